@@ -1,0 +1,38 @@
+#pragma once
+
+#include <Python.h>
+
+#include <chrono>
+#include <exception>
+#include <thread>
+
+namespace ck {
+
+// Runs `work` with the GIL released.
+//
+// Before 3.14, Python ends a daemon thread that asks for the GIL during shutdown by unwinding its
+// stack. That aborts inside py::gil_scoped_release's destructor, and further up it would free
+// Python objects without the GIL. Such a thread sleeps here instead, as it does from 3.14 on.
+template <class Work>
+void without_gil(const Work& work) {
+  struct SleepIfUnwound {
+    bool unwound = true;
+    ~SleepIfUnwound() {
+      while (unwound) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+  };
+
+  std::exception_ptr failure;
+  PyThreadState* const state = PyEval_SaveThread();
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  SleepIfUnwound guard;
+  PyEval_RestoreThread(state);
+  guard.unwound = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace ck

@@ -1,0 +1,46 @@
+// The order of search results, shared by host and device code.
+//
+// A candidate is one integer: its score above its id, arranged so that smaller is better. Plain
+// comparison then gives "best first, ties by lower id", and no two candidates are equal.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define CK_HOST_DEVICE __host__ __device__
+#else
+#define CK_HOST_DEVICE
+#endif
+
+namespace ck {
+
+// What a backend computes. Cosine is `dot` on rows of length 1.
+enum class Score { dot, squared_l2 };
+
+using Key = std::uint64_t;
+
+constexpr Key kNoKey = ~Key{0};  // Worse than every candidate.
+constexpr std::uint64_t kMaxRows = 0xffffffffu;
+constexpr std::uint32_t kSignBit = 0x80000000u;
+
+CK_HOST_DEVICE inline Key make_key(Score kind, float score, std::uint32_t id) {
+  // Arithmetic with +0 turns -0 into +0, so that the two tie.
+  const float cost = kind == Score::dot ? 0.0f - score : 0.0f + score;
+  std::uint32_t bits;
+  memcpy(&bits, &cost, sizeof bits);
+  bits = (bits & kSignBit) ? ~bits : bits | kSignBit;
+  return Key{bits} << 32 | id;
+}
+
+inline std::uint32_t key_id(Key key) { return static_cast<std::uint32_t>(key); }
+
+inline float key_score(Score kind, Key key) {
+  auto bits = static_cast<std::uint32_t>(key >> 32);
+  bits = (bits & kSignBit) ? bits ^ kSignBit : ~bits;
+  float cost;
+  memcpy(&cost, &bits, sizeof cost);
+  return kind == Score::dot ? 0.0f - cost : cost;
+}
+
+}  // namespace ck

@@ -1,0 +1,110 @@
+// The one CPU scoring kernel. Each scores_*.cpp includes this with its instruction set switched on
+// and supplies a `Simd` type: a vector of kWidth floats, its operations, and how many queries a
+// tile can hold in registers.
+//
+// It includes nothing and has internal linkage. Otherwise the linker could pick a copy of a shared
+// inline function that uses instructions the processor lacks.
+#pragma once
+
+#ifdef __GNUC__
+#define CK_UNROLL _Pragma("GCC unroll 8")
+#define CK_INLINE inline __attribute__((always_inline))
+#else
+#define CK_UNROLL
+#define CK_INLINE inline
+#endif
+
+namespace ck::cpu {
+namespace {
+
+constexpr size_t kTileRows = 4;
+
+// Running scores of kQueries queries against kTileRows rows. Every pair is summed in the same
+// order wherever it falls in a tile, so equal rows tie exactly.
+template <class Simd, Score kKind, size_t kQueries>
+struct Tile {
+  using Vector = typename Simd::Vector;
+  Vector sums[kQueries][kTileRows];
+
+  template <bool kWhole>
+  static CK_INLINE Vector load(const float* row, size_t col, [[maybe_unused]] size_t width) {
+    if constexpr (kWhole) {
+      return Simd::load(row + col);
+    } else {
+      return Simd::load_first(row + col, width - col);
+    }
+  }
+
+  template <bool kWhole>
+  CK_INLINE void accumulate(const float* queries, const float* const* rows, size_t col,
+                            size_t width) {
+    Vector query[kQueries];
+    CK_UNROLL
+    for (size_t q = 0; q < kQueries; ++q) query[q] = load<kWhole>(queries + q * width, col, width);
+    CK_UNROLL
+    for (size_t r = 0; r < kTileRows; ++r) {
+      const Vector row = load<kWhole>(rows[r], col, width);
+      CK_UNROLL
+      for (size_t q = 0; q < kQueries; ++q) {
+        if constexpr (kKind == Score::dot) {
+          sums[q][r] = Simd::multiply_add(query[q], row, sums[q][r]);
+        } else {
+          // Expanding this into norms and a dot product would cancel badly far from the origin.
+          const Vector gap = Simd::subtract(query[q], row);
+          sums[q][r] = Simd::multiply_add(gap, gap, sums[q][r]);
+        }
+      }
+    }
+  }
+
+  static void score(Rows queries, const float* const* rows, Matrix<float> out) {
+    const size_t width = queries.cols;
+    Tile tile{};
+    size_t col = 0;
+    for (; col + Simd::kWidth <= width; col += Simd::kWidth) {
+      tile.template accumulate<true>(queries.data, rows, col, width);
+    }
+    if constexpr (Simd::kWidth > kRowAlignment) {
+      if (col < width) tile.template accumulate<false>(queries.data, rows, col, width);
+    }
+    CK_UNROLL
+    for (size_t q = 0; q < kQueries; ++q) {
+      CK_UNROLL
+      for (size_t r = 0; r < kTileRows; ++r) {
+        if (r < out.cols) out.row(q)[r] = Simd::sum(tile.sums[q][r]);
+      }
+    }
+  }
+};
+
+template <class Simd, Score kKind>
+void score_tiles(Rows queries, Rows rows, Matrix<float> out) {
+  // l2 needs a register for the difference.
+  constexpr size_t kQueries = Simd::kTileQueries - (kKind == Score::squared_l2);
+  for (size_t first = 0; first < rows.rows; first += kTileRows) {
+    const float* tile_rows[kTileRows];  // The last tile repeats its last row.
+    for (size_t r = 0; r < kTileRows; ++r)
+      tile_rows[r] = rows.row(std::min(first + r, rows.rows - 1));
+    const Matrix<float> strip = out.col_slice(first, kTileRows);
+    size_t q = 0;
+    for (; q + kQueries <= queries.rows; q += kQueries) {
+      Tile<Simd, kKind, kQueries>::score(queries.row_slice(q, kQueries), tile_rows,
+                                         strip.row_slice(q, kQueries));
+    }
+    for (; q < queries.rows; ++q) {
+      Tile<Simd, kKind, 1>::score(queries.row_slice(q, 1), tile_rows, strip.row_slice(q, 1));
+    }
+  }
+}
+
+template <class Simd>
+void score_with(Score kind, Rows queries, Rows rows, Matrix<float> out) {
+  if (kind == Score::dot) {
+    score_tiles<Simd, Score::dot>(queries, rows, out);
+  } else {
+    score_tiles<Simd, Score::squared_l2>(queries, rows, out);
+  }
+}
+
+}  // namespace
+}  // namespace ck::cpu

@@ -1,0 +1,52 @@
+#include "cpu/scores.h"
+
+#ifdef CK_X86_KERNELS
+#include <immintrin.h>
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx512f"))), apply_to = function)
+#else
+#pragma GCC push_options
+#pragma GCC target("avx512f")
+#endif
+
+#include "cpu/score_kernel.h"
+
+namespace ck::cpu {
+namespace {
+
+struct Avx512 {
+  using Vector = __m512;
+  static constexpr size_t kWidth = 16;
+  static constexpr size_t kTileQueries = 5;
+
+  static Vector load(const float* from) { return _mm512_loadu_ps(from); }
+  static Vector load_first(const float* from, size_t count) {
+    return _mm512_maskz_loadu_ps(static_cast<__mmask16>((1u << count) - 1), from);
+  }
+  static Vector subtract(Vector a, Vector b) { return _mm512_sub_ps(a, b); }
+  static Vector multiply_add(Vector a, Vector b, Vector c) { return _mm512_fmadd_ps(a, b, c); }
+  // GCC 12 warns about its own _mm512_reduce_add_ps, and about these shuffles when unmasked.
+  static float sum(Vector v) {
+    constexpr __mmask16 kAll = 0xffff;
+    v = _mm512_add_ps(v, _mm512_maskz_shuffle_f32x4(kAll, v, v, _MM_SHUFFLE(1, 0, 3, 2)));
+    v = _mm512_add_ps(v, _mm512_maskz_shuffle_f32x4(kAll, v, v, _MM_SHUFFLE(2, 3, 0, 1)));
+    v = _mm512_add_ps(v, _mm512_maskz_permute_ps(kAll, v, _MM_SHUFFLE(1, 0, 3, 2)));
+    v = _mm512_add_ps(v, _mm512_maskz_permute_ps(kAll, v, _MM_SHUFFLE(2, 3, 0, 1)));
+    return _mm512_cvtss_f32(v);
+  }
+};
+
+}  // namespace
+}  // namespace ck::cpu
+
+#ifdef __clang__
+#pragma clang attribute pop
+#else
+#pragma GCC pop_options
+#endif
+
+void ck::cpu::scores_avx512(Score kind, Rows queries, Rows rows, Matrix<float> out) {
+  score_with<Avx512>(kind, queries, rows, out);
+}
+#endif

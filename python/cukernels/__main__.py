@@ -1,0 +1,20 @@
+"""`python -m cukernels`: say which backend is in use, and why."""
+
+from cukernels import _core
+
+
+def _report() -> str:
+    build = _core.__cuwheel__
+    facts = {
+        "backend": build["backend"],
+        "reason": build["reason"],
+        "CUDA toolkit": build["toolkit"] or "none",
+        "GPU architectures": " ".join(build["archs"]) or "none",
+        "CPU instruction set": _core.instruction_set(),
+        "CPU threads": _core.thread_count(),
+    }
+    return "\n".join(f"{name + ':':<21}{value}" for name, value in facts.items())
+
+
+if __name__ == "__main__":
+    print(_report())

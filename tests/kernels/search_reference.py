@@ -1,0 +1,60 @@
+"""What a search must return, computed with NumPy in float64."""
+
+import numpy as np
+
+
+def normal(seed, *shape):
+    return np.random.default_rng(seed).standard_normal(shape, dtype=np.float32)
+
+
+def small_integers(seed, *shape):
+    """Data full of ties, on which float32 dot and l2 are exact."""
+    return np.random.default_rng(seed).integers(-3, 4, shape).astype(np.float32)
+
+
+def _unit(rows):
+    norms = np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows / np.where(norms == 0, 1, norms)
+
+
+def reference_scores(queries, vectors, metric):
+    """Return the scores, and the error that float32 arithmetic may add to each."""
+    queries, vectors = np.asarray(queries, np.float64), np.asarray(vectors, np.float64)
+    rounding = np.finfo(np.float32).eps * (4 + np.sqrt(vectors.shape[1]))
+    if metric == "l2":
+        scores = np.array([((vectors - query) ** 2).sum(axis=1) for query in queries])
+        return scores, rounding * scores
+    if metric == "cosine":
+        queries, vectors = _unit(queries), _unit(vectors)
+    return queries @ vectors.T, rounding * (abs(queries) @ abs(vectors).T)
+
+
+def check_search(index, vectors, queries, k, mask=None, *, exact=False):
+    """Search, and check the answer up to rounding, or bit for bit if `exact`."""
+    scores, ids = index.search(queries, k, mask=mask)
+    assert (scores.dtype, ids.dtype) == (np.float32, np.int64)
+    assert scores.shape == ids.shape == (len(queries), k)
+
+    sign = 1 if index.metric == "l2" else -1
+    allowed = np.ones(len(vectors), bool) if mask is None else mask
+    found = min(k, allowed.sum())
+    assert (ids[:, found:] == -1).all()
+    assert (scores[:, found:] == sign * np.inf).all()
+    costs, ids = sign * scores[:, :found], ids[:, :found]
+
+    assert (ids >= 0).all()
+    assert allowed[ids].all()
+    assert (np.diff(np.sort(ids)) > 0).all(), "an id is repeated"
+    steps = np.diff(costs)
+    assert ((steps > 0) | ((steps == 0) & (np.diff(ids) > 0))).all(), "out of order"
+
+    true_scores, error = reference_scores(queries, vectors, index.metric)
+    true_costs = np.where(allowed, sign * true_scores, np.inf)
+    if exact:
+        error = np.zeros_like(error)
+        np.testing.assert_array_equal(ids, np.argsort(true_costs, kind="stable")[:, :found])
+    wrong_by = abs(costs - np.take_along_axis(true_costs, ids, 1))
+    assert (wrong_by <= np.take_along_axis(error, ids, 1)).all(), "a score is wrong"
+    if found:
+        np.put_along_axis(true_costs, ids, np.inf, 1)
+        assert (true_costs + error >= costs[:, -1:]).all(), "a better vector was left out"

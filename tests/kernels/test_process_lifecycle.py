@@ -1,0 +1,174 @@
+"""Start-up, threads, fork, running out of memory and exit."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+import time
+
+import numpy as np
+import pytest
+from search_reference import check_search, normal
+
+import cukernels as ck
+from cukernels import _core
+
+PRELUDE = """
+import os, signal, sys, threading, time
+import numpy as np
+import cukernels as ck
+
+vectors = np.random.default_rng(0).standard_normal((20_000, 64), dtype=np.float32)
+
+def finds_itself(index):
+    assert index.search(vectors[7], 1)[1] == 7
+
+def in_child(work):
+    if os.fork() == 0:
+        signal.alarm(30)
+        work()
+        sys.exit()
+    assert os.wait()[1] == 0
+"""
+
+
+def python(*arguments, **variables):
+    done = subprocess.run(
+        [sys.executable, *arguments],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def script(body, **variables):
+    return python("-c", PRELUDE + textwrap.dedent(body), **variables)
+
+
+def test_the_report_says_which_backend_and_why():
+    lines = python("-m", "cukernels", OMP_NUM_THREADS="1").splitlines()
+    report = dict(map(str.strip, line.split(":", 1)) for line in lines)
+    assert report["backend"] == ck.backend()
+    assert report["reason"] == _core.__cuwheel__["reason"]
+    assert report["CPU instruction set"] == _core.instruction_sets()[0]
+    assert report["CPU threads"] == "1"
+
+
+def test_the_default_device_follows_the_backend():
+    assert ck.FlatIndex([[1]]).device.partition(":")[0] == ck.backend()
+
+
+def test_asking_the_cpu_backend_for_a_gpu_gives_the_reason():
+    body = """
+        try:
+            ck.FlatIndex(vectors, device="cuda")
+        except ck.NoDeviceError as error:
+            assert ck._core.__cuwheel__["reason"].rstrip(".") in str(error)
+            print(ck.backend())
+    """
+    assert script(body, CUWHEEL_BACKEND="cpu") == "cpu\n"
+
+
+def test_a_search_lets_other_threads_run(backend):
+    index = ck.FlatIndex(normal(0, 20_000, 64), device=backend)
+    search = threading.Thread(target=index.search, args=(normal(1, 2000, 64), 10))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(60)  # This thread now runs again only if the search gives up the GIL.
+    try:
+        search.start()
+        turns = 0
+        while search.is_alive():
+            turns += 1
+            time.sleep(0)
+    finally:
+        sys.setswitchinterval(interval)
+    assert turns > 3
+
+
+def test_exit_is_clean_while_daemon_threads_search(backend):
+    script(f"""
+        index = ck.FlatIndex(vectors, device="{backend}")
+        def search_for_ever():
+            while True:
+                finds_itself(index)
+        for _ in range(4):
+            threading.Thread(target=search_for_ever, daemon=True).start()
+        time.sleep(0.1)
+    """)
+
+
+@pytest.mark.gpu
+def test_a_full_gpu_is_an_error_that_the_index_survives(tmp_path):
+    vectors = normal(0, 10, 1024)
+    index = ck.FlatIndex(vectors, device="cuda")
+    path = tmp_path / "sparse"
+    terabyte = np.memmap(path, np.float32, "w+", shape=(1 << 28, 1024))
+    path.unlink()
+    with pytest.raises(ck.OutOfMemoryError, match=r"allocate \d+ MiB on cuda:\d+, which has \d+"):
+        index.add(terabyte)
+    check_search(index, vectors, vectors, 3)
+
+
+if sys.platform == "linux":
+
+    def test_threads_follow_the_affinity_mask():
+        body = """
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+            print(ck._core.thread_count())
+        """
+        assert script(body) == "1\n"
+
+    def test_full_host_memory_is_an_error_that_the_index_survives():
+        body = """
+            import resource
+            index = ck.FlatIndex(vectors, device="cpu")
+            untouched = np.zeros((1 << 22, 64), np.float32)
+            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (used + (1 << 29),) * 2)
+            try:
+                index.add(untouched)
+            except ck.OutOfMemoryError as error:
+                print(error)
+            finds_itself(index)
+        """
+        assert "1028 MiB of host memory" in script(body, CUWHEEL_BACKEND="cpu")
+
+    def test_a_cpu_index_works_on_both_sides_of_a_fork():
+        script("""
+            index = ck.FlatIndex(vectors, device="cpu")
+            def search_with_new_threads():
+                finds_itself(index)
+                assert len(os.listdir("/proc/self/task")) == ck._core.thread_count()
+            in_child(search_with_new_threads)
+            finds_itself(index)
+        """)
+
+    @pytest.mark.gpu
+    def test_a_child_forked_before_the_gpu_is_used_can_use_it():
+        script("""
+            assert ck.backend() == "cuda"
+            finds_itself(ck.FlatIndex(vectors, device="cpu"))
+            in_child(lambda: finds_itself(ck.FlatIndex(vectors, device="cuda")))
+            finds_itself(ck.FlatIndex(vectors, device="cuda"))
+        """)
+
+    @pytest.mark.gpu
+    def test_a_child_forked_after_the_gpu_is_used_is_told_to_spawn():
+        body = """
+            index = ck.FlatIndex(vectors, device="cuda")
+            def try_both_devices():
+                for use in (lambda: finds_itself(index), lambda: ck.FlatIndex(vectors)):
+                    try:
+                        use()
+                    except ck.NoDeviceError as error:
+                        print(error)
+                finds_itself(ck.FlatIndex(vectors, device="cpu"))
+            in_child(try_both_devices)
+            finds_itself(index)
+        """
+        assert script(body).count('"spawn"') == 2

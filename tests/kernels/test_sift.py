@@ -1,0 +1,25 @@
+"""The SIFT sample of yahoojapan/NGT, against the answers published with it."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cukernels as ck
+
+DEFAULT_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+
+@pytest.mark.full
+def test_sift_queries_give_the_published_top_20(device):
+    folder = Path(os.environ.get("CUKERNELS_TEST_DATA", DEFAULT_DATA)) / "vectors"
+    assert folder.is_dir(), f"{folder} is missing; docs/cukernels.md describes CUKERNELS_TEST_DATA"
+    vectors = np.loadtxt(folder / "sift-dataset-5k.tsv.gz", usecols=range(128))
+    queries = np.loadtxt(folder / "sift-query-3.tsv")
+    published = np.loadtxt(folder / "sift-query-3-top20.tsv", skiprows=1).reshape(3, 20, 4)
+
+    scores, ids = ck.FlatIndex(vectors, metric="l2", device=device).search(queries, 20)
+
+    np.testing.assert_array_equal(ids + 1, published[..., 2])
+    np.testing.assert_allclose(np.sqrt(scores), published[..., 3], rtol=0, atol=1e-3)

@@ -51,7 +51,9 @@ __global__ void __launch_bounds__(kThreads)
   const unsigned first_query = blockIdx.y * kQueries;
 
   float sums[kQueries][kRows] = {};
-#pragma unroll 2
+  // One query needs more loads in flight. Several would only run short of registers.
+  constexpr int kUnroll = kQueries == 1 ? 2 : 1;
+#pragma unroll kUnroll
   for (unsigned col = lane; col < rows.width; col += lanes) {
     float4 row[kRows];
 #pragma unroll

@@ -1,0 +1,125 @@
+"""Checking a binary that was just built for what would otherwise fail on the user's machine."""
+
+import contextlib
+import importlib.util
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from cuwheel import _elf
+from cuwheel._archs import Archs
+from cuwheel._context import Context
+from cuwheel._messages import UserError, warn
+from cuwheel._process import ToolError, ask
+from cuwheel._target import Target
+
+_INTERPRETERS_OWN = re.compile(r"_?Py|__(a|t|ub|l|m)san_|__sanitizer_")
+_LISTED = 10
+
+
+def audit(
+    path: str, backend: str, target: Target, context: Context, archs: Archs, folders: Sequence[str]
+) -> None:
+    """`archs` is the device code to expect, and `folders` are where libraries were linked from."""
+    with open(path, "rb") as file:
+        binary = _elf.read(file)
+    name = f"The {backend.upper()} build of {target.name}"
+    _check_symbols(name, binary, backend, target, context, folders)
+    _check_images(name, binary, archs)
+    _check_paths(name, binary, context)
+
+
+def _check_symbols(
+    name: str,
+    binary: _elf.Binary,
+    backend: str,
+    target: Target,
+    context: Context,
+    folders: Sequence[str],
+) -> None:
+    inits = {f"{prefix}_{target.short_name}" for prefix in ("PyInit", "PyModExport")}
+    if target.kind == "module" and target.short_name.isascii() and not inits & binary.exported:
+        found = ", ".join(sorted(s for s in binary.exported if s.startswith("PyInit"))) or "none"
+        raise UserError(
+            f"{name} does not define PyInit_{target.short_name} (it has: {found}). Give the module "
+            f"that name, as in PYBIND11_MODULE({target.short_name}, m), in a source of this build."
+        )
+    if absent := [
+        s for s in target.export_symbols if s.isidentifier() and s not in binary.exported
+    ]:
+        warn(f'{name} does not define {", ".join(absent)} of export-symbols. Is it extern "C"?')
+    missing = {symbol for symbol in binary.unbound if not _INTERPRETERS_OWN.match(symbol)}
+    for library in _libraries(binary, target, context, folders) if missing else ():
+        missing -= library.exported
+        if not missing:
+            break
+    if missing:
+        names = sorted(missing)[:_LISTED]
+        with contextlib.suppress(ToolError):
+            names = ask("c++filt", *names).splitlines()
+        more = [f"and {len(missing) - _LISTED} more"] * (len(missing) > _LISTED)
+        raise UserError(
+            "\n  ".join([f"{name} uses what nothing defines, and would not import:", *names, *more])
+            + f"\nDefine each in sources or {backend}-sources, or add its library to libraries"
+            + (" or cuda-libraries." if backend == "cuda" else ".")
+        )
+
+
+def _libraries(
+    binary: _elf.Binary, target: Target, context: Context, folders: Sequence[str]
+) -> Iterator[_elf.Binary]:
+    """Those that are loaded with the binary, directly or not."""
+    preloaded = {path.name: str(path) for path in _preloaded_files(target)}
+    pending, seen = [*binary.needed, *preloaded], set()
+    while pending:
+        name = pending.pop(0)
+        if name in seen:
+            continue
+        seen.add(name)
+        # The file that the linker read may lack the version in the name that it recorded.
+        names = (name, re.sub(r"(?<=\.so)\..*", "", name))
+        paths = [os.path.join(folder, n) for n in names for folder in folders]
+        path = next(filter(os.path.isfile, paths), None) or preloaded.get(name)
+        if path := path or context.toolchain.host.find_file(name):
+            with open(path, "rb") as file:
+                if file.read(4) == _elf.MAGIC:
+                    library = _elf.read(file)
+                    pending += library.needed
+                    yield library
+
+
+def _preloaded_files(target: Target) -> Iterator[Path]:
+    for module in target.preload:
+        if spec := importlib.util.find_spec(module.partition(".")[0]):
+            for folder in spec.submodule_search_locations or ():
+                yield from Path(folder).rglob("*.so*")
+
+
+def _check_images(name: str, binary: _elf.Binary, archs: Archs) -> None:
+    real = {i.arch for i in binary.images if i.kind == "cubin" and not i.relocatable}
+    virtual = {image.arch for image in binary.images if image.kind == "ptx"}
+    if missing := Archs(archs.real - real, archs.virtual - virtual).names():
+        raise UserError(
+            f"{name} lacks the device code for {' '.join(missing)}. Look for a flag that drops it "
+            "in nvcc-args, LDFLAGS or the NVCC variables; CUWHEEL_VERBOSE=on shows each command."
+        )
+
+
+def _check_paths(name: str, binary: _elf.Binary, context: Context) -> None:
+    for library in binary.needed:
+        if "/" in library:
+            raise UserError(
+                f"{name} would load {library} by that path, which users will not have. Link it "
+                "through libraries and library-dirs, or give it a soname."
+            )
+    for folder in binary.run_paths:
+        if "/pip-build-env-" in folder or os.path.abspath(folder).startswith(
+            os.path.abspath(context.work)
+        ):
+            raise UserError(
+                f"{name} would look for libraries in {folder}, which is gone after the build. "
+                "Use a path from $ORIGIN, or name the package that holds them in preload."
+            )
+        if not folder.startswith(("$ORIGIN", "${ORIGIN}")):
+            warn(f"{name} looks for libraries in {folder}, which other machines may not have.")

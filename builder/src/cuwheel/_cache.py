@@ -1,0 +1,128 @@
+"""The folder that outlives builds.
+
+An entry is one zip file, written under another name and renamed, so it is whole or absent, and its
+checksums turn damage into a miss. No fault of the folder ever fails a build.
+"""
+
+import contextlib
+import hashlib
+import os
+import re
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from cuwheel._messages import warn
+
+_LAYOUT = "v1"
+_OURS = re.compile(r"[0-9a-f]{64}-\w+\.(zip|partial)")
+_LARGE_FILE = 1 << 20
+_CLOCK_GRAIN = 2.0
+
+
+def sha256(data: bytes | str) -> str:
+    return hashlib.sha256(os.fsencode(data)).hexdigest()
+
+
+def default_folder(environ: Mapping[str, str]) -> str:
+    return os.path.join(environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "cuwheel")
+
+
+class Cache:
+    def __init__(self, folder: str | None) -> None:
+        """No folder turns it off."""
+        self.folder = Path(folder).absolute() if folder else None
+        self._writable = self.folder is not None
+
+    def entries(self, key: str) -> Iterator[tuple[Path, zipfile.ZipFile]]:
+        """What is stored under `key`, the last used first. Reading a member may raise anything."""
+        if self.folder is None:
+            return
+        found = []
+        with contextlib.suppress(OSError):
+            paths = (self.folder / _LAYOUT / key[:2]).glob(f"{key}-*.zip")
+            found = sorted(paths, key=lambda path: -path.stat().st_mtime_ns)
+        for path in found:
+            try:
+                archive = zipfile.ZipFile(path)
+            except Exception:  # Damage shows as any of a dozen kinds.
+                continue
+            with archive:
+                if archive.comment == path.stem.encode():
+                    yield path, archive
+
+    def used(self, path: Path) -> None:
+        with contextlib.suppress(OSError):
+            os.utime(path)
+
+    def put(self, key: str, variant: str, members: Mapping[str, bytes]) -> None:
+        if self.folder is None or not self._writable:
+            return
+        folder, name = self.folder / _LAYOUT / key[:2], f"{key}-{variant[:16]}"
+        partial = None
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            handle, partial = tempfile.mkstemp(".partial", f"{key}-", folder)
+            with open(handle, "wb") as file:
+                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                    archive.comment = name.encode()
+                    for member, data in members.items():
+                        archive.writestr(member, data)
+                os.chmod(partial, folder.stat().st_mode & 0o666)
+            os.replace(partial, folder / f"{name}.zip")
+        except OSError as error:
+            self._writable = False
+            warn(f"the cache in {self.folder} cannot be written ({error.strerror}); set cache-dir.")
+            with contextlib.suppress(OSError):
+                os.unlink(partial or "")
+
+    def recall(self, question: str) -> str | None:
+        for path, archive in self.entries(sha256(question)):
+            with contextlib.suppress(Exception):
+                answer = os.fsdecode(archive.read("answer"))
+                self.used(path)
+                return answer
+        return None
+
+    def remember(self, question: str, answer: str) -> None:
+        self.put(sha256(question), "answer", {"answer": os.fsencode(answer)})
+
+    def digest(self, path: str) -> str:
+        """Of a file's contents. For a compiler's hundred megabytes it is remembered."""
+        s = os.stat(path)
+        if s.st_size < _LARGE_FILE:
+            return sha256(Path(path).read_bytes())
+        # No program can set ctime, so an edit cannot hide from it.
+        question = (
+            f"digest {path} {s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
+        )
+        settled = time.time() - s.st_ctime > _CLOCK_GRAIN
+        if not (answer := self.recall(question)):
+            answer = sha256(Path(path).read_bytes())
+            if settled and os.access(path, os.X_OK):
+                self.remember(question, answer)
+        return answer
+
+    def files(self) -> list[tuple[Path, os.stat_result]]:
+        """All that cuwheel wrote, the least recently used first."""
+        found = []
+        with contextlib.suppress(OSError):
+            for path in self.folder.glob(f"{_LAYOUT}/??/*") if self.folder else ():
+                with contextlib.suppress(OSError):
+                    if _OURS.fullmatch(path.name):
+                        found.append((path, path.lstat()))
+        return sorted(found, key=lambda item: item[1].st_mtime_ns)
+
+    def trim(self, limit: int) -> int:
+        """Remove entries until the rest fit `limit`. Returns the bytes that remain."""
+        files = self.files()
+        size = sum(stat.st_size for _, stat in files)
+        for path, stat in files:
+            if size <= limit and limit:
+                break
+            with contextlib.suppress(OSError):
+                path.unlink()
+                size -= stat.st_size
+        return size

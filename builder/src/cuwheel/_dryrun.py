@@ -1,0 +1,89 @@
+"""The programs that nvcc would run, as `nvcc --dryrun` prints them.
+
+The build runs these itself. That makes each architecture a job of its own, keeps users' paths and
+macros away from nvcc's handling of `$` and commas, and gives access to the link steps, which nvcc
+cannot combine into LTO with PTX. Reading them from the toolkit at hand follows its version.
+"""
+
+import os
+import shlex
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from cuwheel._process import ToolError, ask
+
+# Stand-ins, which the plan replaces.
+FOLDER = "CUWHEEL_FOLDER"
+SOURCE = "CUWHEEL_SOURCE/unit.cu"
+OBJECT = f"{FOLDER}/unit.o"
+
+_NVIDIA_TOOLS = ("cudafe++", "cicc", "ptxas", "fatbinary", "nvlink")
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    """One of NVIDIA's programs, or "preprocess" or "compile" for the host compiler."""
+    program: str
+    args: tuple[str, ...]
+
+    def value(self, option: str) -> str:
+        return self.args[self.args.index(option) + 1]
+
+    def without(self, *prefixes: str) -> "Call":
+        return replace(self, args=tuple(a for a in self.args if not a.startswith(prefixes)))
+
+
+@dataclass(frozen=True)
+class DryRun:
+    variables: Mapping[str, str]
+    calls: tuple[Call, ...]
+
+    def first(self, tool: str) -> Call:
+        return next(call for call in self.calls if call.tool == tool)
+
+
+def compiling(nvcc: str, host: str, flags: Sequence[str]) -> DryRun:
+    """Raises ToolError."""
+    return _dry_run(nvcc, host, [*flags, "-c", SOURCE, "-o", OBJECT])
+
+
+def linking(nvcc: str, host: str, flags: Sequence[str]) -> DryRun:
+    """Raises ToolError."""
+    return _dry_run(nvcc, host, [*flags, "-dlink", OBJECT, "-o", f"{FOLDER}/link.o"])
+
+
+def _dry_run(nvcc: str, host: str, args: Sequence[str]) -> DryRun:
+    output = ask(nvcc, "--dryrun", "-ccbin", host, "--keep", "--keep-dir", FOLDER, *args)
+    variables: dict[str, str] = {}
+    calls = []
+    for line in output.splitlines():
+        if not line.startswith("#$ ") or line.startswith(("#$ rm ", "#$ --")):
+            continue
+        name, equals, value = line[3:].partition("=")
+        if equals and name.isidentifier():
+            variables[name] = value.strip()
+        else:
+            calls.append(_call(line[3:], host, variables))
+    if not calls or "_HERE_" not in variables:
+        raise ToolError(f"{nvcc} --dryrun printed no steps")
+    return DryRun(variables, tuple(calls))
+
+
+def _call(line: str, host: str, variables: Mapping[str, str]) -> Call:
+    try:
+        program, *args = shlex.split(line)
+    except ValueError:
+        raise ToolError(f"an argument has unbalanced quotes in: {line}") from None
+    tool = os.path.basename(program)
+    if tool == os.path.basename(host):
+        return Call("preprocess" if "-E" in args else "compile", host, tuple(args))
+    if tool not in _NVIDIA_TOOLS:
+        raise ToolError(f"nvcc would run {tool}, which cuwheel does not support")
+    program = program.replace("$CICC_PATH", variables.get("CICC_PATH", ""))
+    folders = [variables.get("CICC_PATH"), variables.get("_HERE_"), variables.get("PATH")]
+    path = shutil.which(program, path=os.pathsep.join(filter(None, folders)))
+    if not path:
+        raise ToolError(f"its {tool} is missing")
+    return Call(tool, os.path.realpath(path), tuple(args))

@@ -1,0 +1,51 @@
+"""The build as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+Command = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Twin:
+    """A step is needless if its input `ours` equals `theirs`: it links to that step's outputs."""
+
+    ours: str
+    theirs: str
+    links: Mapping[str, str]
+    """Our output to theirs."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Commands that run in order on one core."""
+
+    name: str
+    commands: tuple[Command, ...]
+    after: tuple[str, ...] = ()
+    """Names of earlier steps of the same task."""
+    cost: float = 1.0
+    """Roughly seconds. Only the order of starting depends on it."""
+    twin: Twin | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    """Steps that are cached as a whole: one source file, one device link, or one binary."""
+
+    folder: str
+    """Its own. The name follows from the commands, so tasks with one folder are the same task."""
+    label: str
+    steps: tuple[Step, ...]
+    outputs: tuple[str, ...]
+    inputs: tuple[str, ...] = ()
+    """Files that it reads, apart from headers. Another task's output makes it wait for that."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Text to write, by name, into the folder first."""
+    symlinks: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    header_searches: tuple[Command, ...] = ()
+    """For each way in which it includes headers, a command that prints the search path."""
+    cacheable: bool = True
+    relocatable: bool = True
+    """Its outputs do not record where the project and the packages lie."""

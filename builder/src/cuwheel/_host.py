@@ -1,0 +1,147 @@
+"""Everything that depends on the operating system or the host compiler's command line."""
+
+import glob
+import os
+import re
+import shutil
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from cuwheel._process import ToolError, ask
+
+CAN_BUILD_CUDA = sys.platform == "linux"
+MACOS = sys.platform == "darwin"
+LIBRARY_SUFFIX = ".dylib" if MACOS else ".so"
+
+OPTIMISE = {
+    "release": ("-O3", "-DNDEBUG"),
+    "profile": ("-O3", "-DNDEBUG", "-g"),
+    "debug": ("-O0", "-g"),
+}
+CUDART_NEEDS = ("-lrt", "-lpthread", "-ldl")
+
+_LAUNCHERS = ("ccache", "sccache", "distcc", "icecc")
+_SYSTEM_PREFIXES = ("/usr/lib", "/lib", "/opt/rh/")
+
+
+@dataclass(frozen=True)
+class Host:
+    """A C++ compiler that takes GCC's options."""
+
+    command: tuple[str, ...]
+    """As the user gave it, with any wrapper in front and options behind."""
+    path: str
+    version: str
+    machine: str
+    """The processor that it builds for."""
+    objcopy: str = "objcopy"
+    link_specs: str = ""
+    """Specs that take back a run path which this compiler would add to every link."""
+    private_runtime: bool = False
+    """Its libstdc++ is not the one that this Python will find, so it is linked statically."""
+
+    def __str__(self) -> str:
+        return f"{self.path} ({self.version})"
+
+    def find_file(self, name: str) -> str | None:
+        """A file on the compiler's own library path."""
+        path = ask(*self.command, f"-print-file-name={name}").strip()
+        return os.path.realpath(path) if os.path.isabs(path) and os.path.exists(path) else None
+
+
+def probe(command: Sequence[str]) -> Host:
+    """Raises ToolError."""
+    words = list(command)
+    at = int(len(words) > 1 and os.path.basename(words[0]) in _LAUNCHERS)
+    path = _cxx_driver(words[at])
+    words[at] = path
+    version = ask(*words, "--version").partition("\n")[0].strip()
+    machine = ask(*words, "-dumpmachine").strip().partition("-")[0]
+    if not CAN_BUILD_CUDA:
+        return Host(tuple(words), path, version, machine)
+    objcopy = ask(*words, "-print-prog-name=objcopy").strip()
+    archive = os.path.realpath(ask(*words, "-print-file-name=libstdc++.a").strip())
+    shared_prefixes = (*_SYSTEM_PREFIXES, os.path.realpath(sys.base_prefix) + "/lib")
+    private = os.path.exists(archive) and not archive.startswith(shared_prefixes)
+    return Host(tuple(words), path, version, machine, objcopy, _link_specs(words), private)
+
+
+def _cxx_driver(name: str) -> str:
+    """nvcc's -ccbin may name a folder or the C driver, neither of which links C++."""
+    path = shutil.which(os.path.join(name, "g++") if os.path.isdir(name) else name)
+    if not path:
+        raise ToolError(f"{name} was not found")
+    folder, base = os.path.split(os.path.abspath(path))
+    sibling = re.sub(r"(gcc|clang|cc)(?=(-[\d.]+)?$)", lambda m: _CXX_NAMES[m[1]], base)
+    return shutil.which(os.path.join(folder, sibling)) or os.path.join(folder, base)
+
+
+_CXX_NAMES = {"gcc": "g++", "clang": "clang++", "cc": "c++"}
+
+
+def _link_specs(command: Sequence[str]) -> str:
+    # conda's GCC adds its own folder as a run path; its built-in link command does not.
+    try:
+        if "-rpath" not in ask(*command, "-###", "-shared", os.devnull):
+            return ""
+        match = re.search(r"^\*link_command:\n.*?\n\n", ask(*command, "-dumpspecs"), re.M | re.S)
+    except ToolError:
+        return ""
+    return match[0] if match else ""
+
+
+def installed(near: str | None = None) -> Iterator[str]:
+    """C++ compilers to try, the default first. `near` is a toolkit's folder of programs."""
+    folders = [*os.get_exec_path(), *filter(None, [near])]
+    found = [shutil.which("c++" if MACOS else "g++"), shutil.which("c++")]
+    for pattern in (f"{os.uname().machine}-conda-linux-gnu-g++", "g++-[0-9]*", "clang++*"):
+        matches = [p for f in folders for p in glob.glob(os.path.join(glob.escape(f), pattern))]
+        found += newest_first(matches)
+    found += newest_first(glob.glob("/opt/rh/gcc-toolset-*/root/usr/bin/g++"))
+    seen = set()
+    for path in filter(None, found):
+        if os.path.realpath(path) not in seen:
+            seen.add(os.path.realpath(path))
+            yield path
+
+
+def newest_first(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=lambda path: [int(n) for n in re.findall(r"\d+", path)], reverse=True)
+
+
+def platform_flags() -> tuple[str, ...]:
+    """For compiling and linking alike."""
+    if not MACOS:
+        return ("-fPIC", "-pthread")
+    oldest = os.environ.get("MACOSX_DEPLOYMENT_TARGET") or sysconfig.get_config_var(
+        "MACOSX_DEPLOYMENT_TARGET"
+    )
+    return ("-fPIC", f"-mmacosx-version-min={oldest}", *os.environ.get("ARCHFLAGS", "").split())
+
+
+def export_list(symbols: Sequence[str], c_functions: bool) -> str:
+    """The file that limits a binary's exports to `symbols`, and perhaps all C names."""
+    if MACOS:
+        return "".join(f"_{name}\n" for name in [*symbols, *["[A-Za-z]*"] * c_functions])
+    public = "".join(f" {name};" for name in [*symbols, *["*"] * c_functions])
+    private = "_Z*; __*; _init; _fini; hostRef*; fatbinData*" if c_functions else "*"
+    return f"{{ global:{public} local: {private}; }};\n"
+
+
+def link_flags(*, exports: str | None, soname: str | None, strip: bool) -> list[str]:
+    """For a shared library called `soname`, or for an extension module without one."""
+    if MACOS:
+        flags = ["-dynamiclib", f"-Wl,-install_name,@rpath/{soname}"] if soname else ["-bundle"]
+        flags += ["-undefined", "dynamic_lookup", "-Wl,-dead_strip"]
+        return flags + [f"-Wl,-exported_symbols_list,{exports}"] * bool(exports)
+    flags = ["-shared", "-Wl,--gc-sections", "-Wl,--as-needed", *["-s"] * strip]
+    if soname:
+        flags += [f"-Wl,-soname,{soname}", "-Wl,--exclude-libs,ALL"]
+    return flags + [f"-Wl,--version-script={exports}"] * bool(exports)
+
+
+def run_path(folder: str) -> list[str]:
+    # Not -Wl, which splits on commas.
+    return ["-Xlinker", "-rpath", "-Xlinker", folder]

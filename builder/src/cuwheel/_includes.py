@@ -1,0 +1,43 @@
+"""Reading `#include` lines without a compiler."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+# Any directive, so that `#define HEADER "x.h"` and wrappers of __has_include count too.
+_DIRECTIVE = re.compile(rb"#[ \t]*(?:include|import|embed|if|elif|define)(?:\\\r?\n|[^\n])*")
+_NAME = re.compile(rb'<([\w./+-]+)>|"([^"\n\\\0]{1,255})"')
+_HEAVY = {"thrust/": 6.0, "cub/": 4.0, "pybind11/": 6.0, "torch/": 20.0, "cutlass/": 20.0}
+
+
+def names_in(text: bytes) -> set[str]:
+    """Every name that the text might look for, in whichever branch."""
+    directives = b"\n".join(_DIRECTIVE.findall(text))
+    return {os.fsdecode(angled or quoted) for angled, quoted in _NAME.findall(directives)}
+
+
+class Scanner:
+    """Follows includes through a project, reading each file once."""
+
+    def __init__(self) -> None:
+        self._names = cache(lambda path: names_in(Path(path).read_bytes()))
+
+    def reach(self, sources: Iterable[str], folders: Sequence[str]) -> set[str]:
+        """`sources`, and the files in or relative to `folders` that they lead to."""
+        found, pending = set(), list(sources)
+        while pending:
+            path = os.path.normpath(pending.pop())
+            if path not in found and os.path.isfile(path):
+                found.add(path)
+                bases = [os.path.dirname(path), *folders]
+                pending += [os.path.join(b, name) for name in self._names(path) for b in bases]
+        return found
+
+    def cost(self, source: str, folders: Sequence[str]) -> float:
+        """A guess at the seconds that one pass of a compiler takes."""
+        files = self.reach([source], [f for f in folders if not os.path.isabs(f)])
+        tops = {name.partition("/")[0] + "/" for path in files for name in self._names(path)}
+        heavy = max((cost for top, cost in _HEAVY.items() if top in tops), default=0.0)
+        return 0.5 + heavy + sum(map(os.path.getsize, files)) / 50_000

@@ -1,0 +1,53 @@
+"""How many compilers this machine, or this container, can run at once."""
+
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+# A file that includes Thrust takes about half of this, and one that includes PyTorch twice.
+_BYTES_PER_JOB = 1 << 30
+
+
+def available(root: Path = Path("/")) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limits: list[float] = [cores or 1]
+    memory = _fields(root / "proc/meminfo").get("MemAvailable:")
+    if memory:
+        limits.append(memory * 1024 // _BYTES_PER_JOB)
+    for group in _groups(root):
+        quota = _numbers(group, "cpu.max") or _numbers(
+            group, "cpu.cfs_quota_us", "cpu.cfs_period_us"
+        )
+        if len(quota) == 2:
+            limits.append(math.ceil(quota[0] / quota[1]))
+        for limit in _numbers(group, "memory.max", "memory.limit_in_bytes"):
+            # The group's page cache gives way, so only anonymous memory counts as used.
+            used = _fields(group / "memory.stat")
+            limits.append((limit - used.get("anon", used.get("total_rss", 0))) // _BYTES_PER_JOB)
+    return max(1, int(min(limits)))
+
+
+def _groups(root: Path) -> Iterator[Path]:
+    """This process's control groups of either version, and their ancestors."""
+    for line in _read(root / "proc/self/cgroup").splitlines():
+        _, controllers, path = line.split(":", 2)
+        group = Path(path.lstrip("/"))
+        for folder in (group, *group.parents):
+            yield root / "sys/fs/cgroup" / controllers / folder
+
+
+def _numbers(group: Path, *names: str) -> list[int]:
+    return [int(word) for name in names for word in _read(group / name).split() if word.isdigit()]
+
+
+def _fields(path: Path) -> dict[str, int]:
+    rows = (line.split() for line in _read(path).splitlines())
+    return {row[0]: int(row[1]) for row in rows if len(row) > 1 and row[1].isdigit()}
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:
+        return ""

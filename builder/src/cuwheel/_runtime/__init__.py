@@ -1,0 +1,1 @@
+"""Files that are copied into wheels. They import nothing but the standard library."""

@@ -1,0 +1,98 @@
+"""Written by cuwheel: which GPUs can run a build, and what to tell the user about the others."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from cuwheel._runtime.driver import Survey
+
+LEAST_DRIVER = {11: "450.80", 12: "525", 13: "580"}
+
+
+def runs_on(image: str, is_ptx: bool, gpu: int) -> bool:
+    """Whether code for an architecture such as "86", "90a" or "100f" runs on sm_`gpu`."""
+    number = int(image.rstrip("af"))
+    if image.endswith("a"):
+        return gpu == number
+    any_later = is_ptx and not image.endswith("f")
+    return gpu >= number and (any_later or gpu // 10 == number // 10)
+
+
+def release(version: int) -> str:
+    return f"{version // 1000}.{version % 1000 // 10}"
+
+
+def obstacle(build: Mapping[str, Any], driver: int, gpu: int) -> str:
+    """Why sm_`gpu` cannot run the build, and the cure. Empty if it can."""
+    major, minor = map(int, build["toolkit"].split("."))
+    if driver // 1000 < major:
+        least = LEAST_DRIVER.get(major, f"one for CUDA {major}")
+        return (
+            f"the driver is too old: it supports CUDA {release(driver)}, and the module was built "
+            f"with {build['toolkit']}. Upgrade the driver to {least} or later"
+        )
+    names = build["archs"]
+    real = [name.removesuffix("+PTX") for name in names if not name.endswith("-virtual")]
+    ptx = [n.replace("-", "+").partition("+")[0] for n in names if n.endswith(("PTX", "virtual"))]
+    if os.environ.get("CUDA_FORCE_PTX_JIT") == "1":
+        real = []
+    if not names or any(runs_on(image, False, gpu) for image in real):
+        return ""
+    held = f"the module holds code for {', '.join(f'sm_{name}' for name in names)}"
+    if not any(runs_on(image, True, gpu) for image in ptx):
+        return f"{held}. Build it for this GPU: {_reinstall(build, f'CUWHEEL_ARCHS={gpu}')}"
+    if os.environ.get("CUDA_DISABLE_PTX_JIT") == "1":
+        return f"{held}, and CUDA_DISABLE_PTX_JIT=1 forbids compiling its PTX. Unset that"
+    if driver < major * 1000 + minor * 10:
+        return (
+            f"{held}, and the driver (CUDA {release(driver)}) is too old to compile PTX from CUDA "
+            f"{build['toolkit']}. Upgrade the driver"
+        )
+    return ""
+
+
+def decide(build: Mapping[str, Any], found: Survey) -> tuple[bool, str, str]:
+    """Whether CUDA can run, the reason, and the warning to give, if any."""
+    if not found.gpus:
+        return False, found.reason, found.reason if found.faulty else ""
+    if "cuda" not in build["files"]:
+        reason = (
+            f"{found.gpus[0]} is here, but the module was built without CUDA: {build['reason']}. "
+            "Install a CUDA toolkit (or add CUWHEEL_TOOLKIT=pip), and build it again: "
+            + _reinstall(build, "CUWHEEL_CUDA=require")
+        )
+        return False, reason, reason
+    obstacles = {str(gpu): obstacle(build, found.version, gpu.arch) for gpu in found.gpus}
+    fit = [gpu for gpu, fault in obstacles.items() if not fault]
+    unfit = "; ".join(f"{gpu} cannot be used: {fault}" for gpu, fault in obstacles.items() if fault)
+    if not fit:
+        return False, unfit, unfit
+    if unfit:
+        unfit += ", or hide it with CUDA_VISIBLE_DEVICES"
+    return True, f"{', '.join(fit)} can run it", unfit
+
+
+def _reinstall(build: Mapping[str, Any], setting: str) -> str:
+    """The command that rebuilds the package from where it came, past pip's cache of wheels."""
+    import json
+    import shlex
+    from importlib import metadata
+
+    name = source = build["distribution"]
+    try:
+        origin = json.loads(metadata.distribution(name).read_text("direct_url.json") or "{}")
+    except (metadata.PackageNotFoundError, ValueError):
+        origin = {}
+    if url := origin.get("url"):
+        if vcs := origin.get("vcs_info"):
+            url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+        if folder := origin.get("subdirectory"):
+            url += f"#subdirectory={folder}"
+        source = "PATH_TO_ITS_SOURCE" if url.endswith(".whl") else f"{name} @ {url}"
+    options = f"--force-reinstall --no-deps --no-cache-dir --no-binary {name}"
+    return f"`{setting} pip install {options} {shlex.quote(source)}`"

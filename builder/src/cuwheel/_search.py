@@ -1,0 +1,91 @@
+"""Where toolkits are looked for, in order."""
+
+import glob
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from cuwheel._host import newest_first
+from cuwheel._messages import UserError
+from cuwheel._settings import Settings
+
+SYSTEM_FOLDERS = ("/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda", "/opt/cuda-*", "/usr")
+
+
+class Candidate(NamedTuple):
+    nvcc: str
+    origin: str
+
+
+def named(settings: Settings) -> Candidate | None:
+    """The toolkit that the user asked for, if any."""
+    value = settings.toolkit
+    if value is None:
+        return None
+    origin = settings.origins["toolkit"]
+    if value.lower() == "pip":
+        for nvcc in in_wheels():
+            return Candidate(nvcc, f"{origin}=pip")
+        raise UserError(
+            f"{origin} asks for NVIDIA's toolkit from PyPI, which is not in this environment. It "
+            "is fetched for isolated builds that use cuwheel.backend. For any other, run: "
+            f"pip install '{pip_requirement(settings)}'"
+        )
+    for path in (f"{value}/bin/nvcc", f"{value}/nvcc", value):
+        if program := shutil.which(path):
+            return Candidate(os.path.abspath(program), origin)
+    if not os.path.exists(value):
+        fault = "does not exist"
+    elif os.path.isdir(value):
+        fault = "has no bin/nvcc, so it holds a CUDA runtime at most"
+    else:
+        fault = "is not a program"
+    raise UserError(
+        f"{origin} names the toolkit {value!r}, which {fault}. Point it at a full CUDA toolkit, "
+        "unset it to let cuwheel search, or set CUWHEEL_CUDA=off to build for the CPU alone."
+    )
+
+
+def search(environ: Mapping[str, str]) -> Iterator[Candidate]:
+    """Every nvcc on this machine that nobody named, once each."""
+    conda = [environ.get("CONDA_PREFIX"), environ.get("BUILD_PREFIX"), sys.prefix, sys.base_prefix]
+    system = [f for pattern in SYSTEM_FOLDERS for f in newest_first(glob.glob(pattern))]
+    places = {
+        "PATH": [f"{folder}/nvcc" for folder in os.get_exec_path(environ) if folder],
+        "conda": [f"{prefix}/bin/nvcc" for prefix in conda if _is_conda(prefix, environ)],
+        "NVIDIA's wheels": in_wheels(),
+        "a system folder": [f"{folder}/bin/nvcc" for folder in system],
+    }
+    seen = set()
+    for origin, paths in places.items():
+        for path in filter(shutil.which, paths):
+            if os.path.realpath(path) not in seen:
+                seen.add(os.path.realpath(path))
+                yield Candidate(os.path.abspath(path), origin)
+
+
+def _is_conda(prefix: str | None, environ: Mapping[str, str]) -> bool:
+    return bool(prefix) and (
+        prefix == environ.get("CONDA_PREFIX") or os.path.isdir(f"{prefix}/conda-meta")
+    )
+
+
+def in_wheels() -> list[str]:
+    pattern = "nvidia/cu[0-9]*/bin/nvcc"
+    return [p for f in sys.path for p in newest_first(glob.glob(f"{glob.escape(f)}/{pattern}"))]
+
+
+def pip_requirement(settings: Settings) -> str:
+    """NVIDIA's toolkit on PyPI, in the oldest release that `toolkit-version` allows.
+
+    The oldest has the PTX that most drivers can compile. Before 13.0, the wheels hold no nvcc.
+    """
+    releases = [f"{major}.{minor}" for major in (13, 14) for minor in range(10)]
+    for release in settings.toolkit_version.filter(releases):
+        return f"cuda-toolkit[nvcc,cccl,cudart]=={release}.*"
+    raise UserError(
+        f"toolkit=pip gives CUDA 13.0 or later, but toolkit-version is {settings.toolkit_version}. "
+        "Allow 13.0, or install an older toolkit from conda-forge or NVIDIA."
+    )

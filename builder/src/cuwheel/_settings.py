@@ -1,0 +1,171 @@
+"""The one settings model: it feeds `-C`, the environment, the table and the reference page."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from cuwheel import _archs
+from cuwheel._messages import UserError, suggest, warn
+from cuwheel._pyproject import ARRAYS, spelled
+
+Parser = Callable[[str], Any]
+
+_SYNONYMS = {"1": "on", "true": "on", "yes": "on", "0": "off", "false": "off", "no": "off"}
+_OTHER_VARIABLES = ("CUWHEEL_BACKEND", "CUWHEEL_FORCE_CPU")
+
+
+def _choice(*choices: str) -> Parser:
+    def parse(text: str) -> str:
+        word = _SYNONYMS.get(text.lower(), text.lower())
+        if word not in choices:
+            raise ValueError(suggest(word, choices))
+        return word
+
+    return parse
+
+
+def _switch(text: str) -> bool:
+    return bool(_choice("on", "off")(text) == "on")
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,6}", text) or not int(text):
+        raise ValueError("Give a whole number from 1 up.")
+    return int(text)
+
+
+def _size(text: str) -> int:
+    match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) *([kmgt])i?b?", text.lower())
+    if not match:
+        raise ValueError("Give a size such as 500M or 5G.")
+    return int(float(match[1]) * 1024 ** (1 + "kmgt".index(match[2])))
+
+
+def _specifier(text: str) -> SpecifierSet:
+    try:
+        return SpecifierSet(f"=={text}.*" if re.fullmatch(r"\d+(\.\d+)?", text) else text)
+    except InvalidSpecifier:
+        raise ValueError("Give a version such as 12.9, or a range such as '>=11.8,<13'.") from None
+
+
+def _command(text: str) -> tuple[str, ...]:
+    path = os.path.expanduser(text)
+    return (path,) if os.path.exists(path) else tuple(shlex.split(text))
+
+
+def _setting(parse: Parser, default: str | None = None, **aliases: Parser | None) -> Any:
+    """A field. `aliases` are other tools' variables, each with its parser if that differs."""
+    return field(
+        default=None if default is None else parse(default),
+        metadata={"parse": parse, "default": default, "aliases": aliases},
+    )
+
+
+_like_nvcc = partial(_archs.parse, dialect="nvcc")
+
+
+@dataclass(frozen=True)
+class Settings:
+    cuda: str = _setting(_choice("auto", "require", "off"), "auto")
+    archs: _archs.Archs = _setting(
+        _archs.parse,
+        _archs.DEFAULT,
+        CUDAARCHS=_like_nvcc,
+        TORCH_CUDA_ARCH_LIST=partial(_archs.parse, dialect="torch"),
+        CUDA_ARCH=_like_nvcc,
+        CUDA_COMPUTE_CAP=_like_nvcc,
+    )
+    lto: str = _setting(_choice("auto", "on", "off"), "auto")
+    toolkit: str | None = _setting(
+        os.path.expanduser, CUDACXX=None, CUDA_HOME=None, CUDA_PATH=None, CUDAToolkit_ROOT=None
+    )
+    toolkit_version: SpecifierSet = _setting(_specifier, ">=11")
+    host_compiler: tuple[str, ...] | None = _setting(
+        _command, CUDAHOSTCXX=None, NVCC_CCBIN=None, CXX=None
+    )
+    build_type: str = _setting(_choice("release", "profile", "debug"), "release")
+    jobs: int | None = _setting(_count, MAX_JOBS=None)
+    cache_dir: str | None = _setting(os.path.expanduser)
+    cache_size: int = _setting(_size, "5G")
+    launcher: tuple[str, ...] | None = _setting(_command)
+    verbose: bool = _setting(_switch, "off")
+
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """Where each setting that is not at its default came from."""
+
+
+FIELDS = {spelled(f.name): f for f in fields(Settings) if f.metadata}
+
+
+def variable(name: str) -> str:
+    return "CUWHEEL_" + name.upper().replace("-", "_")
+
+
+def load(
+    config: Mapping[str, object], environ: Mapping[str, str], table: Mapping[str, object]
+) -> Settings:
+    """Merge the sources. Each of our own is checked, also where a stronger one wins."""
+    config = _known(config, "The build setting -C")
+    table = _known({k: v for k, v in table.items() if k not in ARRAYS}, "[tool.cuwheel] ")
+    values, origins = {}, {}
+    for name, spec in FIELDS.items():
+        parse = spec.metadata["parse"]
+        found = [
+            (_parse(name, origin, text, parse), origin)
+            for origin, text in _own_sources(name, config, environ, table)
+            if text
+        ]
+        for alias, parse_alias in spec.metadata["aliases"].items():
+            if not found and (text := _text(environ.get(alias, ""))):
+                found.append((_parse(name, alias, text, parse_alias or parse), alias))
+        if found:
+            values[spec.name], origins[name] = found[0]
+    return Settings(**values, origins=origins)
+
+
+def warn_of_unknown_variables(environ: Mapping[str, str]) -> None:
+    known = [*map(variable, FIELDS), *_OTHER_VARIABLES]
+    for name in sorted(environ):
+        if name.startswith("CUWHEEL_") and name not in known:
+            warn(f"{name} is not a setting, and is ignored. {suggest(name, known)}")
+
+
+def _known(source: Mapping[str, object], where: str) -> dict[str, object]:
+    for key in source:
+        if spelled(key) not in FIELDS:
+            raise UserError(f"{where}{key} is unknown. {suggest(spelled(key), [*FIELDS, *ARRAYS])}")
+    return {spelled(key): value for key, value in source.items()}
+
+
+def _own_sources(
+    name: str, config: Mapping[str, object], environ: Mapping[str, str], table: Mapping[str, object]
+) -> Iterator[tuple[str, str]]:
+    yield f"-C{name}", _text(config.get(name, ""))
+    text = _text(environ.get(variable(name), ""))
+    yield variable(name), text
+    forced = _text(environ.get("CUWHEEL_FORCE_CPU", ""))
+    if name == "cuda" and forced and _parse("its value", "CUWHEEL_FORCE_CPU", forced, _switch):
+        if text.lower() == "require":
+            raise UserError("CUWHEEL_FORCE_CPU contradicts CUWHEEL_CUDA=require. Unset one.")
+        yield "CUWHEEL_FORCE_CPU", "off"
+    yield "[tool.cuwheel]", _text(table.get(name, ""))
+
+
+def _text(value: object) -> str:
+    """TOML's lists, numbers and booleans as text, less the quotes that a shell left behind."""
+    text = (" ".join(map(str, value)) if isinstance(value, list) else str(value)).strip()
+    quoted = re.fullmatch(r"""(["'])([^"']*)\1""", text)
+    return quoted[2].strip() if quoted else text
+
+
+def _parse(name: str, origin: str, text: str, parse: Parser) -> Any:
+    try:
+        return parse(text)
+    except ValueError as error:
+        raise UserError(f"{origin} sets {name} to {text!r}, which is not valid. {error}") from None

@@ -1,0 +1,83 @@
+"""Adding our extensions, commands and checks to a project."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from setuptools import Distribution
+
+from cuwheel._messages import UserError, reported, say
+from cuwheel._setuptools.build_ext import BuildExt, ours
+from cuwheel._setuptools.extension import from_table
+from cuwheel._setuptools.sdist import WithoutGeneratedFiles
+
+_BUILDING = ("build", "build_ext", "bdist_wheel", "editable_wheel")
+
+
+def adopt(dist: Distribution, table: Mapping[str, Any]) -> None:
+    if "run_commands" in vars(dist):
+        return
+    if listed := [from_table(entry) for entry in table.get("extension", [])]:
+        dist.ext_modules = [*(dist.ext_modules or []), *listed]
+    if not ours(dist):
+        return
+    names = [extension.name for extension in dist.ext_modules or []]
+    for name in names:
+        if names.count(name) > 1:
+            raise UserError(f"The extension {name} is declared twice. Remove or rename one.")
+
+    # The project's class comes first, so that what it does before calling super() still counts.
+    theirs = dist.get_command_class("build_ext")
+    if issubclass(BuildExt, theirs):
+        dist.cmdclass["build_ext"] = BuildExt
+    elif not issubclass(theirs, BuildExt):
+        dist.cmdclass["build_ext"] = type("build_ext", (theirs, BuildExt), {})
+    sdist = dist.get_command_class("sdist")
+    dist.cmdclass["sdist"] = type("sdist", (WithoutGeneratedFiles, sdist), {})
+
+    run = dist.run_commands
+
+    def run_commands() -> None:
+        with reported(), _one_build_at_a_time():
+            run()
+            _check_all_built(dist)
+
+    dist.run_commands = run_commands  # type: ignore[method-assign]
+
+
+def _check_all_built(dist: Distribution) -> None:
+    commands = [dist.get_command_obj(name) for name in dist.commands if name in _BUILDING]
+    if not commands or any(getattr(command, "skip_build", False) for command in commands):
+        return
+    built = getattr(dist.get_command_obj("build_ext"), "_cuwheel_outputs", {})
+    for extension in ours(dist):
+        if extension.name not in built:
+            raise UserError(
+                f"{extension.name} was declared, but the project's own build commands never built "
+                "it. Have them call super().run(), super().build_extensions() and "
+                "super().build_extension(ext), or derive from cuwheel.BuildExt."
+            )
+
+
+@contextlib.contextmanager
+def _one_build_at_a_time() -> Iterator[None]:
+    """Two builds in one tree would share setuptools' folders, and ours."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    folder = os.open(".", os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say("waiting for another build in this folder")
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        except OSError:
+            pass  # Some network file systems have no locks.
+        yield
+    finally:
+        os.close(folder)

@@ -1,0 +1,61 @@
+"""The extension class, for `setup.py` and for the table alike."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from setuptools import Extension
+
+from cuwheel import _target
+from cuwheel._messages import reported
+from cuwheel._pyproject import spelled
+from cuwheel._setuptools import hook
+
+Paths = Sequence["str | os.PathLike[str]"]
+
+
+class CudaExtension(Extension):
+    """An extension with a CUDA build, a CPU build, or both.
+
+    It takes the keyword arguments of `setuptools.Extension` too. `sources` go into both builds,
+    except `.cu` files, and every list of sources may hold globs. docs/reference.md has each option.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        sources: Paths = (),
+        *,
+        cuda_sources: Paths = (),
+        cpu_sources: Paths | None = None,
+        cpu: Literal["sources", "none"] | None = None,
+        without_gpu: Literal["raise", "load"] = "raise",
+        rdc: bool = True,
+        nvcc_args: Sequence[str] = (),
+        cuda_libraries: Sequence[str] = (),
+        cpu_compile_args: Sequence[str] = (),
+        cpu_link_args: Sequence[str] = (),
+        kind: Literal["module", "library"] = "module",
+        preload: Sequence[str] = (),
+        **options: Any,
+    ) -> None:
+        options |= {key: value for key, value in locals().items() if key in _target.OPTIONS}
+        with reported():
+            target = _target.declare(options)
+        super().__init__(name, [])
+        # As lists, and under setuptools' names, so that a project's build_ext can adjust them.
+        for key, value in vars(target).items():
+            setattr(self, key, list(value) if isinstance(value, tuple) else value)
+        pairs = [macro.partition("=") for macro in target.define_macros]
+        self.define_macros = [(key, value if equals else None) for key, equals, value in pairs]
+        hook.attach()
+
+
+def from_table(entry: Mapping[str, Any]) -> CudaExtension:
+    options = {spelled(key).replace("-", "_"): value for key, value in entry.items()}
+    _target.declare(options)
+    return CudaExtension(**options)
+
+
+def declared(extension: CudaExtension) -> _target.Target:
+    return _target.declare({key: getattr(extension, key) for key in _target.OPTIONS})

@@ -1,0 +1,158 @@
+"""An extension as plain data: its options checked, and its globs expanded."""
+
+import glob
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from cuwheel._messages import UserError, suggest
+
+HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tpp", ".pxd", ".pxi")
+
+_LANGUAGES = {".cu": "cuda", ".c": "c", **dict.fromkeys([".cpp", ".cc", ".cxx", ".c++"], "c++")}
+_CHOICES = {
+    "cpu": ("sources", "none"),
+    "without_gpu": ("raise", "load"),
+    "kind": ("module", "library"),
+    "language": ("c", "c++", "cuda"),
+}
+_SOURCE_LISTS = ("sources", "cuda_sources", "cpu_sources")
+_NAME_LISTS = {"export_symbols": r"[\w*?$]+", "preload": r"\w+(\.\w+)*", "cuda_libraries": r"\w+"}
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    sources: tuple[str, ...] = ()
+    cuda_sources: tuple[str, ...] = ()
+    cpu_sources: tuple[str, ...] = ()
+    include_dirs: tuple[str, ...] = ()
+    define_macros: tuple[str, ...] = ()
+    undef_macros: tuple[str, ...] = ()
+    library_dirs: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    runtime_library_dirs: tuple[str, ...] = ()
+    extra_objects: tuple[str, ...] = ()
+    extra_compile_args: tuple[str, ...] = ()
+    extra_link_args: tuple[str, ...] = ()
+    export_symbols: tuple[str, ...] = ()
+    depends: tuple[str, ...] = ()
+    language: str = "c++"
+    optional: bool = False
+    py_limited_api: bool = False
+    cpu: str = "none"
+    without_gpu: str = "raise"
+    rdc: bool = True
+    nvcc_args: tuple[str, ...] = ()
+    cuda_libraries: tuple[str, ...] = ()
+    cpu_compile_args: tuple[str, ...] = ()
+    cpu_link_args: tuple[str, ...] = ()
+    kind: str = "module"
+    preload: tuple[str, ...] = ()
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    def sources_for(self, backend: str) -> tuple[str, ...]:
+        if backend == "cuda":
+            return tuple(dict.fromkeys(self.sources + self.cuda_sources))
+        shared = [source for source in self.sources if language(source) != "cuda"]
+        return tuple(dict.fromkeys([*shared, *self.cpu_sources]))
+
+
+OPTIONS = {f.name: f.default for f in fields(Target)}
+
+
+def language(source: str) -> str | None:
+    suffix = os.path.splitext(source)[1]
+    return "c++" if suffix == ".C" else _LANGUAGES.get(suffix.lower())
+
+
+def declare(options: Mapping[str, Any]) -> Target:
+    """Check the options, without looking at the disk. None stands for the default."""
+    name = options.get("name")
+    if not isinstance(name, str) or not all(part.isidentifier() for part in name.split(".")):
+        raise UserError(f"An extension needs a name such as 'package._core', and has {name!r}.")
+    values = {"cpu": "none" if options.get("cpu_sources") is None else "sources"}
+    for key, value in options.items():
+        spelled = key.replace("_", "-")
+        if key not in OPTIONS:
+            known = [option.replace("_", "-") for option in OPTIONS]
+            raise UserError(f"{name} has the unknown option {spelled}. {suggest(spelled, known)}")
+        try:
+            if value is not None:
+                values[key] = value if key == "name" else _checked(key, value)
+        except ValueError as error:
+            raise UserError(f"{name} sets {spelled} to {value!r}. {error}") from None
+    return Target(**values)  # type: ignore[arg-type]
+
+
+def _checked(key: str, value: Any) -> Any:
+    if key in _CHOICES:
+        word = str(value).strip().lower()
+        if word not in _CHOICES[key]:
+            raise ValueError(suggest(word, _CHOICES[key]))
+        return word
+    if isinstance(OPTIONS[key], bool):
+        if value not in (True, False):
+            raise ValueError("It takes true or false, without quotes.")
+        return bool(value)
+    if key == "extra_compile_args" and isinstance(value, Mapping):
+        raise ValueError("It takes a list, for host sources. Put nvcc's flags in nvcc-args.")
+    if not isinstance(value, list | tuple):
+        raise ValueError("It takes a list of strings, in square brackets.")
+    items = [_macro(item) if key == "define_macros" else item for item in value]
+    items = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
+    for item in items:
+        if not isinstance(item, str) or not re.fullmatch(_NAME_LISTS.get(key, r"[^\0\n]+"), item):
+            raise ValueError(f"{item!r} is not a valid entry: give text, on one line.")
+    return tuple(items)
+
+
+def _macro(item: object) -> object:
+    if isinstance(item, list | tuple) and len(item) in (1, 2):
+        return "=".join(str(part) for part in item if part is not None)
+    return item
+
+
+def resolve(target: Target) -> Target:
+    """Expand the globs, and make paths inside the project (the current folder) relative."""
+    changes: dict[str, Any] = {key: _expand(target, key) for key in _SOURCE_LISTS}
+    for key in ("include_dirs", "library_dirs", "extra_objects"):
+        changes[key] = tuple(map(relative, getattr(target, key)))
+    target = replace(target, **changes)
+    if not target.sources_for("cuda"):
+        raise UserError(f"{target.name} has no sources. List them in sources or cuda-sources.")
+    for source in target.cpu_sources:
+        if language(source) == "cuda":
+            raise UserError(f"{target.name} has {source} in cpu-sources. Move it to cuda-sources.")
+    return target
+
+
+def _expand(target: Target, key: str) -> tuple[str, ...]:
+    where = f"{key.replace('_', '-')} of {target.name}"
+    found = []
+    for pattern in getattr(target, key):
+        literal = os.path.isfile(pattern)
+        matches = [pattern] if literal else sorted(glob.glob(pattern, recursive=True))
+        files = [path for path in matches if os.path.isfile(path)]
+        if not files:
+            raise UserError(
+                f"{pattern!r} in {where} matches no file. Paths are relative to {os.getcwd()}."
+            )
+        for path in files:
+            if language(path):
+                found.append(relative(path))
+            elif not path.lower().endswith(HEADERS):
+                raise UserError(f"{path} in {where} is none of {', '.join(_LANGUAGES)}.")
+    return tuple(dict.fromkeys(found))
+
+
+def relative(path: str) -> str:
+    """The same for every checkout where that is possible, and never mistaken for an option."""
+    if "site-packages" not in path and not os.path.relpath(path).startswith(os.pardir):
+        path = os.path.relpath(path)
+    return f"./{path}" if path.startswith(("-", "@", "=")) else path

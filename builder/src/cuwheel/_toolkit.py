@@ -1,0 +1,95 @@
+"""What one CUDA toolkit can do and where its parts are, as it reports them itself."""
+
+import glob
+import os
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cuwheel import _dryrun
+from cuwheel._archs import Arch
+from cuwheel._host import Host
+from cuwheel._process import ToolError, ask
+
+
+@dataclass(frozen=True)
+class Nvcc:
+    path: str
+    version: str
+    """Such as "12.9"."""
+    archs: frozenset[Arch]
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        return tuple(map(int, self.version.split(".")))
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    """An nvcc, with the headers and libraries for one host compiler's processor."""
+
+    nvcc: Nvcc
+    root: str
+    include_dirs: tuple[str, ...]
+    library_dirs: tuple[str, ...]
+    cudart: str
+    cudadevrt: str
+    libdevice: str
+    libnvvm: str | None
+    """None where the toolkit cannot do LTO."""
+
+
+def probe_nvcc(path: str) -> Nvcc:
+    """Raises ToolError."""
+    # nvcc finds its files relative to the name that it was called by. A link to ccache is kept.
+    if os.path.basename(os.path.realpath(path)).startswith("nvcc"):
+        path = os.path.realpath(path)
+    version = re.search(r"release (\d+\.\d+)", ask(path, "--version"))
+    if not version:
+        raise ToolError(f"{path} --version names no CUDA release")
+    # Only the help lists the architectures with a suffix.
+    names = re.findall(r"'sm_(\d+)([af]?)'", _optional(path, "--help"))
+    names += re.findall(r"^sm_(\d+)([af]?)$", _optional(path, "--list-gpu-code"), re.M)
+    return Nvcc(path, version[1], frozenset(Arch(int(n), suffix) for n, suffix in names))
+
+
+def _optional(*argv: str) -> str:
+    try:
+        return ask(*argv)
+    except ToolError:
+        return ""
+
+
+def locate(nvcc: Nvcc, host: Host) -> Toolkit:
+    """Raises ToolError."""
+    link = _dryrun.linking(nvcc.path, host.path, [])
+    found = link.variables
+    root = os.path.dirname(os.path.realpath(found["_HERE_"]))
+    top = found.get("TOP", root)
+    includes = _folders(f"{found.get('INCLUDES', '')} {found.get('SYSTEM_INCLUDES', '')}")
+    # NVIDIA's wheels have lib where nvcc expects lib64.
+    libraries = _existing([*reversed(_folders(found.get("LIBRARIES", ""))), f"{top}/lib"])
+
+    def library(name: str) -> str:
+        # Debian keeps them among the system's libraries.
+        paths = _existing(f"{folder}/{name}" for folder in libraries)
+        if path := paths[0] if paths else host.find_file(name):
+            return path
+        raise ToolError(f"it has no {name} for {host.machine}; install its static CUDA runtime")
+
+    libdevice = os.path.realpath(found.get("NVVMIR_LIBRARY_DIR", f"{root}/nvvm/libdevice"))
+    nvvm_folders = [f"{os.path.dirname(libdevice)}/lib64", f"{root}/lib", *libraries]
+    nvvm = [p for f in nvvm_folders for p in sorted(glob.glob(f"{glob.escape(f)}/libnvvm.so*"))]
+    can_lto = "-emit-ptx" in _optional(link.first("nvlink").program, "--help")
+    libnvvm = (nvvm[0] if nvvm else host.find_file("libnvvm.so")) if can_lto else None
+    cudart, cudadevrt = library("libcudart_static.a"), library("libcudadevrt.a")
+    return Toolkit(nvcc, root, includes, libraries, cudart, cudadevrt, libdevice, libnvvm)
+
+
+def _folders(options: str) -> tuple[str, ...]:
+    return _existing(re.sub(r"^-(I|L|isystem)", "", word) for word in shlex.split(options))
+
+
+def _existing(paths: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(os.path.realpath(p) for p in paths if os.path.exists(p)))

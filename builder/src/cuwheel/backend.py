@@ -1,0 +1,88 @@
+"""A PEP 517 backend: setuptools' own, with cuwheel's table and `-C` settings."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from setuptools import build_meta
+
+from cuwheel import _host, _search, _settings
+from cuwheel._messages import reported
+from cuwheel._pyproject import read_table, spelled
+from cuwheel._setuptools import build_ext, hook
+
+__all__ = [
+    "build_editable",
+    "build_sdist",
+    "build_wheel",
+    "get_requires_for_build_editable",
+    "get_requires_for_build_sdist",
+    "get_requires_for_build_wheel",
+    "prepare_metadata_for_build_editable",
+    "prepare_metadata_for_build_wheel",
+]
+
+_Config = Mapping[str, Any] | None
+_SETUPTOOLS_KEYS = ("--build-option", "--global-option", "editable-mode", "quiet", "--quiet")
+
+
+def _configure(config: _Config) -> dict[str, Any]:
+    """Keep our settings for build_ext, and return setuptools' own."""
+    theirs = {k: v for k, v in (config or {}).items() if spelled(k) in _SETUPTOOLS_KEYS}
+    build_ext.config_settings = {k: v for k, v in (config or {}).items() if k not in theirs}
+    hook.attach()
+    _load()
+    return theirs
+
+
+def _load() -> _settings.Settings:
+    with reported():
+        return _settings.load(build_ext.config_settings, os.environ, read_table(Path()))
+
+
+def get_requires_for_build_wheel(config_settings: _Config = None) -> list[str]:
+    requires = build_meta.get_requires_for_build_wheel(_configure(config_settings))
+    settings = _load()
+    if (
+        (settings.toolkit or "").lower() == "pip"
+        and settings.cuda != "off"
+        and _host.CAN_BUILD_CUDA
+    ):
+        with reported():
+            requires.append(_search.pip_requirement(settings))
+    return requires
+
+
+get_requires_for_build_editable = get_requires_for_build_wheel
+
+
+def get_requires_for_build_sdist(config_settings: _Config = None) -> list[str]:
+    return build_meta.get_requires_for_build_sdist(_configure(config_settings))
+
+
+def prepare_metadata_for_build_wheel(
+    metadata_directory: str, config_settings: _Config = None
+) -> str:
+    config = _configure(config_settings)
+    return build_meta.prepare_metadata_for_build_wheel(metadata_directory, config)
+
+
+prepare_metadata_for_build_editable = prepare_metadata_for_build_wheel
+
+
+def build_wheel(
+    wheel_directory: str, config_settings: _Config = None, metadata_directory: str | None = None
+) -> str:
+    return build_meta.build_wheel(wheel_directory, _configure(config_settings), metadata_directory)
+
+
+def build_editable(
+    wheel_directory: str, config_settings: _Config = None, metadata_directory: str | None = None
+) -> str:
+    config = _configure(config_settings)
+    return build_meta.build_editable(wheel_directory, config, metadata_directory)
+
+
+def build_sdist(sdist_directory: str, config_settings: _Config = None) -> str:
+    return build_meta.build_sdist(sdist_directory, _configure(config_settings))

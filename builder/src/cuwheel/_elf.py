@@ -4,6 +4,7 @@ import struct
 from dataclasses import dataclass
 from typing import IO
 
+from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
 
 from cuwheel import _fatbin
@@ -32,7 +33,8 @@ def read(stream: IO[bytes]) -> Binary:
     elf = ELFFile(stream)
     sections = {section.name: section for section in elf.iter_sections()}
     needed, run_paths = [], []
-    for tag in sections[".dynamic"].iter_tags() if ".dynamic" in sections else ():
+    dynamic = sections.get(".dynamic")
+    for tag in dynamic.iter_tags() if isinstance(dynamic, DynamicSection) else ():
         if tag.entry.d_tag == "DT_NEEDED":
             needed.append(tag.needed)
         elif tag.entry.d_tag in ("DT_RPATH", "DT_RUNPATH"):

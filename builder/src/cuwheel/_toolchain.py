@@ -43,7 +43,7 @@ def choose(settings: Settings, environ: Mapping[str, str], cache: Cache) -> Tool
     if not _host.CAN_BUILD_CUDA:
         return _without_cuda(settings, "CUDA is built on Linux and WSL2 only")
     named = _search.named(settings)
-    refusals = []
+    refusals: list[str] = []
     for candidate in [named] if named else _search.search(environ):
         try:
             return fit(candidate, settings, cache, [f"passed over {r}" for r in refusals])

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from setuptools import Distribution, Extension
 from setuptools.command.build_ext import build_ext
@@ -54,6 +55,9 @@ class BuildExt(build_ext):
                 batch = [ext] if one_by_one else self.extensions
                 self._build([self._target(e) for e in batch if isinstance(e, CudaExtension)])
 
+    def _command(self, name: str) -> Any:
+        return self.get_finalized_command(name)
+
     def _target(self, ext: CudaExtension) -> Target:
         """With the command's own options, less the folders that setuptools adds for Python."""
         pythons = {sysconfig.get_path("include"), os.path.join(sys.exec_prefix, "include")}
@@ -77,7 +81,7 @@ class BuildExt(build_ext):
             settings = _settings.load(config_settings, os.environ, read_table(Path()))
             if self.debug:
                 settings = replace(settings, build_type="debug")
-            base = self.get_finalized_command("build").build_base
+            base = self._command("build").build_base
             self._cuwheel_builder = Builder(settings, os.path.join(base, "cuwheel"))
             self._cuwheel_settings = settings
             self._clear_earlier_builds()
@@ -119,10 +123,11 @@ class BuildExt(build_ext):
     def _file_name(self, target: Target) -> str:
         if target.kind == "library":
             return _plan.library_file(target)
-        return os.path.basename(self.get_ext_filename(self.get_ext_fullname(target.name)))
+        name = self.get_ext_fullname(target.name)
+        return Path(self.get_ext_filename(name)).name  # type: ignore[no-untyped-call]
 
     def _suffix(self, target: Target, machine: str) -> str:
-        """Of a module's file. For another processor, that and the wheel's tag follow the compiler."""
+        """Of a module's file. It and the wheel's tag follow the compiler's processor."""
         suffix = self._file_name(target).removeprefix(target.short_name)
         system, _, native = sysconfig.get_platform().partition("-")
         if system != "linux" or machine not in ("x86_64", "aarch64"):
@@ -141,7 +146,7 @@ class BuildExt(build_ext):
     def _in_place(self, target: Target) -> Path:
         """The module's folder among the sources."""
         package, _, name = self.get_ext_fullname(target.name).rpartition(".")
-        return Path(self.get_finalized_command("build_py").get_package_dir(package), name)
+        return Path(self._command("build_py").get_package_dir(package), name)
 
     def _mapping(self) -> dict[Path, Path]:
         """From each file that was built to its place among the sources."""

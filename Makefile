@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadgroup
+
+# STRICT=1 turns compiler warnings in cukernels into errors.
+ifdef STRICT
+WARNINGS := CXXFLAGS='-Wall -Wextra -Werror' NVCC_APPEND_FLAGS='-Werror all-warnings'
+endif
+
+.PHONY: demo test test-gpu test-full lint install clean
+
+demo: install
+	$(BIN)/python -m zipfile -l dist/cukernels-*.whl
+	$(BIN)/python -m cukernels
+	$(BIN)/python examples/search.py
+
+test: install
+	$(PYTEST)
+
+test-gpu: install
+	$(PYTEST) --require-gpu
+
+test-full: install lint
+	$(PYTEST) --full
+
+lint: $(VENV)/ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	find csrc cuda tests builder/src -regex '.*\.\(c\|cpp\|h\|cu\|cuh\|inl\)' \
+	  -exec $(BIN)/clang-format --dry-run --Werror {} +
+
+install: $(VENV)/ready
+	rm -f dist/cukernels-*.whl
+	$(WARNINGS) $(BIN)/python -m build --wheel --no-isolation -Cquiet=true
+	$(PIP) install -q --force-reinstall --no-deps dist/cukernels-*.whl
+
+$(VENV)/ready: pyproject.toml builder/pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) install -q 'pip>=25.1'
+	$(PIP) install -q --group dev -e builder
+	$(BIN)/python ci/ensure_toolkit.py
+	touch $@
+
+clean:
+	rm -rf build builder/build dist wheelhouse $(VENV)

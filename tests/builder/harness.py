@@ -1,0 +1,158 @@
+"""Building real projects in subprocesses, and looking at the result with NVIDIA's own tools."""
+
+import glob
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parents[2]
+PROJECTS = Path(__file__).with_name("projects")
+REFERENCE = REPOSITORY / "benchmarks" / "reference-project"
+EXTRA_TOOLKITS = sorted(path.parent for path in REPOSITORY.glob(".toolkits/*/ready"))
+
+# What a developer may have set, and what would change a test's build.
+SCRUBBED = re.compile(
+    r"CUWHEEL_.*|NVCC_.*|(C|CPP|CXX|LD)FLAGS|CUDAARCHS|CUDA_ARCH|CUDA_COMPUTE_CAP|MAX_JOBS"
+    r"|TORCH_CUDA_ARCH_LIST|SOURCE_DATE_EPOCH"
+)
+
+BUILD = """
+import json, sys
+from cuwheel import backend
+backend.build_wheel(sys.argv[1], json.loads(sys.argv[2]))
+"""
+HIDE_TOOLKITS = """
+import cuwheel._search
+cuwheel._search.search = lambda environ: iter(())
+"""
+TOOLKIT_VARIABLES = ("CUDACXX", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT")
+
+
+def environment(**changes):
+    """This process's, scrubbed. None removes a variable."""
+    env = {name: value for name, value in os.environ.items() if not SCRUBBED.fullmatch(name)}
+    return {name: str(value) for name, value in (env | changes).items() if value is not None}
+
+
+def run(*command, cwd=None, check=True, **env):
+    """Both streams are in `stdout`."""
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=environment(**env),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        timeout=1500,
+    )
+    assert not check or done.returncode == 0, done.stdout
+    return done
+
+
+def cuobjdump(*args):
+    wheels = [p for folder in sys.path for p in glob.glob(f"{folder}/nvidia/cu13/bin/cuobjdump")]
+    program = wheels[0] if wheels else shutil.which("cuobjdump")
+    assert program, "the tests need cuobjdump: pip install nvidia-cuda-cuobjdump"
+    path = f"{os.path.dirname(program)}:{os.environ['PATH']}"
+    return run(program, *args, PATH=path, check=False).stdout
+
+
+def images(binary):
+    """Sorted names such as sm_80.cubin and sm_90.ptx, once each."""
+    listing = cuobjdump("-all", "-lelf", "-lptx", binary)
+    return sorted(set(re.findall(r"sm_\w+\.(?:cubin|ptx)", listing)))
+
+
+def exports(binary):
+    return sorted(run("nm", "-D", "--defined-only", "-j", binary).stdout.split())
+
+
+@dataclass
+class Wheel:
+    path: Path
+    site: Path
+    """Where it is unpacked."""
+    log: str
+
+    @classmethod
+    def unpack(cls, folder, log):
+        (path,) = Path(folder).glob("*.whl")
+        with zipfile.ZipFile(path) as archive:
+            archive.extractall(path.with_name("site"))
+        return cls(path, path.with_name("site"), log)
+
+    @property
+    def names(self):
+        with zipfile.ZipFile(self.path) as archive:
+            return sorted(name for name in archive.namelist() if ".dist-info/" not in name)
+
+    def binary(self, backend):
+        (path,) = self.site.rglob(f"{backend}.*.so")
+        return path
+
+    def python(self, code, check=True, **env):
+        """What the code prints, run away from the sources."""
+        path = os.pathsep.join(filter(None, [str(self.site), os.environ.get("PYTHONPATH")]))
+        env = {"PYTHONPATH": path, **env}
+        return run(sys.executable, "-c", code, cwd=self.site, check=check, **env).stdout.strip()
+
+
+class Project:
+    """A private copy of a project. It builds for sm_90 alone, unless a test says otherwise."""
+
+    def __init__(self, source, root, cache):
+        self.root = Path(shutil.copytree(source, root))
+        self.env = {"CUWHEEL_CACHE_DIR": cache, "CUWHEEL_ARCHS": "90"}
+
+    def write(self, name, text):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(text)
+
+    def append(self, name, text):
+        self.write(name, (self.root / name).read_text() + text + "\n")
+
+    def replace(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new))
+
+    def option(self, text):
+        """Add a line to the last table of pyproject.toml, which is the extension's."""
+        self.append("pyproject.toml", text)
+
+    def run(self, *command, check=True, **env):
+        return run(*command, cwd=self.root, check=check, **(self.env | env))
+
+    def _build(self, config, no_toolkit, check, env):
+        out = tempfile.mkdtemp(prefix="wheel", dir=self.root.parent)
+        code = HIDE_TOOLKITS * no_toolkit + BUILD
+        env = dict.fromkeys(TOOLKIT_VARIABLES * no_toolkit) | env
+        config = json.dumps(config or {})
+        return out, self.run(sys.executable, "-c", code, out, config, check=check, **env)
+
+    def build(self, config=None, no_toolkit=False, **env):
+        """Through the backend, which is seconds quicker than pip."""
+        out, done = self._build(config, no_toolkit, True, env)
+        return Wheel.unpack(out, done.stdout)
+
+    def pip_wheel(self, *options, **env):
+        out = tempfile.mkdtemp(prefix="wheel", dir=self.root.parent)
+        pip = [sys.executable, "-m", "pip", "wheel", "-v", "--no-deps", "-w", out, *options, "."]
+        return Wheel.unpack(out, self.run(*pip, **env).stdout)
+
+    def fail(self, config=None, no_toolkit=False, **env):
+        """The one message that a failed build ends with."""
+        out, done = self._build(config, no_toolkit, False, env)
+        assert done.returncode != 0 and not list(Path(out).glob("*.whl")), done.stdout
+        assert "Traceback" not in done.stdout, done.stdout
+        assert done.stdout.count("cuwheel: error: ") == 1, done.stdout
+        return done.stdout.partition("cuwheel: error: ")[2]

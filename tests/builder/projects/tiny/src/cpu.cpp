@@ -1,0 +1,4 @@
+#include "tiny.h"
+
+const char* backend() { return "cpu"; }
+int scale(int x) { return FACTOR * x; }

@@ -1,0 +1,4 @@
+#include "tiny.h"
+
+const char* backend() { return "cuda"; }
+__device__ int times_factor(int x) { return FACTOR * x; }

@@ -1,0 +1,58 @@
+import functools
+import os
+import subprocess
+import sys
+
+import pytest
+
+NO_GPU = "there is no GPU"
+
+# Independent of the loader, whose choice the tests check.
+COUNT_GPUS = """
+import ctypes
+cuda, count = ctypes.CDLL("libcuda.so.1"), ctypes.c_int()
+assert cuda.cuInit(0) == 0 and cuda.cuDeviceGetCount(ctypes.byref(count)) == 0 and count.value
+"""
+
+
+@functools.cache
+def has_gpu():
+    return subprocess.run([sys.executable, "-c", COUNT_GPUS], capture_output=True).returncode == 0
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-gpu", action="store_true", help="fail where there is no GPU")
+    parser.addoption("--full", action="store_true", help="run the heavy checks too")
+
+
+def pytest_configure(config):
+    if config.getoption("--require-gpu") and not has_gpu():
+        raise pytest.UsageError(f"--require-gpu was given, but {NO_GPU}")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
+        items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not has_gpu():
+        pytest.skip(NO_GPU)
+
+
+def forbid_other_skips(report):
+    if os.environ.get("CI") and report.skipped and NO_GPU not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"CI allows no skip but for the lack of a GPU: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return forbid_other_skips((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return forbid_other_skips((yield))

@@ -38,7 +38,7 @@ install: $(VENV)/ready
 	$(PIP) install -q --force-reinstall --no-deps dist/cukernels-*.whl
 
 $(VENV)/ready: pyproject.toml builder/pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(PIP) install -q 'pip>=25.1'
 	$(PIP) install -q --group dev -e builder
 	$(BIN)/python ci/ensure_toolkit.py

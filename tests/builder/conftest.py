@@ -3,6 +3,7 @@ import os
 import sys
 
 import pytest
+
 from harness import PROJECTS, REPOSITORY, Project, run
 
 

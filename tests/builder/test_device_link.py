@@ -1,13 +1,14 @@
 """Each way of getting device code into the module."""
 
 import pytest
+
 from harness import EXTRA_TOOLKITS, cuobjdump, images, run
 
 RUN = "from tiny._core import *; print(backend(), scale(21))"
 
 
 def without_rdc(project):
-    project.replace("src/scale.cu", "times_factor(int x);", "times_factor(int x) { return 2 * x; }")
+    project.replace("src/scale.cu", "times_factor(x);", "FACTOR * x;")
     project.option("rdc = false")
 
 
@@ -55,7 +56,8 @@ def test_each_architecture_gets_its_own_branch(tiny, toolkit):
 
 
 def test_a_repeated_device_name_suggests_turning_rdc_off(tiny):
-    tiny.append("src/factor.cu", "__global__ void scale_kernel2() {}")
-    tiny.write("src/again.cu", "__device__ int times_factor(int x) { return x; }")
+    tiny.write("src/again.cu", "__device__ int result;")
     for lto in ("on", "off"):
         assert "rdc = false" in tiny.fail(CUWHEEL_LTO=lto)
+    without_rdc(tiny)
+    assert images(tiny.build().binary("cuda")) == ["sm_90.cubin"]

@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+
 from harness import REPOSITORY, run
 
 SEARCH = """

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from harness import EXTRA_TOOLKITS, REFERENCE, cuobjdump, exports, images, run
 
 pytestmark = pytest.mark.xdist_group("reference")

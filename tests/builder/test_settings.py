@@ -1,8 +1,8 @@
 import pytest
-from harness import REPOSITORY
 
 from cuwheel import _pyproject, _settings
 from cuwheel._messages import UserError
+from harness import REPOSITORY
 
 
 def test_the_strongest_source_wins():

@@ -50,7 +50,7 @@ def test_a_cuda_only_extension_needs_a_toolkit_unless_optional(tiny):
 def test_a_compile_error_is_shown_once(tiny, source):
     tiny.append(source, "int broken = nonsense;")
     message = tiny.fail(CUWHEEL_ARCHS="75 80 90")
-    assert f"building {source} failed" in message and message.count("error") == 1
+    assert f"building {source} failed" in message and message.count("error:") == 1
 
 
 def test_a_wrong_setting_or_option_stops_the_build(tiny):

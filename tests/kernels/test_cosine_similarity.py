@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from search_reference import normal, reference_scores
 
 import cukernels as ck
+from search_reference import normal, reference_scores
 
 
 def check_similarity(queries, vectors, device):

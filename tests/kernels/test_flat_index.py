@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from search_reference import check_search, normal, small_integers
 
 import cukernels as ck
+from search_reference import check_search, normal, small_integers
 
 
 @pytest.mark.parametrize("seed", range(12))

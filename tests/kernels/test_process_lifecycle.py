@@ -9,10 +9,10 @@ import time
 
 import numpy as np
 import pytest
-from search_reference import check_search, normal
 
 import cukernels as ck
 from cukernels import _core
+from search_reference import check_search, normal
 
 PRELUDE = """
 import os, signal, sys, threading, time

@@ -2,9 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
-from search_reference import check_search, normal
 
 import cukernels as ck
+from search_reference import check_search, normal
 
 VECTORS = np.arange(24, dtype=np.float32).reshape(6, 4)
 

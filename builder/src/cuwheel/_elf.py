@@ -36,9 +36,9 @@ def read(stream: IO[bytes]) -> Binary:
     dynamic = sections.get(".dynamic")
     for tag in dynamic.iter_tags() if isinstance(dynamic, DynamicSection) else ():
         if tag.entry.d_tag == "DT_NEEDED":
-            needed.append(tag.needed)
+            needed.append(vars(tag)["needed"])
         elif tag.entry.d_tag in ("DT_RPATH", "DT_RUNPATH"):
-            run_paths += getattr(tag, tag.entry.d_tag[3:].lower()).split(":")
+            run_paths += vars(tag)[tag.entry.d_tag[3:].lower()].split(":")
 
     # Unpacked here, as pyelftools takes seconds over a library of PyTorch's size.
     table, strings, versions = (

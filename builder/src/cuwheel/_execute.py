@@ -17,8 +17,11 @@ from cuwheel._reuse import Reuse
 
 _CURES = {
     r"Multiple definition of|symbol multiply defined": (
-        "Two files define the same device name. Rename one, or set rdc = false on the extension "
-        "to compile each file alone."
+        "Two files define the same device name. Make it static or rename it; for variables, "
+        "rdc = false on the extension, which compiles each file alone, works too."
+    ),
+    r"multiple definition of": (
+        "Two files define the same function or variable. Make it static or inline, or rename it."
     ),
     r"Unresolved extern function": (
         "A device function from another file needs a device link: remove rdc = false."

@@ -158,8 +158,10 @@ def link_task(context: Context, target: Target, recipe: Recipe, objects: Sequenc
         steps.append(Step(os.path.basename(image), (_fill(link, folder),), cost=cost))
         if kind == "ptx" or arch in archs.real:
             images.append(f"--image3=kind={kind},sm={arch},file={image}")
+    # The driver compiles PTX with these options, and linked PTX must come out ready to run.
+    options = [arg.replace("--compile-only", "") for arg in fatbinary.args]
     wrap = (
-        _fill([fatbinary.program, *fatbinary.args, *images], folder),
+        _fill([fatbinary.program, *options, *images], folder),
         _fill([*host, *stub.args, "-fno-lto"], folder),
     )
     steps.append(Step("wrap", wrap, tuple(step.name for step in steps), 0.3))

@@ -1,21 +1,31 @@
-"""What a shared library needs, offers and holds."""
+"""What a shared library needs, offers and holds.
 
+pyelftools decodes the headers only. Its sections trust the sizes in a file, inflate what is marked
+as compressed, and take seconds over the symbols of a library of PyTorch's size.
+"""
+
+import os
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO
+from functools import cache
+from typing import IO, Any
 
-from elftools.elf.dynamic import DynamicSection
-from elftools.elf.elffile import ELFFile
+from elftools.elf.structs import ELFStructs
 
 from cuwheel import _fatbin
-from cuwheel._fatbin import Image
+from cuwheel._fatbin import FormatError, Image, read_at
 
 MAGIC = b"\x7fELF"
 
-_MACHINES = {62: "x86_64", 183: "aarch64", 21: "powerpc64le"}
+_MACHINES = {62: "x86_64", 183: "aarch64", 21: "powerpc64le", 190: "cuda"}
 _FATBIN_SECTIONS = {".nv_fatbin": False, "__nv_relfatbin": True}
-_SYMBOL = struct.Struct("<IBxH16x")
+_SYMBOL = {32: "I8xBxH", 64: "IBxH16x"}
+_TAG = {32: "II", 64: "QQ"}
 _GLOBAL = 1
+_NEEDED, _SONAME, _RPATH, _RUNPATH = 1, 14, 15, 29
+_LARGEST_TABLE = 128 << 20
+_MOST_TAGS = 10_000
 
 
 @dataclass(frozen=True)
@@ -27,47 +37,110 @@ class Binary:
     unbound: frozenset[str]
     """Symbols that it needs, and that the linker did not tie to a version of some library."""
     images: tuple[Image, ...]
+    soname: str = ""
 
 
-def read(stream: IO[bytes]) -> Binary:
-    elf = ELFFile(stream)
-    sections = {section.name: section for section in elf.iter_sections()}
-    needed, run_paths = [], []
-    dynamic = sections.get(".dynamic")
-    for tag in dynamic.iter_tags() if isinstance(dynamic, DynamicSection) else ():
-        if tag.entry.d_tag == "DT_NEEDED":
-            needed.append(vars(tag)["needed"])
-        elif tag.entry.d_tag in ("DT_RPATH", "DT_RUNPATH"):
-            run_paths += vars(tag)[tag.entry.d_tag[3:].lower()].split(":")
+class _Strings:
+    """Names may overlap, so a small table could otherwise yield gigabytes of them."""
 
-    # Unpacked here, as pyelftools takes seconds over a library of PyTorch's size.
-    table, strings, versions = (
-        sections[name].data() if name in sections else b""
-        for name in (".dynsym", ".dynstr", ".gnu.version")
-    )
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._allowance = 4 * len(data) + (1 << 20)
+
+    def __getitem__(self, offset: int) -> str:
+        end = self._data.find(b"\0", min(offset, len(self._data)))
+        self._allowance -= end - offset
+        if end < 0 or self._allowance < 0:
+            raise FormatError("its table of names is damaged")
+        return self._data[offset:end].decode(errors="replace")
+
+
+class _File:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._size = stream.seek(0, os.SEEK_END)
+        start = read_at(stream, 0, 20)
+        if start[:4] != MAGIC or not {start[4], start[5]} <= {1, 2}:
+            raise FormatError("it has no valid ELF header")
+        self.machine = _machine(start)
+        self._bits, self._order = 32 * start[4], "<" if start[5] == 1 else ">"
+        structs = _structs(self._order, self._bits)
+        header = structs.Elf_Ehdr.parse(read_at(stream, 0, structs.Elf_Ehdr.sizeof()))
+        width = structs.Elf_Shdr.sizeof()
+        if header.e_shentsize != width or header.e_shstrndx >= header.e_shnum:
+            raise FormatError("its table of sections is missing or damaged")
+        table = self._read(header.e_shoff, width * header.e_shnum)
+        rows = [structs.Elf_Shdr.parse(table[i : i + width]) for i in range(0, len(table), width)]
+        own = rows[header.e_shstrndx]
+        names = _Strings(self._read(own.sh_offset, own.sh_size))
+        self.sections: dict[str, tuple[int, int]] = {
+            names[row.sh_name]: (row.sh_offset, row.sh_size)
+            for row in rows
+            if row.sh_type != "SHT_NOBITS"
+        }
+        if any(at + size > self._size for at, size in self.sections.values()):
+            raise FormatError("it is cut short")
+
+    def _read(self, at: int, size: int) -> bytes:
+        if at + size > self._size:
+            raise FormatError("it is cut short")
+        if size > _LARGEST_TABLE:
+            raise FormatError(f"it has a table of {size} bytes, which no linker makes")
+        return read_at(self._stream, at, size)
+
+    def data(self, section: str) -> bytes:
+        return self._read(*self.sections.get(section, (0, 0)))
+
+    def rows(self, section: str, layouts: dict[int, str]) -> Iterator[tuple[int, ...]]:
+        layout, data = struct.Struct(self._order + layouts[self._bits]), self.data(section)
+        if len(data) % layout.size:
+            raise FormatError(f"its {section} section is damaged")
+        return layout.iter_unpack(data)
+
+
+@cache
+def _structs(order: str, bits: int) -> Any:
+    structs = ELFStructs(little_endian=order == "<", elfclass=bits)
+    structs.create_basic_structs()
+    structs.create_advanced_structs()
+    return structs
+
+
+def read(stream: IO[bytes], symbols: bool = True) -> Binary:
+    """Raises FormatError. Without `symbols`, `exported` and `unbound` are left empty."""
+    file = _File(stream)
+    strings = _Strings(file.data(".dynstr"))
+    tags: dict[int, list[str]] = {tag: [] for tag in (_NEEDED, _SONAME, _RPATH, _RUNPATH)}
+    for index, (tag, value) in enumerate(file.rows(".dynamic", _TAG)):
+        if not tag:
+            break
+        if index > _MOST_TAGS:
+            raise FormatError("its .dynamic section is damaged")
+        if tag in tags:
+            tags[tag].append(strings[value])
+
     exported, unbound = set(), set()
-    for index, (offset, info, section) in enumerate(_SYMBOL.iter_unpack(table)):
-        name = strings[offset : strings.find(b"\0", offset)].decode(errors="replace")
-        version = int.from_bytes(versions[2 * index : 2 * index + 2], "little")
-        if section and info >> 4:
-            exported.add(name)
-        elif info >> 4 == _GLOBAL and version < 2:
-            unbound.add(name)
+    if symbols:
+        versions = file.data(".gnu.version")
+        for index, (offset, info, section) in enumerate(file.rows(".dynsym", _SYMBOL)):
+            version = int.from_bytes(versions[2 * index : 2 * index + 2], "little")
+            if section and info >> 4:
+                exported.add(strings[offset])
+            elif info >> 4 == _GLOBAL and version < 2:
+                unbound.add(strings[offset])
 
     images: list[Image] = []
     for name, relocatable in _FATBIN_SECTIONS.items():
-        if name in sections:
-            start, size = sections[name]["sh_offset"], sections[name]["sh_size"]
-            images += _fatbin.images(stream, start, size, relocatable)
-    stream.seek(0)
-    machine = _machine(stream.read(20))
+        if name in file.sections:
+            images += _fatbin.images(stream, *file.sections[name], relocatable)
     return Binary(
-        machine,
-        tuple(needed),
-        tuple(run_paths),
+        file.machine,
+        tuple(tags[_NEEDED]),
+        tuple(path for paths in tags[_RPATH] + tags[_RUNPATH] for path in paths.split(":")),
         frozenset(exported),
         frozenset(unbound),
         tuple(images),
+        "".join(tags[_SONAME][:1]),
     )
 
 
@@ -80,5 +153,5 @@ def archive_machine(path: str) -> str | None:
 
 
 def _machine(header: bytes) -> str:
-    number = int.from_bytes(header[18:20], "little")
+    number = int.from_bytes(header[18:20], "big" if header[5:6] == b"\2" else "little")
     return _MACHINES.get(number, f"machine {number}")

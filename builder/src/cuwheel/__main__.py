@@ -1,0 +1,5 @@
+import sys
+
+from cuwheel._cli import main
+
+sys.exit(main())

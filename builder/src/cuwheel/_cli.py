@@ -1,0 +1,110 @@
+"""The `cuwheel` command. Each subcommand is a function, with its arguments in `_parser`."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cuwheel import _archs, _build, _doctor, _inspect, _pyproject, _settings
+from cuwheel._messages import UserError, say
+from cuwheel._text import printable, size
+
+FINE, FINDING, WRONG_CALL = 0, 1, 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (UserError, OSError) as error:
+        say(f"error: {printable(str(error))}")
+        return WRONG_CALL
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 130
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("cuwheel", description="Build CUDA into Python wheels.")
+    commands = parser.add_subparsers(required=True, dest="command")
+
+    def command(name: str, run: Callable[..., int], summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        added.set_defaults(run=run)
+        return added
+
+    doctor = command("doctor", _run_doctor, "explain what a build here would use, and try one")
+    inspect = command("inspect", _run_inspect, "show a package's device code, and where it runs")
+    inspect.add_argument(
+        "file", metavar="FILE", help="a wheel, library, fat binary, folder or installed package"
+    )
+    inspect.add_argument(
+        "--require",
+        metavar="ARCHS",
+        action="append",
+        help="fail unless every binary with device code holds these, as in 60,90+PTX",
+    )
+    for each in (doctor, inspect):
+        each.add_argument("--json", action="store_true", help="print the report as JSON")
+    cache = command("cache", _run_cache, "show or empty the build cache")
+    cache.add_argument("action", choices=["info", "clear"])
+    return parser
+
+
+def _run_doctor(args: argparse.Namespace) -> int:
+    return _show(_doctor.report(), _doctor.render, args.json)
+
+
+def _run_inspect(args: argparse.Namespace) -> int:
+    try:
+        required = _archs.parse(" ".join(args.require)) if args.require else None
+    except ValueError as error:
+        raise UserError(f"--require is not valid. {error}") from None
+    if required and required.keywords:
+        raise UserError(
+            f"--require cannot take {min(required.keywords)}, whose meaning depends on the "
+            "machine. List the architectures, as in 80,90+PTX."
+        )
+    return _show(_inspect.report(args.file, required), _inspect.render, args.json)
+
+
+def _run_cache(args: argparse.Namespace) -> int:
+    settings = _settings.load({}, os.environ, _pyproject.read_table(Path()))
+    cache = _build.open_cache(settings, os.environ)
+    if cache.folder is None:
+        _print(f"The cache is off, as {settings.origins['cache-dir']} asks.")
+        return FINE
+    files = cache.files()
+    held = f"{len(files)} entries, {size(sum(stat.st_size for _, stat in files))}"
+    if args.action == "info":
+        _print(f"{cache.folder}: {held} of at most {size(settings.cache_size)}")
+    elif left := cache.trim(0):
+        say(f"error: {size(left)} in {cache.folder} cannot be removed. Check its permissions.")
+        return FINDING
+    else:
+        _print(f"{cache.folder}: removed {held}")
+    return FINE
+
+
+def _show(
+    report: Mapping[str, Any], render: Callable[[Mapping[str, Any]], Iterable[str]], as_json: bool
+) -> int:
+    if as_json:
+        print(json.dumps(report, indent=1))
+    else:
+        _print("\n".join([*render(report), *(f"\nproblem: {f}" for f in report["findings"])]))
+    return FINDING if report["findings"] else FINE
+
+
+def _print(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding))

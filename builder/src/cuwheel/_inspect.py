@@ -1,0 +1,192 @@
+"""`cuwheel inspect`: what a package holds, and where it will run."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from cuwheel import _contents, _coverage
+from cuwheel._archs import Arch, Archs
+from cuwheel._contents import Contents
+from cuwheel._coverage import GENERATIONS, OUTCOMES, Code
+from cuwheel._elf import Binary
+from cuwheel._fatbin import Image
+from cuwheel._text import size, table
+
+_PYPI_LIMIT = 100 << 20
+# auditwheel puts a hash in the names of what it copies.
+_DRIVER = re.compile(r"libcuda(-[0-9a-f]+)*\.so(\..*)?")
+_KINDS = {"cubin": "machine code", "ptx": "PTX", "lto": "LTO IR", "other": "other"}
+
+
+def report(target: str, required: Archs | None) -> dict[str, Any]:
+    contents = _contents.read(target)
+    code = {name: Code(b.images) for name, b in contents.binaries.items() if b.images}
+    records = contents.records.values()
+    binaries = contents.binaries.values()
+    images = [image for binary in binaries for image in binary.images]
+    sizes: Counter[str] = Counter()
+    for image in sorted(images, key=lambda image: image.arch):
+        sizes[str(image.arch)] += image.size
+    release = _coverage.ptx_release(images)
+    toolkits = [record["toolkit"] for record in records if record["toolkit"]]
+    return {
+        "target": target,
+        "wheel_bytes": contents.wheel_size,
+        "modules": list(records),
+        "binaries": [_describe(name, b, code.get(name)) for name, b in contents.binaries.items()],
+        "bytes_by_arch": dict(sizes),
+        "least_driver": _coverage.least_driver(binaries, toolkits),
+        "ptx_needs_cuda": release and f"{release[0]}.{release[1]}",
+        "gpus": list(_gpus(contents, code)) if code or records else [],
+        "notes": list(_notes(contents)),
+        "findings": [*_faults(contents), *(_unmet(code, required) if required else ())],
+    }
+
+
+def _files(contents: Contents) -> Iterator[dict[str, str]]:
+    """For each of our modules, the path of each backend's binary."""
+    for path, record in contents.records.items():
+        folder = posixpath.dirname(path)
+        yield {backend: posixpath.join(folder, name) for backend, name in record["files"].items()}
+
+
+def _describe(name: str, binary: Binary, code: Code | None) -> dict[str, Any]:
+    groups: dict[tuple[Any, ...], list[Image]] = {}
+    for image in binary.images:
+        groups.setdefault((image.relocatable, image.arch, image.kind), []).append(image)
+    return {
+        "path": name,
+        "machine": binary.machine,
+        "needed": list(binary.needed),
+        "run_paths": list(binary.run_paths),
+        "archs": code.archs.names() if code else [],
+        "images": [
+            {
+                "arch": str(arch),
+                "kind": kind,
+                "relocatable": relocatable,
+                "count": len(group),
+                "bytes": sum(image.size for image in group),
+                "compression": sorted({image.compression for image in group if image.compression}),
+                "empty": all(image.empty for image in group),
+            }
+            for (relocatable, arch, kind), group in sorted(groups.items())
+        ],
+    }
+
+
+def _gpus(contents: Contents, code: Mapping[str, Code]) -> Iterator[dict[str, Any]]:
+    """Each generation fares as the binary that fares worst on it."""
+    modules = list(_files(contents))
+    with_cpu = {files.get("cuda") for files in modules if "cpu" in files}
+    at_best = [
+        "native" if files.get("cuda") in contents.binaries else "cpu" if "cpu" in files else "fails"
+        for files in modules
+    ]
+    for gpu, (generation, cards) in GENERATIONS.items():
+        outcomes = [each.outcome(gpu, name in with_cpu) for name, each in code.items()]
+        outcome = max(outcomes + at_best, key=list(OUTCOMES).index)
+        partly = outcome in ("native", "ptx") and any(each.partly(gpu) for each in code.values())
+        yield {
+            "arch": str(gpu),
+            "generation": generation,
+            "cards": cards,
+            "outcome": outcome,
+            "partly": partly,
+        }
+
+
+def _notes(contents: Contents) -> Iterator[str]:
+    if contents.wheel_size and contents.wheel_size > _PYPI_LIMIT:
+        yield (
+            f"The wheel is {size(contents.wheel_size)}, over PyPI's limit of 100 MiB. Drop an "
+            "architecture that another one covers, or ask PyPI for a higher limit."
+        )
+    if unread := contents.unread:
+        others = f" and {len(unread) - 1} more" * (len(unread) > 1)
+        yield f"Not read, being neither a Linux library nor a fat binary: {unread[0]}{others}."
+
+
+def _faults(contents: Contents) -> Iterator[str]:
+    for name, fault in contents.damaged.items():
+        yield f"{name} cannot be read: {fault}. Download or build it again."
+    for name in dict.fromkeys(contents.names):
+        soname = contents.binaries[name].soname if name in contents.binaries else ""
+        if _DRIVER.fullmatch(posixpath.basename(name)) or _DRIVER.fullmatch(soname):
+            yield (
+                f"{name} is the driver's libcuda, which must be the user's own to match their "
+                "kernel module. Leave it out: auditwheel repair --exclude libcuda.so.1"
+            )
+    names = set(contents.names)
+    for files in _files(contents):
+        for name in sorted(set(files.values()) - names):
+            yield f"{name} is missing, though its loader needs it. Build the package again."
+
+
+def _unmet(code: Mapping[str, Code], required: Archs) -> Iterator[str]:
+    if not code:
+        yield (
+            f"There is no device code, but --require asks for {required}. With cuwheel, "
+            "CUWHEEL_CUDA=require stops a build that finds no toolkit."
+        )
+    for name, each in code.items():
+        held = each.archs
+        # Machine code for 100f runs wherever that for 100 does.
+        real = held.real | {Arch(arch.number) for arch in held.real if arch.suffix == "f"}
+        lacking = [f"sm_{arch}" for arch in sorted(required.real - real)]
+        lacking += [f"PTX for {arch}" for arch in sorted(required.virtual - held.virtual)]
+        if lacking:
+            yield (
+                f"{name} lacks {', '.join(lacking)}, which --require asks for. It has "
+                f"{str(held) or 'nothing that a driver loads'}. Build it for {required}."
+            )
+
+
+def render(found: Mapping[str, Any]) -> Iterator[str]:
+    yield found["target"] + (f" ({size(found['wheel_bytes'])})" if found["wheel_bytes"] else "")
+    for record in found["modules"]:
+        toolkit = record["toolkit"]
+        built = f"with CUDA {toolkit}" if toolkit else f"without CUDA: {record['reason']}"
+        fallback = "has a" if "cpu" in record["files"] else "has no"
+        yield f"{record['module']} {fallback} CPU module, and was built {built}"
+    with_code = [binary for binary in found["binaries"] if binary["images"]]
+    for binary in with_code:
+        yield f"\n{binary['path']} ({binary['machine']})"
+        yield from table([_image_row(image) for image in binary["images"]])
+        yield from _needs([binary])
+    if others := [binary for binary in found["binaries"] if not binary["images"]]:
+        yield f"\n{others[0]['path'] if len(others) == 1 else f'{len(others)} binaries'}"
+        yield "  no device code"
+        yield from _needs(others)
+    if with_code:
+        yield "\nBytes for each architecture, as stored in the binaries"
+        yield from table([(f"sm_{a}", size(n)) for a, n in found["bytes_by_arch"].items()])
+        yield f"\nLeast driver: {found['least_driver'] or 'not known'}"
+    else:
+        yield "\nNo device code was found."
+    if found["ptx_needs_cuda"]:
+        yield f"Compiling the PTX takes a driver that supports CUDA {found['ptx_needs_cuda']}."
+    if found["gpus"]:
+        yield "\nGPUs"
+        yield from table([_gpu_row(gpu) for gpu in found["gpus"]])
+    yield from (f"\nnote: {note}" for note in found["notes"])
+
+
+def _image_row(image: Mapping[str, Any]) -> tuple[str, ...]:
+    traits = [trait for trait in ("relocatable", "empty") if image[trait]] + image["compression"]
+    count = f"{image['count']} image{'s' * (image['count'] > 1)}"
+    kind = _KINDS[image["kind"]]
+    return f"sm_{image['arch']}", kind, count, size(image["bytes"]), ", ".join(traits)
+
+
+def _gpu_row(gpu: Mapping[str, Any]) -> tuple[str, ...]:
+    outcome = OUTCOMES[gpu["outcome"]] + " (some kernels are missing)" * gpu["partly"]
+    return f"sm_{gpu['arch']}", gpu["generation"], gpu["cards"], outcome
+
+
+def _needs(binaries: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    for key, label in (("needed", "needs"), ("run_paths", "looks in")):
+        if names := sorted({name for binary in binaries for name in binary[key]}):
+            yield f"  {label} {', '.join(names)}"

@@ -1,6 +1,8 @@
 import itertools
 import os
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -42,3 +44,34 @@ def cuwheel_links(copy_project):
     builder = copy_project(REPOSITORY / "builder").root
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", builder)
     return builder / "dist"
+
+
+@pytest.fixture(scope="session")
+def driver_libraries(tmp_path_factory):
+    """Two folders with the stand-in driver: one with NVML, one where it does not load."""
+    folders = {nvml: tmp_path_factory.mktemp("driver") for nvml in (True, False)}
+    library = folders[True] / "libcuda.so.1"
+    source = Path(__file__).with_name("standin_driver.c")
+    run("gcc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", source, "-o", library)
+    shutil.copy(library, folders[True] / "libnvidia-ml.so.1")
+    shutil.copy(library, folders[False])
+    (folders[False] / "libnvidia-ml.so.1").touch()
+    return folders
+
+
+@pytest.fixture
+def machine(driver_libraries, tmp_path):
+    """The variables that give a process these GPUs, in PCI order."""
+
+    def variables(gpus, version=99000, fault=None, nvml=True):
+        return {
+            "LD_LIBRARY_PATH": driver_libraries[nvml],
+            "STANDIN_GPUS": gpus,
+            "STANDIN_VERSION": version,
+            "STANDIN_FAULT": fault,
+            "STANDIN_STARTS": tmp_path / "starts",
+            "CUDA_VISIBLE_DEVICES": None,
+            "CUDA_DEVICE_ORDER": None,
+        }
+
+    return variables

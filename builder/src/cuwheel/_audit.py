@@ -25,9 +25,9 @@ def audit(
     with open(path, "rb") as file:
         binary = _elf.read(file)
     name = f"The {backend.upper()} build of {target.name}"
+    _check_paths(name, binary, context)
     _check_symbols(name, binary, backend, target, context, folders)
     _check_images(name, binary, archs)
-    _check_paths(name, binary, context)
 
 
 def _check_symbols(

@@ -82,7 +82,11 @@ def _call(line: str, host: str, variables: Mapping[str, str]) -> Call:
     if tool not in _NVIDIA_TOOLS:
         raise ToolError(f"nvcc would run {tool}, which cuwheel does not support")
     program = program.replace("$CICC_PATH", variables.get("CICC_PATH", ""))
-    folders = [variables.get("CICC_PATH"), variables.get("_HERE_"), variables.get("PATH")]
+    # Not the user's PATH, which may lead to another toolkit. Debian keeps some tools in /usr/bin.
+    added = variables.get("PATH", "").replace(os.environ.get("PATH", ""), "")
+    here = variables.get("_HERE_", "")
+    shared = "/usr/bin" * here.startswith("/usr/lib/")
+    folders = [variables.get("CICC_PATH"), here, *added.split(os.pathsep), shared]
     path = shutil.which(program, path=os.pathsep.join(filter(None, folders)))
     if not path:
         raise ToolError(f"its {tool} is missing")

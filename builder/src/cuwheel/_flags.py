@@ -1,9 +1,11 @@
 """Flags from the user's environment and extension, and where they meet our own."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from cuwheel._messages import UserError
 from cuwheel._settings import Settings
@@ -13,8 +15,17 @@ _REFUSED = {
     **dict.fromkeys(["-arch", "--gpu-architecture", "-code", "--gpu-code"], _USE_ARCHS),
     **dict.fromkeys(["-gencode", "--generate-code"], _USE_ARCHS),
     **dict.fromkeys(["-dlto", "--dlink-time-opt", "-lto", "--lto"], "Use the lto setting."),
-    **dict.fromkeys(["-c", "-dc", "-dw", "-dlink", "-o", "-ptx", "-cubin", "-E"], "Remove it."),
+    **dict.fromkeys(["-dc", "--device-c", "-dw", "--device-w"], "Set rdc on the extension."),
+    **dict.fromkeys(["-c", "--compile", "-dlink", "--device-link", "-o"], "Remove it."),
+    **dict.fromkeys(["-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin"], "Remove it."),
+    **dict.fromkeys(["-E", "--preprocess", "-M", "-MM", "--output-file"], "Remove it."),
 }
+# The build runs nvcc's steps in parallel and keeps their files anyway. With these, nvcc would
+# print the steps with redirections, or put the files elsewhere.
+_NEEDLESS = ("-t", "--threads", "-keep-dir", "--keep-dir", "-odir", "--output-directory")
+_ONLY_FOR_NVCC = re.compile(
+    r"(-gencode|--generate-code|--gpu-architecture|-rdc|-ccbin|-Xcompiler)(=.*)?|-arch=.*"
+)
 _CCBIN = ("-ccbin", "--compiler-bindir")
 _RDC = ("-rdc", "--relocatable-device-code")
 _CUDART = ("-cudart", "--cudart")
@@ -36,14 +47,40 @@ class Flags:
 def from_environment(environ: Mapping[str, str]) -> Flags:
     def words(name: str) -> tuple[str, ...]:
         try:
-            return tuple(shlex.split(environ.get(name, "")))
+            found = shlex.split(environ.get(name, ""))
         except ValueError as error:
-            raise UserError(f"{name} cannot be split into words: {error}.") from None
+            raise UserError(f"{name} cannot be split into words: {error}. Correct it.") from None
+        if name not in _NVCC_VARIABLES:
+            refuse_nvcc_flags(name, found)
+        return tuple(found)
 
     c, cpp = words("CFLAGS"), words("CPPFLAGS")
     # Like older setuptools, on which many CI recipes rely, apply CFLAGS if CXXFLAGS is not set.
     cxx = words("CXXFLAGS") or tuple(f for f in c if not re.match(r"-std=(c|gnu)\d", f))
-    return Flags(c + cpp, cxx + cpp, words("LDFLAGS"), *map(words, _NVCC_VARIABLES))
+    cpp += _toolkit_headers_last([*c, *cxx, *cpp], environ.get("CPATH", ""))
+    # An active conda adds its own folder as a run path, which has no place in a wheel.
+    conda = f"-Wl,-rpath,{environ.get('CONDA_PREFIX')}/lib"
+    link = tuple(flag for flag in words("LDFLAGS") if flag != conda)
+    return Flags(c + cpp, cxx + cpp, link, *map(words, _NVCC_VARIABLES))
+
+
+def _toolkit_headers_last(flags: Sequence[str], cpath: str) -> tuple[str, ...]:
+    """Keep the headers of a toolkit that the environment names from hiding the chosen one's.
+
+    The compiler ignores -I and CPATH for a folder that it is also given as a system folder.
+    """
+    folders = [b if a == "-I" else b[2:] for a, b in pairwise(["", *flags]) if "-I" in (a, b[:2])]
+    folders += cpath.split(os.pathsep)
+    cuda = [f for f in dict.fromkeys(folders) if f and os.path.exists(f"{f}/cuda_runtime.h")]
+    return tuple(f"-idirafter{folder}" for folder in cuda)
+
+
+def refuse_nvcc_flags(origin: str, host_flags: Sequence[str]) -> None:
+    for flag in filter(_ONLY_FOR_NVCC.fullmatch, host_flags):
+        option = flag.partition("=")[0]
+        cures = {"-rdc": "Set rdc on the extension.", "-ccbin": "Use the host-compiler setting."}
+        cure = (_REFUSED | cures).get(option, "Move it to nvcc-args.")
+        raise UserError(f"{origin} holds {flag}, but it is for the host compiler. {cure}")
 
 
 def adopt_ccbin(settings: Settings, flags: Flags) -> Settings:
@@ -51,7 +88,7 @@ def adopt_ccbin(settings: Settings, flags: Flags) -> Settings:
     origin = settings.origins.get("host-compiler", "CXX")
     for name, args in zip(_NVCC_VARIABLES, (flags.nvcc_prepend, flags.nvcc_append), strict=True):
         for option, value, _ in _options(args):
-            if option in _CCBIN and origin in ("CXX", "NVCC_CCBIN", *_NVCC_VARIABLES):
+            if option in _CCBIN and value and origin in ("CXX", "NVCC_CCBIN", *_NVCC_VARIABLES):
                 origins = {**settings.origins, "host-compiler": name}
                 settings = replace(settings, host_compiler=(value,), origins=origins)
     return settings
@@ -59,8 +96,8 @@ def adopt_ccbin(settings: Settings, flags: Flags) -> Settings:
 
 def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: bool) -> list[str]:
     """The user's nvcc flags in nvcc's order, with a C++ standard, less those that we own."""
-    inherited = [m[1] for f in flags.cxx if (m := re.fullmatch(r"-std=(?:c|gnu)\+\+(17|20)", f))]
-    standard = f"c++{inherited[-1] if inherited else 17}"
+    inherited = [flag for flag in flags.cxx if flag.startswith("-std=")]
+    standard = "c++20" if inherited and "++2" in inherited[-1] else "c++17"
     kept = []
     sources = {
         "NVCC_PREPEND_FLAGS": flags.nvcc_prepend,
@@ -80,18 +117,20 @@ def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: bool) -> list[str]:
                 raise UserError(f"{origin} holds {shlex.join(words)}, which cuwheel sets. {cure}")
             if option in _STD:
                 standard = value
-            elif option not in (*_CCBIN, *_RDC, *_CUDART):
+            elif option not in (*_CCBIN, *_RDC, *_CUDART, *_NEEDLESS):
                 kept += words
     return [f"-std={standard}", *kept]
 
 
 def _options(args: Sequence[str]) -> list[tuple[str, str, list[str]]]:
     """Each option of nvcc with its value and the words that spelled them."""
-    with_value = (*_CCBIN, *_RDC, *_CUDART, *_STD, "-arch", "-gencode", "--compiler-options")
+    with_value = (*_CCBIN, *_RDC, *_CUDART, *_STD, *_NEEDLESS, "-arch", "-gencode")
     result, words = [], iter(args)
     for word in words:
         option, equals, value = word.partition("=")
-        if not equals and (option in with_value or option.startswith("-X")):
+        if re.fullmatch(r"-t\d+", word):
+            result.append(("-t", word[2:], [word]))
+        elif not equals and (option in with_value or re.fullmatch(r"-X\w+|--\w+-options", word)):
             value = next(words, "")
             result.append((option, value, [word, value]))
         else:

@@ -98,7 +98,7 @@ def installed(near: str | None = None) -> Iterator[str]:
     found = [shutil.which("c++" if MACOS else "g++"), shutil.which("c++")]
     for pattern in (f"{os.uname().machine}-conda-linux-gnu-g++", "g++-[0-9]*", "clang++*"):
         matches = [p for f in folders for p in glob.glob(os.path.join(glob.escape(f), pattern))]
-        found += newest_first(matches)
+        found += sorted(matches, key=lambda path: _numbers(os.path.basename(path)), reverse=True)
     found += newest_first(glob.glob("/opt/rh/gcc-toolset-*/root/usr/bin/g++"))
     seen = set()
     for path in filter(None, found):
@@ -108,7 +108,11 @@ def installed(near: str | None = None) -> Iterator[str]:
 
 
 def newest_first(paths: Iterable[str]) -> list[str]:
-    return sorted(paths, key=lambda path: [int(n) for n in re.findall(r"\d+", path)], reverse=True)
+    return sorted(paths, key=_numbers, reverse=True)
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", text)]
 
 
 def platform_flags() -> tuple[str, ...]:

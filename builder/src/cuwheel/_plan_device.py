@@ -19,10 +19,14 @@ _CICC_OUTPUTS = ("-o", "--stub_file_name")
 
 def host_command(context: Context, target: Target) -> Command:
     """The host compiler with our flags, for the steps in which nvcc would call it."""
+    toolkit = context.toolchain.toolkit
+    assert toolkit
     return (
         *context.toolchain.host.command,
         *context.code_flags(target),
         *context.preprocessor_flags(target, "cuda"),
+        # Ahead of the user's flags, which may name another toolkit's headers.
+        *(word for folder in toolkit.include_dirs for word in ("-isystem", folder)),
         *_flags.for_cuda_host_code(context.flags.cxx),
     )
 

@@ -15,6 +15,7 @@ _BUILD_TYPES = {"release": (), "profile": ("-lineinfo",), "debug": ("-G",)}
 def for_target(context: Context, target: Target) -> Recipe | None:
     """None if there is no CUDA source to compile."""
     toolchain = context.toolchain
+    _flags.refuse_nvcc_flags(f"extra-compile-args of {target.name}", target.extra_compile_args)
     if not toolchain.toolkit or "cuda" not in map(language, target.sources_for("cuda")):
         return None
     flags = _flags.for_nvcc(context.flags, target.nvcc_args, target.rdc)
@@ -29,7 +30,7 @@ def for_target(context: Context, target: Target) -> Recipe | None:
     except ToolError as error:
         raise UserError(
             f"nvcc refuses the flags of {target.name}: {error}\n"
-            "Correct nvcc-args, NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS."
+            "Correct nvcc-args, NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS or the -std in CXXFLAGS."
         ) from None
 
 

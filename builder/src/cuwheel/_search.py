@@ -4,12 +4,13 @@ import glob
 import os
 import shutil
 import sys
+import sysconfig
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from cuwheel._host import newest_first
 from cuwheel._messages import UserError
-from cuwheel._settings import Settings
+from cuwheel._settings import FIELDS, Settings
 
 SYSTEM_FOLDERS = ("/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda", "/opt/cuda-*", "/usr")
 
@@ -33,9 +34,8 @@ def named(settings: Settings) -> Candidate | None:
             "is fetched for isolated builds that use cuwheel.backend. For any other, run: "
             f"pip install '{pip_requirement(settings)}'"
         )
-    for path in (f"{value}/bin/nvcc", f"{value}/nvcc", value):
-        if program := shutil.which(path):
-            return Candidate(os.path.abspath(program), origin)
+    if program := _nvcc_in(value):
+        return Candidate(program, origin)
     if not os.path.exists(value):
         fault = "does not exist"
     elif os.path.isdir(value):
@@ -46,6 +46,29 @@ def named(settings: Settings) -> Candidate | None:
         f"{origin} names the toolkit {value!r}, which {fault}. Point it at a full CUDA toolkit, "
         "unset it to let cuwheel search, or set CUWHEEL_CUDA=off to build for the CPU alone."
     )
+
+
+def _nvcc_in(value: str) -> str | None:
+    # `export CUDA_HOME=$CUDA_HOME:/usr/local/cuda` is a common slip.
+    parts = set(filter(None, value.split(os.pathsep)))
+    for place in (value, *(parts if len(parts) == 1 else ())):
+        # Debian's /usr/lib/cuda has an empty bin, and a link into the real toolkit.
+        beside = f"{place}/nvvm/libdevice/../bin/nvcc"
+        for path in (f"{place}/bin/nvcc", f"{place}/nvcc", place, beside):
+            if program := shutil.which(path):
+                return os.path.realpath(program) if ".." in path else os.path.abspath(program)
+    return None
+
+
+def outranked(chosen: Candidate, environ: Mapping[str, str]) -> Iterator[Candidate]:
+    """Other toolkits that the environment points to, which the user may expect to be used."""
+    places = {name: environ.get(name) for name in FIELDS["toolkit"].metadata["aliases"]}
+    places["PATH"] = shutil.which("nvcc", path=environ.get("PATH"))
+    seen = {os.path.realpath(chosen.nvcc)}
+    for origin, place in places.items():
+        if place and (nvcc := _nvcc_in(place)) and os.path.realpath(nvcc) not in seen:
+            seen.add(os.path.realpath(nvcc))
+            yield Candidate(nvcc, origin)
 
 
 def search(environ: Mapping[str, str]) -> Iterator[Candidate]:
@@ -74,7 +97,9 @@ def _is_conda(prefix: str | None, environ: Mapping[str, str]) -> bool:
 
 def in_wheels() -> list[str]:
     pattern = "nvidia/cu[0-9]*/bin/nvcc"
-    return [p for f in sys.path for p in newest_first(glob.glob(f"{glob.escape(f)}/{pattern}"))]
+    # pip's isolation takes the environment's own packages off sys.path.
+    folders = dict.fromkeys(map(os.path.abspath, [*sys.path, sysconfig.get_path("platlib")]))
+    return [p for f in folders for p in newest_first(glob.glob(f"{glob.escape(f)}/{pattern}"))]
 
 
 def pip_requirement(settings: Settings) -> str:

@@ -1,10 +1,12 @@
 """Choosing one toolkit, one host compiler and the architectures, with the reason for each."""
 
+import contextlib
 import os
+import platform
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cuwheel import _dryrun, _elf, _host, _search, _toolkit
@@ -46,12 +48,28 @@ def choose(settings: Settings, environ: Mapping[str, str], cache: Cache) -> Tool
     refusals: list[str] = []
     for candidate in [named] if named else _search.search(environ):
         try:
-            return fit(candidate, settings, cache, [f"passed over {r}" for r in refusals])
+            # The first line is the cause. No cure is needed once another toolkit fits.
+            causes = [f"passed over {refusal.splitlines()[0]}" for refusal in refusals]
+            chosen = fit(candidate, settings, cache, causes)
         except Unfit as unfit:
             refusals.append(str(unfit))
+        else:
+            rivals = _rivals(named, chosen.toolkit, environ) if named and chosen.toolkit else ()
+            return replace(chosen, notices=(*chosen.notices, *rivals))
     if refusals:
         raise UserError("\n".join([*dict.fromkeys(refusals), _CPU_WAY_OUT]))
     return _without_cuda(settings, "no CUDA toolkit was found")
+
+
+def _rivals(named: Candidate, toolkit: Toolkit, environ: Mapping[str, str]) -> Iterator[str]:
+    for other in _search.outranked(named, environ):
+        # A wrapper of the same toolkit is no rival.
+        with contextlib.suppress(ToolError):
+            if (version := _toolkit.version_of(other.nvcc)) != toolkit.nvcc.version:
+                yield (
+                    f"passed over CUDA {version} at {other.nvcc} (from {other.origin}): "
+                    f"{named.origin} comes first."
+                )
 
 
 def _without_cuda(settings: Settings, reason: str) -> Toolchain:
@@ -71,7 +89,7 @@ def fit(candidate: Candidate, settings: Settings, cache: Cache, notices: list[st
         host, toolkit = _choose_host(nvcc, settings, cache, notices)
         lto = _choose_lto(toolkit, settings, notices)
     except ToolError as error:
-        raise Unfit(f"{name} does not work: {error}. {_INSTALL}") from None
+        raise Unfit(f"{name} does not work: {error}.\n{_INSTALL}") from None
     except Unfit as unfit:
         raise Unfit(f"{name} {unfit}") from None
     return Toolchain(host, f"using {name}", toolkit, archs, lto, tuple(notices))
@@ -79,11 +97,11 @@ def fit(candidate: Candidate, settings: Settings, cache: Cache, notices: list[st
 
 def _check_version(nvcc: Nvcc, settings: Settings) -> None:
     if nvcc.release < (11, 0):
-        raise Unfit(f"is too old: cuwheel needs CUDA 11.0 or later. {_INSTALL}")
+        raise Unfit(f"is too old: cuwheel needs CUDA 11.0 or later.\n{_INSTALL}")
     if nvcc.version not in settings.toolkit_version:
         origin = settings.origins.get("toolkit-version")
         raise Unfit(
-            f"is outside toolkit-version {settings.toolkit_version}, which {origin} sets. "
+            f"is outside toolkit-version {settings.toolkit_version}, which {origin} sets.\n"
             "Point CUWHEEL_TOOLKIT at a toolkit in that range, or widen it."
         )
     if not nvcc.archs:
@@ -127,10 +145,11 @@ def _choose_lto(toolkit: Toolkit, settings: Settings, notices: list[str]) -> boo
         return False
     if toolkit.libnvvm and toolkit.nvcc.release >= (11, 2):
         return True
-    why = "it is too old for it, or its libnvvm is missing"
+    old = toolkit.nvcc.release < (11, 2)
+    why = "that takes CUDA 11.2" if old else "it lacks libnvvm, or an nvlink that can emit PTX"
     if settings.lto == "on":
         raise Unfit(
-            f"cannot do LTO, which {settings.origins['lto']} asks for: {why}. "
+            f"cannot do LTO, which {settings.origins['lto']} asks for: {why}.\n"
             "Set lto to auto, or point CUWHEEL_TOOLKIT at a newer toolkit."
         )
     notices.append(f"building without LTO, which CUDA {toolkit.nvcc.version} cannot do: {why}.")
@@ -169,19 +188,34 @@ def _choose_host(
             _check_processor(toolkit, host)
             _try_front_end(toolkit, host, cache)
         except ToolError as error:
-            faults.append(f"{host}: {error}")
+            faults.append(f"{host}: {_shortened(str(error))}")
         else:
             notices += [f"passed over the host compiler {fault}" for fault in faults]
             return host, toolkit
     origin = settings.origins.get("host-compiler")
     which = f"the host compiler that {origin} names" if origin else "any host compiler here"
-    raise Unfit("\n  ".join([f"does not work with {which}:", *faults]) + f"\n{_host_cure(faults)}")
+    raise Unfit(f"does not work with {which}: {'; '.join(faults)}\n{_host_cure(faults, origin)}")
 
 
-def _host_cure(faults: list[str]) -> str:
+def _shortened(error: str) -> str:
+    """NVIDIA's complaint about a compiler, less the paragraph of advice that follows it."""
+    match = re.search(r"unsupported \w+ version![^!.]*", error)
+    return match[0] if match else error
+
+
+def _host_cure(faults: list[str], origin: str | None) -> str:
     said = "\n".join(faults)
     if newest := re.search(r"gcc versions later than (\d+)", said):
-        return f"Install g++-{newest[1]}, and point CUWHEEL_HOST_COMPILER at it or unset that."
+        use = f", and point {origin} at it or unset that" if origin else ""
+        return (
+            f"Install g++-{newest[1]}{use}. To try this one at your own risk, set "
+            "NVCC_APPEND_FLAGS=-allow-unsupported-compiler."
+        )
+    if "it builds for" in said:
+        return (
+            "Add NVIDIA's cross-compiling packages to the toolkit (targets/sbsa-linux for "
+            "aarch64), or point CUWHEEL_HOST_COMPILER at a compiler for this machine."
+        )
     if "exception specification is incompatible" in said:
         return (
             "This glibc is too new for the toolkit's headers. Install conda-forge's gxx_linux-64 "
@@ -193,10 +227,7 @@ def _host_cure(faults: list[str]) -> str:
 def _check_processor(toolkit: Toolkit, host: Host) -> None:
     machine = _elf.archive_machine(toolkit.cudart)
     if machine not in (None, host.machine):
-        raise ToolError(
-            f"it builds for {host.machine}, but the toolkit has libraries for {machine} only. "
-            "Add NVIDIA's cross-compiling packages (targets/sbsa-linux for aarch64)"
-        )
+        raise ToolError(f"it builds for {host.machine}, and the toolkit for {machine} only")
 
 
 def _try_front_end(toolkit: Toolkit, host: Host, cache: Cache) -> None:
@@ -205,9 +236,8 @@ def _try_front_end(toolkit: Toolkit, host: Host, cache: Cache) -> None:
         os.environ.get(f"NVCC_{place}_FLAGS", "") for place in ("PREPEND", "APPEND")
     )
     flags = ["-std=c++17", "-rdc=true", *["-allow-unsupported-compiler"] * allow]
-    question = (
-        f"front end {host!r} {allow} {cache.digest(toolkit.nvcc.path)} {toolkit.nvcc.version}"
-    )
+    tools = (host, toolkit.root, toolkit.nvcc.version, cache.digest(toolkit.nvcc.path))
+    question = f"front end {tools} {allow} {platform.libc_ver()}"
     if cache.recall(question):
         return
     run = _dryrun.compiling(toolkit.nvcc.path, host.path, flags)

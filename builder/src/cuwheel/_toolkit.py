@@ -45,13 +45,18 @@ def probe_nvcc(path: str) -> Nvcc:
     # nvcc finds its files relative to the name that it was called by. A link to ccache is kept.
     if os.path.basename(os.path.realpath(path)).startswith("nvcc"):
         path = os.path.realpath(path)
-    version = re.search(r"release (\d+\.\d+)", ask(path, "--version"))
-    if not version:
-        raise ToolError(f"{path} --version names no CUDA release")
+    version = version_of(path)
     # Only the help lists the architectures with a suffix.
     names = re.findall(r"'sm_(\d+)([af]?)'", _optional(path, "--help"))
     names += re.findall(r"^sm_(\d+)([af]?)$", _optional(path, "--list-gpu-code"), re.M)
-    return Nvcc(path, version[1], frozenset(Arch(int(n), suffix) for n, suffix in names))
+    return Nvcc(path, version, frozenset(Arch(int(n), suffix) for n, suffix in names))
+
+
+def version_of(nvcc: str) -> str:
+    """Raises ToolError."""
+    if match := re.search(r"release (\d+\.\d+)", ask(nvcc, "--version")):
+        return match[1]
+    raise ToolError("its --version names no CUDA release")
 
 
 def _optional(*argv: str) -> str:
@@ -72,17 +77,16 @@ def locate(nvcc: Nvcc, host: Host) -> Toolkit:
     libraries = _existing([*reversed(_folders(found.get("LIBRARIES", ""))), f"{top}/lib"])
 
     def library(name: str) -> str:
-        # Debian keeps them among the system's libraries.
-        paths = _existing(f"{folder}/{name}" for folder in libraries)
-        if path := paths[0] if paths else host.find_file(name):
+        # Not from the compiler's own folders, where another toolkit's may be.
+        for path in _existing(f"{folder}/{name}" for folder in libraries):
             return path
-        raise ToolError(f"it has no {name} for {host.machine}; install its static CUDA runtime")
+        raise ToolError(f"the toolkit has no {name} for {host.machine}")
 
     libdevice = os.path.realpath(found.get("NVVMIR_LIBRARY_DIR", f"{root}/nvvm/libdevice"))
     nvvm_folders = [f"{os.path.dirname(libdevice)}/lib64", f"{root}/lib", *libraries]
     nvvm = [p for f in nvvm_folders for p in sorted(glob.glob(f"{glob.escape(f)}/libnvvm.so*"))]
     can_lto = "-emit-ptx" in _optional(link.first("nvlink").program, "--help")
-    libnvvm = (nvvm[0] if nvvm else host.find_file("libnvvm.so")) if can_lto else None
+    libnvvm = nvvm[0] if nvvm and can_lto else None
     cudart, cudadevrt = library("libcudart_static.a"), library("libcudadevrt.a")
     return Toolkit(nvcc, root, includes, libraries, cudart, cudadevrt, libdevice, libnvvm)
 

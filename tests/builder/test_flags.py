@@ -1,0 +1,116 @@
+"""Flags from the environment and the extension are honoured, or refused with what to use."""
+
+import shlex
+
+import pytest
+
+from cuwheel import _flags, _settings
+from cuwheel._messages import UserError
+from harness import cuobjdump, images
+
+
+def for_nvcc(args="", rdc=True, **environ):
+    return _flags.for_nvcc(_flags.from_environment(environ), shlex.split(args), rdc)
+
+
+@pytest.mark.parametrize("origin", ["nvcc-args", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"])
+@pytest.mark.parametrize(
+    ("flag", "cure"),
+    [
+        ("-arch=sm_80", "archs setting"),
+        ("-arch native", "archs setting"),
+        ("--gpu-architecture sm_80", "archs setting"),
+        ("-gencode arch=compute_80,code=sm_80", "archs setting"),
+        ("--generate-code=arch=compute_80,code=sm_80", "archs setting"),
+        ("-dlto", "lto setting"),
+        ("-rdc=false", "Set rdc = false"),
+        ("--device-c", "Set rdc"),
+        ("-cudart shared", "linked statically"),
+        ("--ptx", "Remove it"),
+    ],
+)
+def test_a_flag_that_a_setting_owns_is_refused(origin, flag, cure):
+    with pytest.raises(UserError, match=f"^{origin} holds {flag.split()[0]}.*{cure}"):
+        for_nvcc(flag) if origin == "nvcc-args" else for_nvcc(**{origin: flag})
+
+
+@pytest.mark.parametrize("flag", ["-rdc true", "-cudart=static", "-t0", "-t 4", "--threads=2"])
+def test_a_flag_that_asks_for_what_happens_anyway_is_accepted(flag):
+    assert for_nvcc(f"{flag} -O2") == ["-std=c++17", "-O2"]
+
+
+def test_the_value_of_an_option_is_not_taken_for_an_option():
+    args = "-Xptxas -c --compiler-options -std=c++17 --nvlink-options -lto"
+    assert for_nvcc(args)[1:] == args.split()
+
+
+def test_the_last_standard_wins_in_nvccs_order():
+    assert for_nvcc(CXXFLAGS="-std=gnu++2a") == ["-std=c++20"]
+    assert for_nvcc(CXXFLAGS="-std=c++20 -std=c++14") == ["-std=c++17"]
+    assert for_nvcc("--std c++14", NVCC_PREPEND_FLAGS="-std=c++20") == ["-std=c++14"]
+    assert for_nvcc("--std c++14", NVCC_APPEND_FLAGS="-std=c++20") == ["-std=c++20"]
+
+
+@pytest.mark.parametrize(
+    ("environ", "expected"),
+    [
+        ({"NVCC_PREPEND_FLAGS": " -ccbin=/a", "CXX": "/b"}, ("/a",)),
+        ({"NVCC_PREPEND_FLAGS": "-ccbin=/a", "NVCC_APPEND_FLAGS": "-ccbin /b"}, ("/b",)),
+        ({"NVCC_PREPEND_FLAGS": "-ccbin=/a", "CUWHEEL_HOST_COMPILER": "/b"}, ("/b",)),
+        ({"NVCC_PREPEND_FLAGS": "-ccbin="}, None),
+    ],
+)
+def test_ccbin_in_the_variables_names_the_host_compiler(environ, expected):
+    settings = _flags.adopt_ccbin(_settings.load({}, environ, {}), _flags.from_environment(environ))
+    assert settings.host_compiler == expected
+    assert for_nvcc(**environ) == ["-std=c++17"]
+
+
+def test_ccbin_for_one_extension_is_refused():
+    with pytest.raises(UserError, match="host-compiler setting"):
+        for_nvcc("-ccbin g++")
+
+
+def test_nvccs_flags_are_refused_where_the_host_compiler_would_get_them(tiny):
+    with pytest.raises(UserError, match=r"^CXXFLAGS holds -arch=sm_80.*archs setting"):
+        for_nvcc(CXXFLAGS="-O2 -arch=sm_80")
+    assert _flags.from_environment({"CFLAGS": "-arch arm64"}).c == ("-arch", "arm64")
+    tiny.option('extra-compile-args = ["-Xcompiler", "-Wall"]')
+    assert "Move it to nvcc-args" in tiny.fail()
+
+
+def test_an_open_quote_names_its_variable():
+    with pytest.raises(UserError, match=r"^LDFLAGS cannot be split"):
+        for_nvcc(LDFLAGS="-L'/a")
+
+
+def test_only_condas_own_run_path_is_dropped():
+    environ = {"CONDA_PREFIX": "/c", "LDFLAGS": "-Wl,-rpath,/c/lib -L/c/lib -Wl,-rpath,/mine"}
+    assert _flags.from_environment(environ).link == ("-L/c/lib", "-Wl,-rpath,/mine")
+
+
+def test_everyday_flags_reach_the_compilers(tiny):
+    tiny.append("src/scale.cu", "static_assert(__cplusplus == 202002L && A + B + C == 6);")
+    tiny.replace("src/scale.cu", "= times_factor(x)", "= 100 * sinf(x)")
+    tiny.option('nvcc-args = ["--threads", "0", "-std=c++20", "--use_fast_math", "-DB=2", "-MD"]')
+    binary = tiny.build(
+        NVCC_PREPEND_FLAGS="-ccbin g++ -rdc=true -DA=1 --keep-dir elsewhere",
+        NVCC_APPEND_FLAGS="-t4 -Xcompiler -Wall,-DC=3 -Xptxas -v",
+    ).binary("cuda")
+    assert images(binary) == ["sm_90.cubin"]
+    assert "MUFU.SIN" in cuobjdump("-sass", binary)
+
+
+def test_a_flag_that_nvcc_does_not_know_stops_the_build_before_it_compiles(tiny):
+    message = tiny.fail(NVCC_APPEND_FLAGS="--no-such-flag")
+    assert message.startswith("nvcc refuses the flags") and "--no-such-flag" in message
+
+
+def test_another_toolkits_headers_in_the_environment_are_not_used(tiny):
+    for folder in ("first", "second"):
+        tiny.write(f"{folder}/cuda_runtime.h", "#error the wrong toolkit")
+        tiny.write(f"{folder}/{folder}.h", "")
+    uses = "#ifdef CUWHEEL_WITH_CUDA\n#include <cuda_runtime.h>\n#endif"
+    tiny.append("src/module.cpp", f"#include <first.h>\n#include <second.h>\n{uses}")
+    wheel = tiny.build(CXXFLAGS=f"-I{tiny.root}/first", CPATH=tiny.root / "second")
+    assert images(wheel.binary("cuda")) == ["sm_90.cubin"]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 TIMED = """
 import sys, time
+import numpy  # A module may import it, which would drown the figure.
 sys.path.insert(0, sys.argv[1])
 start = time.perf_counter()
 {}
@@ -25,7 +26,7 @@ _load(spec_from_file_location(sys.argv[2], sys.argv[3]))
 def milliseconds(code: str, binary: Path, runs: int) -> float:
     # Imported as a top-level module, so that the package around it is not timed.
     arguments = [str(binary.parents[1]), binary.parent.name, str(binary)]
-    command = [sys.executable, "-I", "-S", "-c", "import os\n" + TIMED.format(code), *arguments]
+    command = [sys.executable, "-c", TIMED.format(code), *arguments]
     return 1000 * statistics.median(float(subprocess.check_output(command)) for _ in range(runs))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from cuwheel import _elf
 from cuwheel._archs import Archs
 from cuwheel._context import Context
+from cuwheel._fatbin import FormatError
 from cuwheel._messages import UserError, warn
 from cuwheel._process import ToolError, ask
 from cuwheel._target import Target
@@ -82,11 +83,11 @@ def _libraries(
         paths = [os.path.join(folder, n) for n in names for folder in folders]
         path = next(filter(os.path.isfile, paths), None) or preloaded.get(name)
         if path := path or context.toolchain.host.find_file(name):
-            with open(path, "rb") as file:
-                if file.read(4) == _elf.MAGIC:
-                    library = _elf.read(file)
-                    pending += library.needed
-                    yield library
+            # What looks like a library may be a linker script.
+            with open(path, "rb") as file, contextlib.suppress(FormatError):
+                library = _elf.read(file)
+                pending += library.needed
+                yield library
 
 
 def _preloaded_files(target: Target) -> Iterator[Path]:

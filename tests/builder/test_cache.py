@@ -1,0 +1,285 @@
+"""The cache may cost time, and nothing else."""
+
+import os
+import random
+import re
+import shutil
+import sys
+import tarfile
+import time
+
+import pytest
+
+from cuwheel._cache import Cache, sha256
+from harness import EXTRA_TOOLKITS, Project
+
+RUN = "from tiny._core import *; print(scale(21))"
+
+
+def compiled(wheel):
+    """What was not restored, less the host links, which always run."""
+    return sorted(re.findall(r"cuwheel: \[\d+/\d+\] (src/\S+|device link)", wheel.log))
+
+
+def contents(wheel):
+    return {name: sha256((wheel.site / name).read_bytes()) for name in wheel.names}
+
+
+def answer(wheel):
+    return wheel.python(RUN, CUWHEEL_BACKEND="cpu")
+
+
+@pytest.fixture
+def own(tiny, tmp_path):
+    """The tiny project with a cache of its own."""
+    tiny.env["CUWHEEL_CACHE_DIR"] = tmp_path / "cache"
+    return tiny
+
+
+def test_only_what_depends_on_a_change_is_compiled(own):
+    first = own.build()
+    assert len(compiled(first)) == 5
+    again = own.build()
+    assert compiled(again) == [] and contents(again) == contents(first)
+    own.replace("src/scale.cu", "<<<1, 1>>>", "<<<1, 2>>>")
+    assert compiled(own.build()) == ["device link", "src/scale.cu"]
+    assert compiled(own.build(CUWHEEL_ARCHS="80")) == [
+        "device link",
+        "src/factor.cu",
+        "src/scale.cu",
+    ]
+
+
+def test_a_source_that_reads_the_same_in_both_builds_is_compiled_once(own):
+    def shared():
+        return [path.is_symlink() for path in own.root.glob("build/cuwheel/module_cpp*/cuda.o")]
+
+    own.build()
+    assert shared() == [True]
+    own.append("src/module.cpp", "#ifdef CUWHEEL_WITH_CUDA\nint only_with_cuda;\n#endif")
+    own.build()
+    assert shared() == [False]
+
+
+def test_architectures_that_read_the_same_share_one_front_end_run(own):
+    own.append("src/factor.cu", "#if __CUDA_ARCH__ == 890\n__device__ void ada() {}\n#endif")
+    own.build(CUWHEEL_ARCHS="80 86 89")
+    links = [path for path in own.root.glob("build/cuwheel/*/*.ltoir") if path.is_symlink()]
+    found = sorted((path.parent.name.partition("_")[0], path.name[-8:-6]) for path in links)
+    assert found == [("factor", "86"), ("scale", "86"), ("scale", "89")]
+
+
+def test_it_survives_isolation_another_path_and_an_sdist(own, cuwheel_links, tmp_path):
+    own.replace("pyproject.toml", '["cuwheel"]', '["cuwheel", "pybind11"]')
+    own.append("src/tiny.h", "#include <pybind11/conduit/pybind11_platform_abi_id.h>")
+    own.replace(
+        "src/tiny.h", "#include <pybind11", "#define PYBIND11_BUILD_ABI\n#include <pybind11"
+    )
+    toolkit = re.search(r" at (.+) \(from", own.build().log)[1]
+    env = {"PIP_FIND_LINKS": cuwheel_links, "CUWHEEL_TOOLKIT": toolkit}
+    first = own.pip_wheel(**env)
+    own.run(sys.executable, "-m", "build", "--sdist", "--no-isolation")
+    with tarfile.open(own.root / "dist/tiny-1.0.tar.gz") as archive:
+        archive.extractall(tmp_path / "unpacked", filter="data")
+    copy = Project(tmp_path / "unpacked/tiny-1.0", tmp_path / "else where", tmp_path / "cache")
+    second = copy.pip_wheel(**env)
+    assert compiled(second) == [] and contents(second) == contents(first)
+
+
+def edit_keeping_size_and_time(project, name, pattern, value):
+    path = project.root / name
+    before = path.stat()
+    path.write_text(re.sub(rf"(?<={pattern})\d\d", str(value), path.read_text()))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def toggle(project, name, text):
+    if (project.root / name).exists():
+        (project.root / name).unlink()
+    else:
+        project.write(name, text)
+
+
+def flip(project, variable, a, b):
+    project.env[variable] = b if project.env.get(variable) == a else a
+
+
+EDITS = {
+    "source": lambda p, n: edit_keeping_size_and_time(p, "src/knobs.cu", "own = ", n),
+    "header": lambda p, n: edit_keeping_size_and_time(p, "late/knob.h", "KNOB ", n),
+    "header of one architecture": lambda p, n: p.write("src/ampere.h", f"#define AMPERE {n}"),
+    "shadowing header": lambda p, n: toggle(p, "early/knob.h", f"#define KNOB {n}"),
+    "shadowing a macro's header": lambda p, n: toggle(p, "src/named.h", f"#define NAMED {n}"),
+    "optional header": lambda p, n: toggle(p, "late/maybe.h", f"#define MAYBE {n}"),
+    "response file": lambda p, n: p.write("flags.txt", f"-DFROM_FILE={n}"),
+    "macro": lambda p, n: edit_keeping_size_and_time(p, "pyproject.toml", "FACTOR=", n),
+    "NVCC_PREPEND_FLAGS": lambda p, n: p.env.update(NVCC_PREPEND_FLAGS=f"-DFROM_NVCC={n}"),
+    "NVCC_APPEND_FLAGS": lambda p, n: flip(p, "NVCC_APPEND_FLAGS", "--use_fast_math", ""),
+    "CPATH": lambda p, n: flip(p, "CPATH", "elsewhere", None),
+    "archs": lambda p, n: flip(p, "CUWHEEL_ARCHS", "80 86", "80 90+PTX"),
+    "lto": lambda p, n: flip(p, "CUWHEEL_LTO", "off", "auto"),
+}
+KNOBS = """
+#include "knob.h"
+#define HEADER "named.h"
+#include HEADER
+#if __has_include(<maybe.h>)
+#include <maybe.h>
+#else
+#define MAYBE 0
+#endif
+#if __has_include(<far.h>)
+#define FAR 100
+#else
+#define FAR 0
+#endif
+#if __CUDA_ARCH__ == 800
+#include "ampere.h"
+#else
+#define AMPERE 0
+#endif
+#ifndef FROM_NVCC
+#define FROM_NVCC 0
+#endif
+constexpr int own = 10;
+__global__ void knobs(float* x) {
+  *x = sinf(*x) * (own + KNOB + NAMED + MAYBE + FAR + AMPERE + FROM_NVCC + FROM_FILE + FACTOR);
+}
+const char* backend() { return "cuda"; }
+int scale(int) { knobs<<<1, 1>>>(nullptr); return 0; }
+"""
+
+
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.full)])
+def test_after_random_edits_a_cached_build_equals_a_clean_one(own, seed):
+    for path in own.root.glob("src/*.cu"):
+        path.unlink()
+    files = {"src/knobs.cu": KNOBS, "src/ampere.h": "#define AMPERE 1", "elsewhere/far.h": ""}
+    files |= {"late/knob.h": "#define KNOB 10", "late/named.h": "#define NAMED 1"}
+    for name, text in (files | {"early/other.h": "", "flags.txt": "-DFROM_FILE=1"}).items():
+        own.write(name, text)
+    own.append("src/cpu.cpp", '#include "knob.h"\nint knob = std::rand() + KNOB + FROM_FILE;')
+    own.replace("src/cpu.cpp", '#include "tiny.h"', '#include <cstdlib>\n#include "tiny.h"')
+    own.option('include-dirs = ["early", "late"]\ndefine-macros = ["FACTOR=10"]')
+    own.env |= {"CUWHEEL_ARCHS": "80 86", "CXXFLAGS": "@flags.txt"}
+
+    rng = random.Random(seed)
+    # The second seed undoes edits too, which brings older entries back into play.
+    names = rng.sample([*EDITS] * (1 + seed), len(EDITS) * (1 + seed))
+    last = contents(own.build())
+    for name, value in zip(names, rng.sample(range(11, 100), len(names)), strict=True):
+        EDITS[name](own, value)
+        cached = contents(own.build())
+        assert cached == contents(own.build({"cache-dir": "off"})), name
+        hidden = name == "header" and (own.root / "early/knob.h").exists()
+        assert cached != last or hidden or seed, f"{name} changed nothing, so it tests nothing"
+        last = cached
+
+
+@pytest.mark.parametrize("toolkit", EXTRA_TOOLKITS or [None], ids=lambda p: p and p.name)
+def test_another_toolkit_or_a_changed_compiler_is_a_miss(own, toolkit):
+    wrapper = own.root / "c++wrapper"
+    wrapper.write_text('#!/bin/sh\nexec g++ -DFACTOR=$(cat "$0.factor") "$@"\n')
+    wrapper.chmod(0o755)
+    for factor in (3, 4):
+        own.write("c++wrapper.factor", str(factor))
+        wheel = own.build(CUWHEEL_HOST_COMPILER=wrapper, CUWHEEL_CUDA="off")
+        assert answer(wheel) == str(21 * factor)
+    own.build()
+    cached, clean = (own.build(c, CUWHEEL_TOOLKIT=toolkit) for c in ({}, {"cache-dir": "off"}))
+    assert contents(cached) == contents(clean)
+
+
+def test_a_path_in_a_macro_is_part_of_the_key(own, tmp_path):
+    other = Project(own.root, tmp_path / "other", tmp_path / "cache")
+    for project in (own, other):
+        project.option(f"define-macros = ['TEXT=\"{project.root}/data\"']")
+        wheel = project.build({"cuda": "off"})
+        assert wheel.python("from tiny._core import *; print(text())") == f"{project.root}/data"
+
+
+def test_a_source_that_reads_the_clock_is_never_cached(own):
+    own.append("src/cpu.cpp", "const char* built = __TIME__;")
+    own.append("src/module.cpp", "// __DATE__ in a comment is harmless")
+    own.build({"cuda": "off"})
+    assert compiled(own.build({"cuda": "off"})) == ["src/cpu.cpp"]
+
+
+def test_a_file_edited_during_the_build_is_not_stored(own):
+    own.write("late.sh", '#!/bin/sh\n"$@" && sed -i "s/FACTOR 2/FACTOR 3/" src/tiny.h\n')
+    own.replace("pyproject.toml", '["src/module.cpp"]', "[]")
+    own.append("src/cpu.cpp", '#include "module.cpp"')
+    config = {"cuda": "off", "launcher": "sh late.sh"}
+    assert [answer(own.build(config)) for _ in range(2)] == ["42", "63"]
+
+
+def test_warnings_are_shown_once_and_shown_again(own):
+    own.append("src/scale.cu", "void careless() { int forgotten; }")
+    for _ in range(2):
+        wheel = own.build(CUWHEEL_ARCHS="80 90")
+        assert wheel.log.count('"forgotten" was declared but never referenced') == 1
+    assert compiled(wheel) == []
+
+
+def test_damage_is_a_miss(own):
+    first, rng = own.build(), random.Random(0)
+    entries = sorted(own.env["CUWHEEL_CACHE_DIR"].rglob("*.zip"))
+    originals = [path.read_bytes() for path in entries]
+    for index, (path, data) in enumerate(zip(entries, originals, strict=True)):
+        at = rng.randrange(len(data) // 4, len(data) // 2)
+        flipped = data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+        path.write_bytes([flipped, data[:at], originals[index - 1], b""][index % 4])
+    assert contents(own.build()) == contents(first)
+    assert compiled(own.build()) == []
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(own):
+    own.write("file", "")
+    wheel = own.build({"cache-dir": "file/cache"})
+    assert answer(wheel) == "42" and wheel.log.count("cannot be written") == 1
+
+
+def test_the_least_recently_used_go_first_and_other_files_stay(tmp_path):
+    cache, rng = Cache(str(tmp_path)), random.Random(0)
+    for question in "abc":
+        cache.remember(question, rng.randbytes(1000).hex())
+        time.sleep(0.02)
+    strangers = [tmp_path / "notes.zip", cache.files()[0][0].with_name("notes.zip")]
+    for path in strangers:
+        path.write_text("mine")
+    cache.recall("a")
+    assert 0 < cache.trim(3500) <= 3500
+    assert [bool(cache.recall(question)) for question in "abc"] == [True, False, True]
+    assert cache.trim(0) == 0
+    assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == sorted(strangers)
+
+
+def test_a_build_keeps_the_cache_within_its_size(own):
+    own.build({"cache-size": "20k"})
+    assert 0 < sum(stat.st_size for _, stat in Cache(own.env["CUWHEEL_CACHE_DIR"]).files()) <= 20480
+
+
+@pytest.mark.parametrize("toolkit", [None, *EXTRA_TOOLKITS], ids=lambda p: p and p.name)
+def test_clean_builds_in_two_folders_are_identical(tiny, tmp_path, toolkit):
+    tiny.append("src/scale.cu", "namespace { __global__ void hidden() {} }")
+    tiny.append("src/scale.cu", "int used = (hidden<<<1, 1>>>(), printf(__FILE__));")
+    tiny.replace("src/scale.cu", '#include "tiny.h"', '#include <cstdio>\n#include "tiny.h"')
+    other = Project(tiny.root, tmp_path / "a/longer/path", "off")
+    env = {"SOURCE_DATE_EPOCH": 1700000000, "CUWHEEL_TOOLKIT": toolkit}
+    config = {"cache-dir": "off", "archs": "80 86+PTX"}
+    first, second = tiny.build(config, **env), other.build(config | {"jobs": "1"}, **env)
+    assert first.path.read_bytes() == second.path.read_bytes()
+
+
+@pytest.mark.full
+def test_device_code_is_shared_between_python_versions(own, cuwheel_links, tmp_path):
+    version = "3.11" if sys.version_info[:2] == (3, 10) else "3.10"
+    conda = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
+    own.run(*conda, "-p", tmp_path / "python", f"python={version}", "pip")
+    toolkit = re.search(
+        r" at (.+) \(from", own.pip_wheel("-f", cuwheel_links, CUWHEEL_TOOLKIT=None).log
+    )[1]
+    pip = [tmp_path / "python/bin/python", "-m", "pip", "wheel", "-v", "-f", cuwheel_links, "."]
+    log = own.run(*pip, CUWHEEL_TOOLKIT=toolkit).stdout
+    assert re.findall(r"\] (src/\S+|device link)", log) == ["src/module.cpp"]
+    shutil.rmtree(tmp_path / "python")

@@ -1,0 +1,125 @@
+"""How many compilers run, in what order, and how a build ends when something stops it."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from cuwheel import _jobs, _ninja
+from cuwheel._graph import Step, Task
+from harness import BUILD, environment
+
+GIB = 1 << 30
+RUN = "from tiny._core import *; print(scale(21))"
+
+
+@pytest.mark.parametrize(
+    ("cgroup", "files", "jobs"),
+    [
+        ("0::/", {}, 64),
+        ("0::/", {"memory.max": "max", "cpu.max": "max 100000"}, 64),
+        ("0::/", {"memory.max": 4 * GIB}, 4),
+        ("0::/", {"memory.max": 4 * GIB, "memory.stat": f"anon {GIB}\nfile {3 * GIB}"}, 3),
+        ("0::/", {"memory.max": GIB // 2}, 1),
+        ("0::/pod/job", {"pod/cpu.max": "250000 100000", "pod/job/cpu.max": "max 100000"}, 3),
+        ("4:memory:/docker/x", {"memory/memory.limit_in_bytes": 2 * GIB}, 2),
+        (
+            "3:cpu,cpuacct:/",
+            {"cpu,cpuacct/cpu.cfs_quota_us": 500000, "cpu,cpuacct/cpu.cfs_period_us": 100000},
+            5,
+        ),
+    ],
+)
+def test_jobs_fit_the_container(tmp_path, monkeypatch, cgroup, files, jobs):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64))
+    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    files |= {"proc/self/cgroup": cgroup, "proc/meminfo": f"MemAvailable: {256 << 20} kB"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert _jobs.available(tmp_path) == jobs
+
+
+def test_the_longest_path_starts_first(tmp_path, monkeypatch):
+    def task(name, *costs):
+        steps = [
+            Step(
+                f"s{i}", (("sh", "-c", f"echo {name}{i} >>order"),), (f"s{i - 1}",) * bool(i), cost
+            )
+            for i, cost in enumerate(costs)
+        ]
+        os.mkdir(name)
+        return Task(name, name, tuple(steps), ())
+
+    monkeypatch.chdir(tmp_path)
+    tasks = [task("deep", 1, 1, 1, 1), task("short", 2.5), task("long", 9)]
+    assert _ninja.run(tasks, ".", jobs=1, verbose=False) is None
+    assert Path("order").read_text().split() == [
+        "long0",
+        "deep0",
+        "deep1",
+        "short0",
+        "deep2",
+        "deep3",
+    ]
+
+
+def test_a_killed_compiler_is_reported_as_such(tiny):
+    tiny.write("oom.sh", "exec sh -c 'kill -9 $$'")
+    message = tiny.fail({"launcher": "sh oom.sh", "jobs": "4"})
+    assert "was killed" in message and "CUWHEEL_JOBS below 4" in message
+
+
+def test_a_full_disk_is_reported_and_the_next_build_is_right(tiny):
+    tiny.write("full.sh", "exec g++ -x c++ -E /dev/null -o /dev/full")
+    assert "The disk is full" in tiny.fail({"launcher": "sh full.sh"})
+    assert tiny.build().python(RUN, CUWHEEL_BACKEND="cpu") == "42"
+
+
+def running(pid):
+    stat = Path(f"/proc/{pid}/stat")
+    return stat.exists() and ") Z " not in stat.read_text()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_build_leaves_no_process_and_the_next_is_right(tiny, stop):
+    tiny.write("slow.sh", "echo $$ >>pids; exec sleep 120")
+    build = subprocess.Popen(
+        [sys.executable, "-c", BUILD, "dist", '{"launcher": "sh slow.sh"}'],
+        cwd=tiny.root,
+        env=environment(**tiny.env),
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell that starts tests in the background has them ignore SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    pids = tiny.root / "pids"
+    wait_until(pids.exists)
+    build.send_signal(stop)
+    said = build.communicate(timeout=60)[1]
+    assert build.returncode and "Traceback" not in said
+    assert ("cuwheel: interrupted" in said) == (stop == signal.SIGINT)
+    wait_until(lambda: not any(map(running, pids.read_text().split())))
+    assert tiny.build().python(RUN, CUWHEEL_BACKEND="cpu") == "42"
+
+
+def test_two_builds_in_one_tree_each_get_their_own_result(tiny):
+    def build(factor):
+        wheel = tiny.build(
+            {"cuda": "auto" if factor == 3 else "off"}, CPPFLAGS=f"-DFACTOR={factor}"
+        )
+        return wheel.python(RUN, CUWHEEL_BACKEND="cpu"), len(list(wheel.site.rglob("*.so")))
+
+    assert list(ThreadPoolExecutor().map(build, (3, 4))) == [("63", 2), ("84", 1)]

@@ -149,7 +149,7 @@ def test_nvidias_tools_show_the_source(tiny, build_type):
     use = [sys.executable, "-c", RUN]
     env = {"PYTHONPATH": tiny.build({"build-type": build_type}).site, "check": False}
     ncu = "ncu --clock-control none --section SourceCounters --import-source yes --page source"
-    report = run(*ncu.split(), "--print-source", "cuda,sass", *use, **env).stdout
+    report = run(*ncu.split(), "--print-source", "cuda,sass", "--csv", *use, **env).stdout
     assert "scale.cu" in report and "times_factor(x)" in report
     tiny.replace("src/scale.cu", "{ result =", "{ (&result)[x << 24] =")
     env["PYTHONPATH"] = tiny.build({"build-type": build_type}).site

@@ -58,7 +58,7 @@ def test_the_longest_path_starts_first(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     tasks = [task("deep", 1, 1, 1, 1), task("short", 2.5), task("long", 9)]
-    assert _ninja.run(tasks, ".", jobs=1, verbose=False) is None
+    assert _ninja.run(tasks, ".", jobs=1, verbose=False, on_finish=print) is None
     assert Path("order").read_text().split() == [
         "long0",
         "deep0",

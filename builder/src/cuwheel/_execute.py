@@ -50,14 +50,14 @@ def execute(tasks: Sequence[Task], context: Context, cache: Cache) -> None:
         else:
             warnings.append(restored)
     jobs = context.settings.jobs or _jobs.available()
-    try:
-        failure = _ninja.run(pending, context.work, jobs, context.settings.verbose)
-    finally:
-        for task in filter(_ninja.finished, pending):
-            warnings.append(_warnings(task))
-            reuse.save(task, warnings[-1])
-        if any(task.cacheable for task in pending):
-            cache.trim(context.settings.cache_size)
+
+    def keep(task: Task) -> None:
+        warnings.append(_warnings(task))
+        reuse.save(task, warnings[-1])
+
+    failure = _ninja.run(pending, context.work, jobs, context.settings.verbose, keep)
+    if any(task.cacheable for task in pending):
+        cache.trim(context.settings.cache_size)
     print(*dict.fromkeys(warnings), sep="", end="", file=sys.stderr, flush=True)
     if failure:
         raise UserError(_explain(failure, jobs))

@@ -40,6 +40,8 @@ class Task:
     outputs: tuple[str, ...]
     inputs: tuple[str, ...] = ()
     """Files that it reads, apart from headers. Another task's output makes it wait for that."""
+    early: Mapping[str, str] = field(default_factory=dict)
+    """Outputs that others may read as soon as the named step has run."""
     files: Mapping[str, str] = field(default_factory=dict)
     """Text to write, by name, into the folder first."""
     symlinks: Mapping[str, str] = field(default_factory=dict)

@@ -12,7 +12,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,10 +29,6 @@ class Failure:
     task: Task
     step: Step
     status: int
-
-
-def finished(task: Task) -> bool:
-    return os.path.exists(f"{task.folder}/{_DONE}")
 
 
 def log(task: Task, step: Step) -> str:
@@ -55,7 +51,8 @@ def script(task: Task, step: Step) -> str:
 
 def manifest(tasks: Sequence[Task], work: str, jobs: int) -> str:
     """Steps start in order of the longest path that still follows them."""
-    makers = {output: task for task in tasks for output in task.outputs}
+    makers = {output: f"{task.folder}/{_DONE}" for task in tasks for output in task.outputs}
+    makers |= {out: f"{t.folder}/{step}.sh.ran" for t in tasks for out, step in t.early.items()}
     needs: dict[str, list[str]] = {}
     costs: dict[str, float] = {}
     edges = {}
@@ -66,10 +63,12 @@ def manifest(tasks: Sequence[Task], work: str, jobs: int) -> str:
         (task for task in tasks if task.header_searches),
         key=lambda task: -sum(step.cost for step in task.steps),
     )
-    waits = {task.folder: [earlier] for earlier, task in zip(sources, sources[window:])}  # noqa: B905
+    waits = {
+        task.folder: [f"{earlier.folder}/{_DONE}"]
+        for earlier, task in zip(sources, sources[window:], strict=False)
+    }
     for task in [*sources, *(task for task in tasks if not task.header_searches)]:
-        before = [makers[i] for i in task.inputs if i in makers] + waits.get(task.folder, [])
-        gate = [f"{other.folder}/{_DONE}" for other in before]
+        gate = [makers[i] for i in task.inputs if i in makers] + waits.get(task.folder, [])
         names = {step.name: f"{task.folder}/{step.name}.sh.ran" for step in task.steps}
         for step in task.steps:
             node = names[step.name]
@@ -107,7 +106,9 @@ def manifest(tasks: Sequence[Task], work: str, jobs: int) -> str:
     return "\n".join([*lines, ""])
 
 
-def run(tasks: Sequence[Task], work: str, jobs: int, verbose: bool) -> Failure | None:
+def run(
+    tasks: Sequence[Task], work: str, jobs: int, verbose: bool, on_finish: Callable[[Task], None]
+) -> Failure | None:
     """Run `tasks`, whose folders exist, until all are finished or one fails."""
     for task in tasks:
         for step in task.steps:
@@ -115,14 +116,15 @@ def run(tasks: Sequence[Task], work: str, jobs: int, verbose: bool) -> Failure |
             for command in step.commands * verbose:
                 say(shlex.join(command))
     Path(work, "build.ninja").write_text(manifest(tasks, work, jobs))
-    labels = {task.folder: task.label for task in tasks}
+    left = {task.folder: task for task in tasks}
     said = []
     with _ninja(f"{work}/build.ninja", jobs) as ninja:
         assert ninja.stdout
         for line in map(str.strip, ninja.stdout):
-            if line in labels:
-                label = labels.pop(line)
-                say(f"[{len(tasks) - len(labels)}/{len(tasks)}] {label}")
+            if line in left:
+                task = left.pop(line)
+                say(f"[{len(tasks) - len(left)}/{len(tasks)}] {task.label}")
+                on_finish(task)
             elif line not in ("step", "pad"):
                 said.append(line)
     if ninja.returncode == 0:

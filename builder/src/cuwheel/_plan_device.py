@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 from cuwheel import _flags
 from cuwheel._context import Context, Recipe
@@ -14,6 +15,7 @@ from cuwheel._target import Target
 
 # Shares of a source's cost.
 _WEIGHTS = {"preprocess": 0.2, "cudafe++": 0.6, "cicc": 0.6, "ptxas": 0.3}
+_CARRIER = Path(__file__).with_name("_carrier.cpp").read_text(encoding="utf-8")
 _CICC_OUTPUTS = ("-o", "--stub_file_name")
 
 
@@ -51,7 +53,7 @@ def compile_task(context: Context, target: Target, recipe: Recipe, source: str) 
         if call.tool == "fatbinary":
             return (call.program, *args)
         if call.tool == "preprocess":
-            return (*host, *depfile(args[-1]), *args)
+            return (*host, *context.toolchain.host.quick_preprocessing, *depfile(args[-1]), *args)
         if call.tool == "compile":
             return context.launch(*host, *depfile(args[-1]), *args, "-fno-lto")
         return context.launch(call.program, *args)
@@ -66,12 +68,20 @@ def compile_task(context: Context, target: Target, recipe: Recipe, source: str) 
                  and c.value("-o") in reads]  # fmt: skip
         weight = _WEIGHTS[call.tool] * cost
         steps.append(Step(_name(call), (command(call),), tuple(after), weight, twin))
-    last = [command(call) for call in calls if call.tool not in _WEIGHTS]
+    # nvcc derives this name from the absolute path and the clock, in a step that all others would
+    # wait for.
+    files = {"unit.module_id": "_" + os.path.basename(folder).replace("-", "_")}
+    pack, finish = ([command(c) for c in calls if c.tool == t] for t in ("fatbinary", "compile"))
     outputs = [OBJECT.replace(FOLDER, folder)]
+    if recipe.linking:
+        files["carrier.cpp"] = _CARRIER
+        outputs.insert(0, f"{folder}/carrier.o")
+        split = recipe.compiling.first("cudafe++").value("--gen_c_file_name")
+        pack += _carry(context, folder, split.replace(FOLDER, folder), files["unit.module_id"])
     if strip:
-        outputs.append(f"{folder}/host.o")
-        last += _drop_relocatable_code(context.toolchain.host.objcopy, folder, *outputs)
-    steps.append(Step("host", tuple(last), tuple(step.name for step in steps), cost * 0.8))
+        finish += _drop_relocatable_code(context.toolchain.host.objcopy, folder, outputs[-1])
+    steps.append(Step("pack", tuple(pack), tuple(step.name for step in steps), 0.1))
+    steps.append(Step("host", tuple(finish), ("pack",), cost * 0.8))
     libdevice = recipe.compiling.variables.get("NVVMIR_LIBRARY_DIR", "")
     preprocess = next(call for call in calls if call.tool == "preprocess")
     return Task(
@@ -80,9 +90,8 @@ def compile_task(context: Context, target: Target, recipe: Recipe, source: str) 
         tuple(steps),
         tuple(outputs),
         inputs=(source, *target.depends),
-        # nvcc derives this name from the absolute path and the clock, in a step that all others
-        # would wait for.
-        files={"unit.module_id": "_" + os.path.basename(folder).replace("-", "_")},
+        early={f"{folder}/carrier.o": "pack"},
+        files=files,
         environment={"NVVMIR_LIBRARY_DIR": libdevice},
         header_searches=((*host, *preprocess.args[: preprocess.args.index(source)]),),
         relocatable=relocatable,
@@ -118,13 +127,25 @@ def _twins(calls: Sequence[Call], folder: str) -> Iterator[tuple[Call, Twin]]:
             yield call, Twin(text(call), text(earlier), links)
 
 
-def _drop_relocatable_code(objcopy: str, folder: str, full: str, lean: str) -> list[Command]:
+def _carry(context: Context, folder: str, host_code: str, module_id: str) -> list[Command]:
+    assert context.toolchain.toolkit
+    after_the_stub = """sed '1,/^#include ".*[.]stub[.]c"/d' "$0" >"$1" """
+    includes = [f"-I{path}" for path in context.toolchain.toolkit.include_dirs]
+    files = (f"{folder}/carrier.cpp", "-o", f"{folder}/carrier.o")
+    flags = (*includes, f"-D__NV_MODULE_ID={module_id}", "-w", "-fno-lto", "-c")
+    return [
+        ("sh", "-c", after_the_stub, host_code, f"{folder}/unit.references.h"),
+        (*context.toolchain.host.command, *flags, *files),
+    ]
+
+
+def _drop_relocatable_code(objcopy: str, folder: str, path: str) -> list[Command]:
     """Once linked, the object's own device code is dead weight. An empty fat binary replaces it."""
     empty = f"{folder}/empty.fatbin"
     write = r"""printf '\120\355\125\272\1\0\20\0\0\0\0\0\0\0\0\0' >"$0" """
     change = ("--update-section", f"__nv_relfatbin={empty}")
     rename = ("--rename-section", "__nv_relfatbin=.rodata.unlinked")
-    return [("sh", "-c", write, empty), (objcopy, *change, *rename, full, lean)]
+    return [("sh", "-c", write, empty), (objcopy, *change, *rename, path)]
 
 
 def link_task(context: Context, target: Target, recipe: Recipe, objects: Sequence[str]) -> Task:

@@ -58,6 +58,22 @@ def run(*command, cwd=None, check=True, **env):
     return done
 
 
+def conda_environment(prefix, *packages):
+    """Its folder of programs."""
+    run(
+        "micromamba",
+        "create",
+        "-y",
+        "--override-channels",
+        "-c",
+        "conda-forge",
+        "-p",
+        prefix,
+        *packages,
+    )
+    return prefix / "bin"
+
+
 def cuobjdump(*args):
     wheels = [p for folder in sys.path for p in glob.glob(f"{folder}/nvidia/cu13/bin/cuobjdump")]
     program = wheels[0] if wheels else shutil.which("cuobjdump")

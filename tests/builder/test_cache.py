@@ -3,7 +3,6 @@
 import os
 import random
 import re
-import shutil
 import sys
 import tarfile
 import time
@@ -11,7 +10,7 @@ import time
 import pytest
 
 from cuwheel._cache import Cache, sha256
-from harness import EXTRA_TOOLKITS, Project
+from harness import EXTRA_TOOLKITS, Project, conda_environment
 
 RUN = "from tiny._core import *; print(scale(21))"
 
@@ -274,12 +273,10 @@ def test_clean_builds_in_two_folders_are_identical(tiny, tmp_path, toolkit):
 @pytest.mark.full
 def test_device_code_is_shared_between_python_versions(own, cuwheel_links, tmp_path):
     version = "3.11" if sys.version_info[:2] == (3, 10) else "3.10"
-    conda = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
-    own.run(*conda, "-p", tmp_path / "python", f"python={version}", "pip")
+    other = conda_environment(tmp_path / "python", f"python={version}", "pip") / "python"
     toolkit = re.search(
         r" at (.+) \(from", own.pip_wheel("-f", cuwheel_links, CUWHEEL_TOOLKIT=None).log
     )[1]
-    pip = [tmp_path / "python/bin/python", "-m", "pip", "wheel", "-v", "-f", cuwheel_links, "."]
+    pip = [other, "-m", "pip", "wheel", "-v", "-f", cuwheel_links, "."]
     log = own.run(*pip, CUWHEEL_TOOLKIT=toolkit).stdout
     assert re.findall(r"\] (src/\S+|device link)", log) == ["src/module.cpp"]
-    shutil.rmtree(tmp_path / "python")

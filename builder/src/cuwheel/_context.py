@@ -48,7 +48,11 @@ class Context:
         return f"{self.work}/{re.sub(r'[^A-Za-z0-9]', '_', hint)[:40]}-{digest[:10]}"
 
     def launch(self, *command: str) -> Command:
-        return (*(self.settings.launcher or ()), *command)
+        if not self.settings.launcher:
+            return command
+        # These options name this machine's folders, so a shared cache would never hit.
+        local = self.places.prefix_maps()
+        return (*self.settings.launcher, *(word for word in command if word not in local))
 
     def preprocessor_flags(self, target: Target, backend: str) -> list[str]:
         """For every source file, whatever its language."""

@@ -56,7 +56,8 @@ def compile_task(context: Context, target: Target, recipe: Recipe, source: str) 
             return (*host, *context.toolchain.host.quick_preprocessing, *depfile(args[-1]), *args)
         if call.tool == "compile":
             return context.launch(*host, *depfile(args[-1]), *args, "-fno-lto")
-        return context.launch(call.program, *args)
+        # sccache takes cicc's third argument from the end for its input, where nvcc puts -lto.
+        return context.launch(call.program, *sorted(args, key=lambda arg: arg != "-lto"))
 
     early = [call for call in calls if call.tool in _WEIGHTS]
     twins = dict(_twins(early, folder)) if recipe.lto else {}

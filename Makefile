@@ -9,7 +9,7 @@ ifdef STRICT
 WARNINGS := CXXFLAGS='-Wall -Wextra -Werror' NVCC_APPEND_FLAGS='-Werror all-warnings'
 endif
 
-.PHONY: demo test test-gpu test-full lint install clean
+.PHONY: demo test test-gpu test-full lint install wheels clean
 
 demo: install
 	$(BIN)/python -m zipfile -l dist/cukernels-*.whl
@@ -36,6 +36,15 @@ install: $(VENV)/ready
 	rm -f dist/cukernels-*.whl
 	$(WARNINGS) $(BIN)/python -m build --wheel --no-isolation -Cquiet=true
 	$(PIP) install -q --force-reinstall --no-deps dist/cukernels-*.whl
+
+# An environment of its own, so that PYTHON decides which Python the wheel is for.
+wheels:
+	rm -rf wheelhouse
+	ci/install-toolkit.sh 12.9
+	$(PYTHON) -m venv --clear build/release
+	build/release/bin/pip install -q --disable-pip-version-check 'pip>=25.1'
+	build/release/bin/pip install -q --group wheels twine -e builder
+	build/release/bin/python ci/wheels.py .toolkits/12.9
 
 $(VENV)/ready: pyproject.toml builder/pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)

@@ -1,0 +1,67 @@
+name: Release
+
+# A run started by hand builds and tests everything, and publishes nothing.
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        # Every Python of a platform is built in one job, so that they share cuwheel's cache.
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v6
+      - if: runner.os == 'Linux'
+        uses: actions/cache@v5
+        with:
+          path: ${{ runner.temp }}/cuwheel
+          key: cuwheel-${{ matrix.os }}-${{ github.sha }}
+          restore-keys: cuwheel-${{ matrix.os }}-
+      - if: runner.os == 'Linux'
+        # cibuildwheel mounts the runner's files at /host.
+        run: echo "CUWHEEL_CACHE_DIR=/host$RUNNER_TEMP/cuwheel" >>"$GITHUB_ENV"
+      - uses: pypa/cibuildwheel@v4.3.5
+      - if: runner.os == 'Linux'
+        name: Take the cache back from the container's root user
+        run: sudo chown -R "$USER" "$RUNNER_TEMP/cuwheel"
+      - uses: actions/upload-artifact@v7
+        with:
+          name: dist-${{ matrix.os }}
+          path: wheelhouse/*.whl
+          if-no-files-found: error
+
+  sources:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - run: pipx run build --sdist --outdir dist .
+      - run: pipx run build --outdir dist builder
+      - run: pipx run twine check --strict dist/*
+      - uses: actions/upload-artifact@v7
+        with:
+          name: dist-sources
+          path: dist/*
+          if-no-files-found: error
+
+  publish:
+    if: github.event_name == 'push'
+    needs: [wheels, sources]
+    runs-on: ubuntu-24.04
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: dist-*
+          path: dist
+          merge-multiple: true
+      - uses: pypa/gh-action-pypi-publish@release/v1

@@ -18,8 +18,7 @@ packages = []
 name = "many"
 sources = ["src/*.cu"]
 """
-# With `false` as its launcher, the build ends at the first compiler.
-BUILD = "from cuwheel import backend; backend.build_wheel('dist', {'launcher': 'false'})"
+BUILD = "from cuwheel import backend; backend.build_wheel('dist')"
 
 
 def seconds(count: int) -> float:
@@ -27,7 +26,7 @@ def seconds(count: int) -> float:
         Path(name, "pyproject.toml").write_text(PYPROJECT)
         Path(name, "src").mkdir()
         for index in range(count):
-            Path(name, f"src/k{index}.cu").write_text(f"__global__ void k{index}() {{}}\n")
+            Path(name, f"src/k{index}.cu").write_text("#error the first compiler ends the build\n")
         start = time.perf_counter()
         done = subprocess.run([sys.executable, "-c", BUILD], cwd=name, capture_output=True)
         if b"error: building src/" not in done.stderr:

@@ -75,3 +75,15 @@ def machine(driver_libraries, tmp_path):
         }
 
     return variables
+
+
+@pytest.fixture(scope="session")
+def example(copy_project):
+    """One of the other projects, with the tiny one's sources beside its own."""
+
+    def copy(name):
+        project = copy_project(name)
+        shutil.copytree(PROJECTS / "tiny/src", project.root / "src", dirs_exist_ok=True)
+        return project
+
+    return copy

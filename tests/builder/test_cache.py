@@ -197,11 +197,32 @@ def test_a_path_in_a_macro_is_part_of_the_key(own, tmp_path):
         assert wheel.python("from tiny._core import *; print(text())") == f"{project.root}/data"
 
 
+def test_a_system_folder_behind_a_link_is_followed(own):
+    own.replace("src/tiny.h", "once", "once\n#include <factor.h>")
+    link = own.root / "a-link-with-a-long-name"
+    for factor in (3, 4):
+        own.write(f"v{factor}/factor.h", f"#define FACTOR {factor}")
+        link.unlink(missing_ok=True)
+        link.symlink_to(f"v{factor}")
+        assert answer(own.build({"cuda": "off"}, CPLUS_INCLUDE_PATH=link)) == str(21 * factor)
+
+
+def test_a_name_that_a_macro_quotes_is_watched_too(own):
+    probe = "#define Q(x) #x\n#if __has_include(Q(opt.h))\n#define FACTOR 3\n#endif"
+    own.replace("src/tiny.h", "once", f"once\n{probe}")
+    assert answer(own.build({"cuda": "off"})) == "42"
+    own.write("src/opt.h", "")
+    assert answer(own.build({"cuda": "off"})) == "63"
+
+
 def test_a_source_that_reads_the_clock_is_never_cached(own):
     own.append("src/cpu.cpp", "const char* built = __TIME__;")
     own.append("src/module.cpp", "// __DATE__ in a comment is harmless")
     own.build({"cuda": "off"})
     assert compiled(own.build({"cuda": "off"})) == ["src/cpu.cpp"]
+    own.option('define-macros = ["TEXT=__TIME__"]')
+    own.build({"cuda": "off"})
+    assert compiled(own.build({"cuda": "off"})) == ["src/cpu.cpp", "src/module.cpp"]
 
 
 def test_a_file_edited_during_the_build_is_not_stored(own):

@@ -1,5 +1,7 @@
 """Each way of getting device code into the module."""
 
+import re
+
 import pytest
 
 from harness import EXTRA_TOOLKITS, cuobjdump, images, run
@@ -24,7 +26,7 @@ def test_lto_removes_a_call_across_files_that_stays_without_it(tiny):
     ("archs", "expected"),
     [
         ("80+PTX", ["sm_80.cubin", "sm_80.ptx"]),
-        ("80-virtual", ["sm_80.ptx"]),
+        ("90-virtual", ["sm_90.ptx"]),
         ("86 90a", ["sm_86.cubin", "sm_90a.cubin"]),
     ],
 )
@@ -61,3 +63,26 @@ def test_a_repeated_device_name_suggests_turning_rdc_off(tiny):
         assert "rdc = false" in tiny.fail(CUWHEEL_LTO=lto)
     without_rdc(tiny)
     assert images(tiny.build().binary("cuda")) == ["sm_90.cubin"]
+
+
+def test_a_static_library_supplies_device_functions(tiny):
+    nvcc = re.search(r" at (.+) \(from", tiny.build().log)[1]
+    tiny.run(
+        nvcc,
+        "-lib",
+        "-rdc=true",
+        "-arch=sm_90",
+        "-Xcompiler=-fPIC",
+        "src/factor.cu",
+        "-o",
+        "libf.a",
+    )
+    (tiny.root / "src/factor.cu").unlink()
+    tiny.option('cuda-libraries = ["f"]\nlibrary-dirs = ["."]')
+    assert "times_factor" in cuobjdump("-sass", tiny.build({"lto": "off"}).binary("cuda"))
+
+
+@pytest.mark.parametrize("flag", ["-cuda", "--optix-ir", "--no-such-flag"])
+def test_a_flag_that_changes_what_nvcc_makes_is_refused(tiny, flag):
+    tiny.option(f'nvcc-args = ["{flag}"]')
+    assert "nvcc-args" in tiny.fail()

@@ -179,9 +179,9 @@ print(set(ThreadPoolExecutor(8).map(use, range(8))))
 import tiny._core as core
 with multiprocessing.get_context("spawn").Pool(1) as pool:
     print(pool.apply(core.scale, (5,)))
-print(importlib.reload(core).scale(6))
+print(importlib.reload(core).scale(6), hasattr(core, "missing"))
 """
-    assert tiny_wheel.python(code, CUWHEEL_BACKEND="cpu").split() == ["{8}", "10", "12"]
+    assert tiny_wheel.python(code, CUWHEEL_BACKEND="cpu").split() == ["{8}", "10", "12", "False"]
 
 
 def test_without_a_driver_nothing_heavy_is_imported(tiny_wheel, tmp_path):

@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cuwheel import _elf
+from cuwheel import _elf, _fatbin, _plan
 from cuwheel._archs import Archs
 from cuwheel._context import Context
-from cuwheel._fatbin import FormatError
 from cuwheel._messages import UserError, warn
 from cuwheel._process import ToolError, ask
 from cuwheel._target import Target
@@ -20,24 +19,24 @@ _LISTED = 10
 
 
 def audit(
-    path: str, backend: str, target: Target, context: Context, archs: Archs, folders: Sequence[str]
-) -> None:
-    """`archs` is the device code to expect, and `folders` are where libraries were linked from."""
-    with open(path, "rb") as file:
-        binary = _elf.read(file)
+    path: str, backend: str, target: Target, context: Context, archs: Archs
+) -> tuple[str, ...]:
+    """`archs` is the device code to expect. Returns the shared libraries that the file needs."""
     name = f"The {backend.upper()} build of {target.name}"
+    with open(path, "rb") as file:
+        if target.kind == "fatbin":
+            _check_images(name, list(_fatbin.images(file, 0, os.path.getsize(path))), archs)
+        if target.is_kernel_file:
+            return ()
+        binary = _elf.read(file)
     _check_paths(name, binary, context)
-    _check_symbols(name, binary, backend, target, context, folders)
-    _check_images(name, binary, archs)
+    _check_symbols(name, binary, backend, target, context)
+    _check_images(name, binary.images, archs)
+    return binary.needed
 
 
 def _check_symbols(
-    name: str,
-    binary: _elf.Binary,
-    backend: str,
-    target: Target,
-    context: Context,
-    folders: Sequence[str],
+    name: str, binary: _elf.Binary, backend: str, target: Target, context: Context
 ) -> None:
     inits = {f"{prefix}_{target.short_name}" for prefix in ("PyInit", "PyModExport")}
     if target.kind == "module" and target.short_name.isascii() and not inits & binary.exported:
@@ -51,7 +50,13 @@ def _check_symbols(
     ]:
         warn(f'{name} does not define {", ".join(absent)} of export-symbols. Is it extern "C"?')
     missing = {symbol for symbol in binary.unbound if not _INTERPRETERS_OWN.match(symbol)}
-    for library in _libraries(binary, target, context, folders) if missing else ():
+    if "libcuda.so.1" in binary.needed and context.toolchain.toolkit:
+        headers = [Path(folder, "cuda.h") for folder in context.toolchain.toolkit.include_dirs]
+        declared = "".join(path.read_text(errors="replace") for path in headers if path.exists())
+        missing = {
+            s for s in missing if not (re.match("cu[A-Z]", s) and s.partition("_")[0] in declared)
+        }
+    for library in _libraries(binary, target, context) if missing else ():
         missing -= library.exported
         if not missing:
             break
@@ -67,10 +72,9 @@ def _check_symbols(
         )
 
 
-def _libraries(
-    binary: _elf.Binary, target: Target, context: Context, folders: Sequence[str]
-) -> Iterator[_elf.Binary]:
+def _libraries(binary: _elf.Binary, target: Target, context: Context) -> Iterator[_elf.Binary]:
     """Those that are loaded with the binary, directly or not."""
+    folders = _plan.library_folders(context, target)
     preloaded = {path.name: str(path) for path in _preloaded_files(target)}
     pending, seen = [*binary.needed, *preloaded], set()
     while pending:
@@ -84,7 +88,7 @@ def _libraries(
         path = next(filter(os.path.isfile, paths), None) or preloaded.get(name)
         if path := path or context.toolchain.host.find_file(name):
             # What looks like a library may be a linker script.
-            with open(path, "rb") as file, contextlib.suppress(FormatError):
+            with open(path, "rb") as file, contextlib.suppress(_fatbin.FormatError):
                 library = _elf.read(file)
                 pending += library.needed
                 yield library
@@ -97,9 +101,9 @@ def _preloaded_files(target: Target) -> Iterator[Path]:
                 yield from Path(folder).rglob("*.so*")
 
 
-def _check_images(name: str, binary: _elf.Binary, archs: Archs) -> None:
-    real = {i.arch for i in binary.images if i.kind == "cubin" and not i.relocatable}
-    virtual = {image.arch for image in binary.images if image.kind == "ptx"}
+def _check_images(name: str, images: Sequence[_fatbin.Image], archs: Archs) -> None:
+    real = {i.arch for i in images if i.kind == "cubin" and not i.relocatable}
+    virtual = {image.arch for image in images if image.kind == "ptx"}
     if missing := Archs(archs.real - real, archs.virtual - virtual).names():
         raise UserError(
             f"{name} lacks the device code for {' '.join(missing)}. Look for a flag that drops it "

@@ -1,18 +1,28 @@
 """A whole build: settings -> toolchain -> plan -> ninja -> audit."""
 
-import importlib.util
 import os
 import re
 import shutil
 import sysconfig
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cuwheel import _audit, _flags, _host, _plan, _recipe, _target, _toolchain
+from cuwheel import (
+    _audit,
+    _bindings,
+    _compile_commands,
+    _flags,
+    _host,
+    _libraries,
+    _plan,
+    _recipe,
+    _target,
+    _toolchain,
+)
 from cuwheel._archs import Archs
 from cuwheel._cache import Cache, default_folder
-from cuwheel._context import Context
+from cuwheel._context import Context, Recipe
 from cuwheel._execute import execute
 from cuwheel._includes import Scanner
 from cuwheel._messages import UserError, say, warn
@@ -21,20 +31,38 @@ from cuwheel._runtime import driver, verdict
 from cuwheel._settings import Settings
 from cuwheel._target import Target
 
-_HEADER_PACKAGES = {"pybind11": ["include"], "numpy": ["_core/include", "core/include"]}
-
 
 @dataclass(frozen=True)
 class Product:
     binaries: Mapping[str, str]
     """By backend. Empty for an optional extension that was left out."""
-    archs: Archs
-    lto: bool
+    reason: str
+    """Why it has CUDA or not. It goes into the wheel, so it names no folder."""
+    toolkit: str | None = None
+    archs: Archs = field(default_factory=Archs)
+    lto: bool = False
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """NVIDIA's shared libraries that the CUDA build needs, each with its wheel."""
+    wanted_cuda: bool = False
+    machine: str | None = None
+    """The processor, on Linux."""
+
+
+def has_cpu_build(target: Target, reason: str) -> bool:
+    """For a build without CUDA. Only an optional extension may lack one."""
+    if target.cpu == "none" and not target.optional:
+        raise UserError(
+            f"{target.name} has no CPU version, and {reason}. Build with a CUDA toolkit "
+            "(CUWHEEL_TOOLKIT=pip fetches one), or give it cpu-sources or optional = true."
+        )
+    if target.cpu == "none":
+        warn(f"leaving out {target.name}, which needs CUDA: {reason}")
+    return target.cpu != "none"
 
 
 def open_cache(settings: Settings, environ: Mapping[str, str]) -> Cache:
     folder = settings.cache_dir or default_folder(environ)
-    return Cache(None if folder.lower() in ("off", "false") else folder)
+    return Cache(None if folder.lower() in ("off", "false", "no", "0") else folder)
 
 
 class Builder:
@@ -50,54 +78,59 @@ class Builder:
             )
         self._cache = open_cache(settings, os.environ)
         self.toolchain = _toolchain.choose(settings, os.environ, self._cache)
-        self._context = Context(settings, self.toolchain, flags, _fresh(work), _include_dirs())
+        includes = _bindings.include_dirs()
+        self._context = Context(settings, self.toolchain, flags, _fresh(work), includes)
+        self._commands: list[dict[str, object]] = []
         self._announce()
 
     def build(self, declared: Sequence[Target]) -> list[Product]:
-        targets = [_target.resolve(target) for target in declared]
-        wanted = [target for target in targets if self._is_wanted(target)]
-        context = self._context_for(wanted)
-        recipes = {target: _recipe.for_target(context, target) for target in wanted}
-        plans = {target: _plan.plan(context, target, recipes[target]) for target in wanted}
-        if plans:
-            execute([task for plan in plans.values() for task in plan.tasks], context, self._cache)
-        products = dict.fromkeys(targets, Product({}, Archs(), False))
-        for target, plan in plans.items():
-            recipe = recipes[target]
-            archs = self.toolchain.archs if recipe else Archs()
-            products[target] = Product(plan.binaries, archs, bool(recipe and recipe.lto))
-            for backend, path in plan.binaries.items() if _host.CAN_BUILD_CUDA else ():
-                expected = archs if backend == "cuda" else Archs()
-                folders = _plan.library_folders(context, target)
-                _audit.audit(path, backend, target, context, expected, folders)
-            say(_summary(target, products[target]))
-        return [products[target] for target in targets]
+        toolchain, work, scanner = self.toolchain, self._context.work, Scanner()
+        targets = [
+            _bindings.complete(target, scanner, work)
+            for target in map(_target.resolve, declared)
+            if toolchain.toolkit or has_cpu_build(target, toolchain.reason)
+        ]
+        contexts = [self._context_for(target, scanner) for target in targets]
+        places = self._places(targets, contexts)
+        plans = []
+        for target, context in zip(targets, contexts, strict=True):
+            context = replace(context, places=places)
+            recipe = _recipe.for_target(context, target)
+            plans.append((target, context, recipe, _plan.plan(context, target, recipe)))
+            self._commands += _compile_commands.entries(context, target)
+        _compile_commands.write(work, self._commands)
+        if tasks := [task for *_, plan in plans for task in plan.tasks]:
+            execute(tasks, replace(self._context, places=places), self._cache)
+        products = {planned[0].name: _check(*planned) for planned in plans}
+        return [products.get(target.name, Product({}, toolchain.reason)) for target in declared]
 
-    def _is_wanted(self, target: Target) -> bool:
-        if self.toolchain.toolkit or target.cpu != "none":
-            return True
-        if not target.optional:
-            raise UserError(
-                f"{target.name} has no CPU version, and {self.toolchain.reason}. Build with a "
-                "CUDA toolkit (CUWHEEL_TOOLKIT=pip fetches one), or give the extension "
-                "cpu-sources or optional = true."
-            )
-        say(f"leaving out the optional {target.name}: {self.toolchain.reason}")
-        return False
-
-    def _context_for(self, targets: Sequence[Target]) -> Context:
-        context, toolkit = self._context, self.toolchain.toolkit
-        named = {".": os.getcwd(), "python": sysconfig.get_path("include")}
-        named |= {"cuda": toolkit.root} if toolkit else {}
-        folders = [folder for target in targets for folder in target.include_dirs]
-        scanner = Scanner()
-        costs = {
-            source: scanner.cost(source, target.include_dirs)
-            for target in targets
-            for source in (*target.sources, *target.cuda_sources, *target.cpu_sources)
+    def _context_for(self, target: Target, scanner: Scanner) -> Context:
+        toolchain, toolkit = self.toolchain, self.toolchain.toolkit
+        libraries = {
+            name: _libraries.find(name, target, toolkit, toolchain.host)
+            for name in target.cuda_libraries
+            if toolkit and name not in _libraries.ALWAYS_LINKED
         }
-        places = Places.around(named, [*folders, *context.include_dirs])
-        return replace(context, places=places, costs=costs)
+        if target.kind == "ptx":
+            # One text must serve every architecture, and the oldest's does.
+            toolchain = replace(toolchain, archs=Archs(virtual=frozenset(toolchain.archs.all[:1])))
+        costs = {source: scanner.cost(source, target.include_dirs) for source in target.all_sources}
+        prebuilt = [*target.extra_objects, *(library.path or "" for library in libraries.values())]
+        prebuilt += [
+            f"{folder}/lib{n}.a" for n in target.libraries for folder in target.library_dirs
+        ]
+        archives = tuple(p for p in prebuilt if p.endswith((".o", ".a")) and os.path.isfile(p))
+        return replace(
+            self._context, toolchain=toolchain, libraries=libraries, archives=archives, costs=costs
+        )
+
+    def _places(self, targets: Sequence[Target], contexts: Sequence[Context]) -> Places:
+        named = {".": os.getcwd(), "python": sysconfig.get_path("include")}
+        folders = [*self._context.include_dirs, *(f for t in targets for f in t.include_dirs)]
+        if toolkit := self.toolchain.toolkit:
+            named["cuda"] = toolkit.root
+            folders += [word for context in contexts for word in context.cuda_headers()]
+        return Places.around(named, folders)
 
     def _announce(self) -> None:
         toolchain = self.toolchain
@@ -127,21 +160,29 @@ def _fresh(work: str) -> str:
     return folder
 
 
-def _include_dirs() -> tuple[str, ...]:
-    folders = []
-    for package, places in _HEADER_PACKAGES.items():
-        # Found without importing, which for NumPy takes longer than a cached build.
-        if (spec := importlib.util.find_spec(package)) and spec.origin:
-            folders += [os.path.join(os.path.dirname(spec.origin), place) for place in places]
-    folders += [sysconfig.get_path("include"), sysconfig.get_path("platinclude")]
-    return tuple(dict.fromkeys(filter(os.path.isdir, folders)))
-
-
-def _summary(target: Target, product: Product) -> str:
-    parts = []
-    for backend, path in product.binaries.items():
+def _check(target: Target, context: Context, recipe: Recipe | None, plan: _plan.Plan) -> Product:
+    """Audit what was built, and sum it up."""
+    toolchain, toolkit = context.toolchain, context.toolchain.toolkit
+    archs, lto = (toolchain.archs, recipe.lto) if recipe else (Archs(), False)
+    libraries, parts = {}, []
+    for backend, path in plan.binaries.items():
         details = [f"{os.path.getsize(path) / 1e6:.2f} MB"]
-        if backend == "cuda" and product.archs.all:
-            details += [str(product.archs), "LTO" if product.lto else "no LTO"]
+        if toolkit and backend == "cuda":
+            needed = _audit.audit(path, backend, target, context, archs)
+            libraries = _libraries.at_run_time(needed, toolkit.nvcc.release[0])
+            details += [str(archs), "LTO" if lto else "no LTO"] * bool(recipe)
+            details += [f"needs {wheel}" for wheel in dict.fromkeys(libraries.values())]
+        elif _host.CAN_BUILD_CUDA:
+            _audit.audit(path, backend, target, context, Archs())
         parts.append(f"{backend.upper()} {target.kind} ({', '.join(details)})")
-    return f"built {target.name}: {' and '.join(parts)}"
+    say(f"built {target.name}: {' and '.join(parts)}")
+    return Product(
+        plan.binaries,
+        "a CUDA toolkit was found" if toolkit else toolchain.reason,
+        toolkit.nvcc.version if toolkit else None,
+        archs,
+        lto,
+        libraries,
+        wanted_cuda=_host.CAN_BUILD_CUDA and context.settings.cuda != "off",
+        machine=toolchain.host.machine if _host.CAN_BUILD_CUDA else None,
+    )

@@ -10,6 +10,7 @@ from cuwheel import _host
 from cuwheel._dryrun import DryRun
 from cuwheel._flags import Flags
 from cuwheel._graph import Command
+from cuwheel._libraries import Library
 from cuwheel._places import Places
 from cuwheel._settings import Settings
 from cuwheel._target import Target
@@ -37,6 +38,10 @@ class Context:
     """Of pybind11, NumPy and Python."""
     places: Places = field(default_factory=lambda: Places({}))
     costs: Mapping[str, float] = field(default_factory=dict)
+    libraries: Mapping[str, Library] = field(default_factory=dict)
+    """The extension's `cuda-libraries`."""
+    archives: tuple[str, ...] = ()
+    """Its prebuilt objects and static libraries, which may hold device code."""
 
     @property
     def release(self) -> bool:
@@ -62,10 +67,19 @@ class Context:
         flags += ["-DCUWHEEL_WITH_CUDA"] * (backend == "cuda")
         return flags + [f"-U{macro}" for macro in target.undef_macros]
 
+    def cuda_headers(self) -> list[str]:
+        """The toolkit's, and then those of libraries that lie elsewhere."""
+        assert self.toolchain.toolkit
+        folders = [*self.toolchain.toolkit.include_dirs]
+        folders += filter(None, (library.include_dir for library in self.libraries.values()))
+        return [word for folder in dict.fromkeys(folders) for word in ("-isystem", folder)]
+
     def code_flags(self, target: Target) -> list[str]:
         """Our own choices for the host compiler. They come first, so that the user's win."""
         flags = [*_host.platform_flags(), *_host.OPTIMISE[self.settings.build_type]]
         flags += ["-ffunction-sections", "-fdata-sections"]
+        # Otherwise the list of headers has links resolved, and the cache misses one being moved.
+        flags += self.toolchain.host.if_gcc("-fno-canonical-system-headers")
         if target.kind == "module" and not target.export_symbols:
             flags.append("-fvisibility=hidden")
         return flags + self.places.prefix_maps() * self.release

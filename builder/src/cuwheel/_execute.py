@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import sys
 import time
@@ -41,7 +42,8 @@ def execute(tasks: Sequence[Task], context: Context, cache: Cache) -> None:
     awaited: set[str] = set()
     warnings = []
     for task in tasks:
-        os.makedirs(task.folder, exist_ok=True)
+        shutil.rmtree(task.folder, ignore_errors=True)
+        os.makedirs(task.folder)
         restored = None if awaited.intersection(task.inputs) else reuse.restore(task)
         if restored is None:
             _prepare(task)
@@ -49,26 +51,27 @@ def execute(tasks: Sequence[Task], context: Context, cache: Cache) -> None:
             awaited.update(task.outputs)
         else:
             warnings.append(restored)
+    hits = f"{len(tasks) - len(pending)} of {sum(task.cacheable for task in tasks)} from the cache"
     jobs = context.settings.jobs or _jobs.available()
 
     def keep(task: Task) -> None:
         warnings.append(_warnings(task))
         reuse.save(task, warnings[-1])
 
-    failure = _ninja.run(pending, context.work, jobs, context.settings.verbose, keep)
+    failure = (
+        _ninja.run(pending, context.work, jobs, context.settings.verbose, keep) if pending else None
+    )
     if any(task.cacheable for task in pending):
         cache.trim(context.settings.cache_size)
     print(*dict.fromkeys(warnings), sep="", end="", file=sys.stderr, flush=True)
     if failure:
         raise UserError(_explain(failure, jobs))
 
-    seconds = _ninja.durations(context.work)
+    seconds = _ninja.durations(context.work) if pending else {}
     slowest = sorted(pending, key=lambda task: -seconds[task.folder])[:3]
-    say(
-        f"{len(tasks) - len(pending)} of {sum(task.cacheable for task in tasks)} from the cache, "
-        f"{time.monotonic() - began:.1f} s with {jobs} job{'s' * (jobs > 1)}; slowest: "
-        + ", ".join(f"{task.label} {seconds[task.folder]:.1f} s" for task in slowest)
-    )
+    times = ", ".join(f"{task.label} {seconds[task.folder]:.1f} s" for task in slowest)
+    took = f"{time.monotonic() - began:.1f} s with {jobs} job{'s' * (jobs > 1)}"
+    say(f"{hits}, {took}; slowest: {times}" if pending else hits)
 
 
 def _prepare(task: Task) -> None:

@@ -45,12 +45,8 @@ class Host:
     def __str__(self) -> str:
         return f"{self.path} ({self.version})"
 
-    @property
-    def quick_preprocessing(self) -> tuple[str, ...]:
-        """GCC spends a third of its time on Thrust's headers noting where each token came from."""
-        return (
-            ("-ftrack-macro-expansion=0",) if re.match(r"\S*[gc]\+\+\S* \(", self.version) else ()
-        )
+    def if_gcc(self, *flags: str) -> tuple[str, ...]:
+        return flags if re.match(r"\S*[gc]\+\+\S* \(", self.version) else ()
 
     def find_file(self, name: str) -> str | None:
         """A file on the compiler's own library path."""

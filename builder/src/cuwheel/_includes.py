@@ -8,14 +8,15 @@ from pathlib import Path
 
 # Any directive, so that `#define HEADER "x.h"` and wrappers of __has_include count too.
 _DIRECTIVE = re.compile(rb"#[ \t]*(?:include|import|embed|if|elif|define)(?:\\\r?\n|[^\n])*")
-_NAME = re.compile(rb'<([\w./+-]+)>|"([^"\n\\\0]{1,255})"')
+# In angle brackets, in quotes, or bare as the argument of a macro that will quote it.
+_NAME = re.compile(rb'<([\w./+-]+)>|"([^"\n\\\0]{1,255})"|\( *([\w/+-]+\.[a-z]+) *\)')
 _HEAVY = {"thrust/": 6.0, "cub/": 4.0, "pybind11/": 6.0, "torch/": 20.0, "cutlass/": 20.0}
 
 
 def names_in(text: bytes) -> set[str]:
     """Every name that the text might look for, in whichever branch."""
     directives = b"\n".join(_DIRECTIVE.findall(text))
-    return {os.fsdecode(angled or quoted) for angled, quoted in _NAME.findall(directives)}
+    return {os.fsdecode(b"".join(groups)) for groups in _NAME.findall(directives)}
 
 
 class Scanner:
@@ -35,9 +36,12 @@ class Scanner:
                 pending += [os.path.join(b, name) for name in self._names(path) for b in bases]
         return found
 
+    def packages(self, sources: Iterable[str], folders: Sequence[str]) -> set[str]:
+        """Such as "thrust/", for each folder that the project's own files include from."""
+        files = self.reach(sources, [f for f in folders if not os.path.isabs(f)])
+        return {name.partition("/")[0] + "/" for path in files for name in self._names(path)}
+
     def cost(self, source: str, folders: Sequence[str]) -> float:
         """A guess at the seconds that one pass of a compiler takes."""
-        files = self.reach([source], [f for f in folders if not os.path.isabs(f)])
-        tops = {name.partition("/")[0] + "/" for path in files for name in self._names(path)}
-        heavy = max((cost for top, cost in _HEAVY.items() if top in tops), default=0.0)
-        return 0.5 + heavy + sum(map(os.path.getsize, files)) / 50_000
+        heavy = max((_HEAVY.get(top, 0.0) for top in self.packages([source], folders)), default=0)
+        return 0.5 + heavy + os.path.getsize(source) / 50_000

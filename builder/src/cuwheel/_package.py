@@ -4,58 +4,56 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any
 
+from cuwheel._build import Product
 from cuwheel._messages import UserError
 from cuwheel._target import Target
-from cuwheel._toolchain import Toolchain
 
 RECORD = "cuwheel.json"
 
 _RUNTIME = Path(__file__).with_name("_runtime")
-_PARTS = ("driver", "verdict")
 _SIGNATURE = "Written by cuwheel"
 _GENERATED = re.compile(r"cuwheel\.json|_cuwheel_\w+\.py|(cpu|cuda)\.(.+\.)?(so|pyd)")
 _SIGNED = ("__init__.py", "__init__.pyi", ".gitignore")
 
 
-def record(
-    target: Target, toolchain: Toolchain, distribution: str, **built: object
-) -> dict[str, Any]:
-    """What the loader and `cuwheel inspect` know of a build. It names no folder."""
-    toolkit = toolchain.toolkit
-    return {
-        "format": 1,
-        "module": target.name,
-        "distribution": distribution,
-        "toolkit": toolkit.nvcc.version if toolkit else None,
-        "reason": "a CUDA toolkit was found" if toolkit else toolchain.reason,
-        "preload": list(target.preload),
-        "without_gpu": target.without_gpu,
-        **built,
-    }
-
-
-def write(folder: Path, binaries: Mapping[str, str], build: Mapping[str, Any]) -> list[Path]:
+def write(folder: Path, target: Target, product: Product, project: str, suffix: str) -> list[Path]:
     """Fill the folder that has the module's name, which must be clear."""
     refuse_to_overwrite(folder)
+    # What the loader and `cuwheel inspect` know of the build. It names no folder.
+    build: dict[str, Any] = {
+        "format": 1,
+        "module": target.name,
+        "distribution": project,
+        "files": {backend: backend + suffix for backend in product.binaries},
+        "toolkit": product.toolkit,
+        "reason": product.reason,
+        "wanted_cuda": product.wanted_cuda,
+        "archs": product.archs.names(),
+        "lto": product.lto,
+        "libraries": dict(product.libraries),
+        "preload": list(target.preload),
+        "without_gpu": target.without_gpu,
+    }
     loader = (_RUNTIME / "loader.py").read_text(encoding="utf-8")
     blank = "_BUILD: dict[str, Any] = {}"
     texts = {
         RECORD: json.dumps(build, indent=1) + "\n",
         # A literal, because importing json would take longer than all the rest.
-        "__init__.py": loader.replace(blank, f"_BUILD = {dict(build)!a}"),
+        "__init__.py": loader.replace(blank, f"_BUILD = {build!a}"),
     }
-    if build["wanted_cuda"]:
-        for part in _PARTS:
-            texts[f"_cuwheel_{part}.py"] = (_RUNTIME / f"{part}.py").read_text(encoding="utf-8")
+    for part in ["driver", "verdict"] * product.wanted_cuda + ["libraries"] * bool(
+        product.libraries
+    ):
+        texts[f"_cuwheel_{part}.py"] = (_RUNTIME / f"{part}.py").read_text(encoding="utf-8")
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
     for backend, name in build["files"].items():
-        shutil.copy(binaries[backend], folder / name)
+        shutil.copy(product.binaries[backend], folder / name)
     return [folder / name for name in (*texts, *build["files"].values())]
 
 
@@ -64,10 +62,11 @@ def add_stub(folder: Path, stub: Path) -> list[Path]:
     copy = folder / "__init__.pyi"
     if not stub.is_file() or copy.exists():
         return []
-    text = stub.read_text(encoding="utf-8-sig")
     # The copy lies one package deeper.
-    text = re.sub(r"^(\s*from\s+)\.", r"\1..", text, flags=re.M)
-    copy.write_text(f"# {_SIGNATURE}, from {stub.name}.\n{text}", encoding="utf-8")
+    text = re.sub(
+        rb"^(\s*from\s+)\.", rb"\1..", stub.read_bytes().removeprefix(BOM_UTF8), flags=re.M
+    )
+    copy.write_bytes(f"# {_SIGNATURE}, from {stub.name}.\n".encode() + text)
     return [copy]
 
 
@@ -88,14 +87,14 @@ def refuse_to_overwrite(folder: Path) -> None:
 
 def generated(folder: Path) -> list[Path]:
     """Our files in a module's folder, which may hold the user's too."""
-    if not (folder / RECORD).is_file():
+    # setuptools copies a loader that was built in place without its record.
+    if not (folder / RECORD).is_file() and not _is_signed(folder / "__init__.py"):
         return []
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if _GENERATED.fullmatch(path.name)
-        or (path.name in _SIGNED and _SIGNATURE.encode() in path.read_bytes()[:40])
-    )
+    return sorted(p for p in folder.iterdir() if _GENERATED.fullmatch(p.name) or _is_signed(p))
+
+
+def _is_signed(path: Path) -> bool:
+    return path.name in _SIGNED and path.is_file() and _SIGNATURE.encode() in path.read_bytes()[:40]
 
 
 def clear(folder: Path) -> None:

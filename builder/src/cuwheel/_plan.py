@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from cuwheel import _host, _plan_device, _plan_host
+from cuwheel import _host, _plan_device, _plan_device_link, _plan_host
 from cuwheel._context import Context, Recipe
 from cuwheel._graph import Step, Task
 from cuwheel._target import Target, language
@@ -48,15 +48,20 @@ def plan(context: Context, target: Target, recipe: Recipe | None) -> Plan:
             for name, output in zip(group, tasks[-1].outputs, strict=True):
                 objects[name].append(output)
     if recipe and recipe.linking:
-        device_objects += [path for path in target.extra_objects if path.endswith((".o", ".a"))]
-        tasks.append(_plan_device.link_task(context, target, recipe, device_objects))
+        device_objects += context.archives
+        tasks.append(_plan_device_link.link_task(context, target, recipe, device_objects))
         objects["cuda"] += tasks[-1].outputs
 
+    if target.is_kernel_file:
+        return Plan(tuple(tasks), {"cuda": tasks[-1].outputs[0]})
     links = {name: _link_task(context, target, name, objects[name]) for name in wanted}
     return Plan((*tasks, *links.values()), {name: t.outputs[0] for name, t in links.items()})
 
 
-def library_file(target: Target) -> str:
+def file_name(target: Target) -> str:
+    """Of a library or a kernel file."""
+    if target.is_kernel_file:
+        return f"{target.short_name}.{target.kind}"
     return f"lib{target.short_name}{_host.LIBRARY_SUFFIX}"
 
 
@@ -65,6 +70,7 @@ def library_folders(context: Context, target: Target) -> list[str]:
     args = [*context.flags.link, *target.extra_link_args, *target.cpu_link_args]
     folders = [b if a == "-L" else b[2:] for a, b in pairwise(["", *args]) if "-L" in (a, b[:2])]
     files = [path for path in (*target.extra_objects, *args) if ".so" in path]
+    files += filter(None, (library.path for library in context.libraries.values()))
     return [*target.library_dirs, *folders, *map(os.path.dirname, files)]
 
 
@@ -85,7 +91,7 @@ def _link_task(context: Context, target: Target, backend: str, objects: Sequence
     command = [*host.command, *_host.platform_flags(), *context.flags.cxx]
     command += _host.link_flags(
         exports=None if has_own_exports else f"{folder}/exports",
-        soname=library_file(target) if is_library else None,
+        soname=file_name(target) if is_library else None,
         strip=context.release and not any(re.fullmatch(r"-g[1-3]?|-ggdb", a) for a in command),
     )
     if host.link_specs:
@@ -95,15 +101,34 @@ def _link_task(context: Context, target: Target, backend: str, objects: Sequence
     command += [*objects, *target.extra_objects, *(f"-L{path}" for path in target.library_dirs)]
     # A shared runtime would tie the wheel to a toolkit; the static one below takes its place.
     command += [*own, *(f"-l{name}" for name in target.libraries if "cudart" not in name)]
+    commands = []
     if toolkit and backend == "cuda":
+        for library in context.libraries.values():
+            if library.path:
+                command += _link_to(library.path, target)
+            else:
+                # The driver's symbols have no versions, so all that its stub adds is its name.
+                stub = f"{folder}/libcuda.so"
+                flags = ("-shared", "-Wl,-soname,libcuda.so.1", "-x", "c", os.devnull)
+                commands.append((*host.command, *flags, "-o", stub))
+                command += ["-Wl,--no-as-needed", stub, "-Wl,--as-needed"]
         command += [toolkit.cudadevrt, toolkit.cudart, *_host.CUDART_NEEDS]
     return Task(
         folder,
         f"{target.name} ({backend})",
-        (Step("link", ((*command, "-o", output),), cost=0.3),),
+        (Step("link", (*commands, (*command, "-o", output)), cost=0.3),),
         outputs=(output,),
         inputs=tuple(objects),
         files=files,
         # It reads system libraries that no list names, and takes well under a second.
         cacheable=False,
     )
+
+
+def _link_to(path: str, target: Target) -> list[str]:
+    folder, name = os.path.split(path)
+    flags = [f"-L{folder}", f"-l:{name}"]
+    # A library has no loader to search for it, so it looks where pip would put NVIDIA's wheel.
+    if target.kind == "library" and (wheel := re.search(r"/(nvidia/\w+/lib)$", folder)):
+        flags += _host.run_path("/".join(["$ORIGIN", *[".."] * target.name.count("."), wheel[1]]))
+    return flags

@@ -13,13 +13,11 @@ def command(context: Context, target: Target, source: str, backend: str) -> Comm
     own = target.extra_compile_args + target.cpu_compile_args * (backend == "cpu")
     # One list serves both languages, and each rejects the other's standard.
     own = tuple(f for f in own if not (f.startswith("-std=") and ("++" in f) == is_c))
-    toolkit = context.toolchain.toolkit
-    cuda_headers = toolkit.include_dirs if toolkit and backend == "cuda" else ()
     return (
         *context.toolchain.host.command,
         *context.code_flags(target),
         *context.preprocessor_flags(target, backend),
-        *(word for folder in cuda_headers for word in ("-isystem", folder)),
+        *(context.cuda_headers() if backend == "cuda" else ()),
         *(context.flags.c if is_c else ("-std=c++17", *context.flags.cxx)),
         *own,
         *("-x", "c" if is_c else "c++"),

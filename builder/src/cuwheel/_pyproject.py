@@ -11,7 +11,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-ARRAYS = ("extension",)
+ARRAYS = ("extension", "kernel")
 
 
 def read_table(root: Path) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def read_table(root: Path) -> dict[str, Any]:
         return {}
     try:
         table = tomllib.loads(data.decode("utf-8-sig")).get("tool", {}).get("cuwheel", {})
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, AttributeError) as error:
         raise UserError(f"{path} is not valid TOML in UTF-8: {error}") from None
     if not isinstance(table, dict):
         raise UserError("tool.cuwheel must be a table: write [tool.cuwheel], in single brackets.")

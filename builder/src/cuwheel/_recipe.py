@@ -24,6 +24,11 @@ def for_target(context: Context, target: Target) -> Recipe | None:
         raise UserError(f"lto=on cannot go with the -G that {target.name} gets. Use lto=auto.")
     flags += _BUILD_TYPES[context.settings.build_type] * (not debug)
     lto = toolchain.lto and target.rdc and not debug
+    if target.is_kernel_file and target.rdc and not lto:
+        raise UserError(
+            f"The kernel {target.name} has several sources, and linking those into one file takes "
+            "LTO, which is off. Turn it on, or #include them all from one source."
+        )
     tools = (toolchain.toolkit.nvcc.path, toolchain.host.path)
     try:
         return _ask(*tools, tuple(flags), toolchain.archs, target.rdc, lto)
@@ -39,6 +44,8 @@ def _ask(
     nvcc: str, host: str, flags: tuple[str, ...], archs: Archs, rdc: bool, lto: bool
 ) -> Recipe:
     compiling = _dryrun.compiling(nvcc, host, [*flags, *["-rdc=true"] * rdc, *gencode(archs, lto)])
+    if not {"cicc", "cudafe++", "fatbinary", "compile"} <= {c.tool for c in compiling.calls}:
+        raise ToolError("with them, it would not make an object file")
     if not rdc:
         return Recipe(compiling, None, lto)
     one = gencode(Archs(frozenset(archs.all[:1])), lto=False)

@@ -23,8 +23,12 @@ from cuwheel._graph import Command, Task
 from cuwheel._places import Places
 from cuwheel._process import ToolError, ask
 
-_UNLISTED_INPUT = re.compile(rb"\b__(?:DATE|TIME|TIMESTAMP)__\b|\.incbin\b")
-_SIDE_FILES = re.compile(r"--coverage|-ftest-coverage|-f(auto-)?profile|-gsplit-dwarf|-fmodules")
+_UNLISTED_INPUT = re.compile(rb"\b__(?:DATE|TIME|TIMESTAMP)__\b|\.incbin\b|\.include +\\\"")
+# Options that read or write files of their own, or that read the clock.
+_UNCACHEABLE = re.compile(
+    r"--coverage|-ftest-coverage|-f(auto-)?profile|-gsplit-dwarf|-fmodules|.*\b__(DATE|TIME)"
+)
+_MACRO = re.compile(r"(^|,)(-D|--define-macro)")
 _COMMENT = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
 
 
@@ -41,7 +45,6 @@ class Reuse:
         self._listing = cache(_listing)
         self._scan = cache(_scan)
         self._compiler = cache(self._ask_compiler)
-        self._changed = cache(lambda path: os.stat(path).st_ctime_ns >= self._start)
 
     def restore(self, task: Task) -> str | None:
         """Put the task's outputs in place, and return its warnings. None is a miss."""
@@ -75,7 +78,12 @@ class Reuse:
             names |= _includes.names_in(os.fsencode("#if " + " ".join(search)))
             for folder in self._compiler(search)[1]:
                 names |= {h[len(folder) + 1 :] for h in headers if h.startswith(f"{folder}/")}
+        self._is_file.cache_clear()
+        self._listing.cache_clear()
+        # A precompiled header hides what went into it.
         present = self._present(task, headers, names)
+        if any(self._is_file(f"{path}.gch") for path in present):
+            return
         read = [
             path for path in (*headers, *present, *self._named(task)) if not self._is_ours(path)
         ]
@@ -94,11 +102,13 @@ class Reuse:
 
     def _key(self, task: Task) -> str | None:
         words = [word for step in task.steps for command in step.commands for word in command]
-        if not (task.cacheable and self._store.folder) or any(map(_SIDE_FILES.match, words)):
+        if not (task.cacheable and self._store.folder) or any(map(_UNCACHEABLE.match, words)):
             return None
         hide = self._places.hide if task.relocatable else str
         # A path in a macro ends up in the code.
-        parts = [w if "-D" in w or last == "-D" else hide(w) for last, w in pairwise(["", *words])]
+        parts = [
+            w if _MACRO.search(w) or last == "-D" else hide(w) for last, w in pairwise(["", *words])
+        ]
         parts += [*task.files.values(), *task.outputs, "" if task.relocatable else os.getcwd()]
         try:
             parts += [self._compiler(search)[0] for search in task.header_searches]
@@ -118,6 +128,9 @@ class Reuse:
             for path in dict.fromkeys([word, *re.split("[=,@]", word)]):
                 if not self._is_ours(path) and self._is_file(path):
                     yield path
+
+    def _changed(self, path: str) -> bool:
+        return max(os.stat(path).st_ctime_ns, os.lstat(path).st_ctime_ns) >= self._start
 
     def _is_ours(self, path: str) -> bool:
         return path.removeprefix("./").startswith(f"{self._work}/")
@@ -164,7 +177,7 @@ def _listing(folder: str) -> set[str]:
 def _scan(path: str) -> tuple[set[str], bool]:
     """The names that a file might include, and whether it reads the clock or an unlisted file."""
     text = Path(path).read_bytes()
-    suspect = b"__DATE__" in text or b"__TIME" in text or b".incbin" in text
+    suspect = any(word in text for word in (b"__DATE__", b"__TIME", b".incbin", b".include "))
     volatile = suspect and bool(_UNLISTED_INPUT.search(_COMMENT.sub(rb"\1", text)))
     return _includes.names_in(text), volatile
 

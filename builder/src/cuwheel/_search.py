@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cuwheel._host import newest_first
@@ -102,14 +102,14 @@ def in_wheels() -> list[str]:
     return [p for f in folders for p in newest_first(glob.glob(f"{glob.escape(f)}/{pattern}"))]
 
 
-def pip_requirement(settings: Settings) -> str:
+def pip_requirement(settings: Settings, extras: Sequence[str] = ()) -> str:
     """NVIDIA's toolkit on PyPI, in the oldest release that `toolkit-version` allows.
 
     The oldest has the PTX that most drivers can compile. Before 13.0, the wheels hold no nvcc.
     """
     releases = [f"{major}.{minor}" for major in (13, 14) for minor in range(10)]
     for release in settings.toolkit_version.filter(releases):
-        return f"cuda-toolkit[nvcc,cccl,cudart]=={release}.*"
+        return f"cuda-toolkit[{','.join(['nvcc', 'cccl', 'cudart', *extras])}]=={release}.*"
     raise UserError(
         f"toolkit=pip gives CUDA 13.0 or later, but toolkit-version is {settings.toolkit_version}. "
         "Allow 13.0, or install an older toolkit from conda-forge or NVIDIA."

@@ -11,14 +11,32 @@ from cuwheel._messages import UserError, suggest
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tpp", ".pxd", ".pxi")
 
-_LANGUAGES = {".cu": "cuda", ".c": "c", **dict.fromkeys([".cpp", ".cc", ".cxx", ".c++"], "c++")}
+KERNEL_FORMATS = ("ptx", "fatbin")
+
+_LANGUAGES = {
+    ".cu": "cuda",
+    ".pyx": "cython",
+    ".c": "c",
+    **dict.fromkeys([".cpp", ".cc", ".cxx", ".c++"], "c++"),
+}
 _CHOICES = {
     "cpu": ("sources", "none"),
     "without_gpu": ("raise", "load"),
-    "kind": ("module", "library"),
+    "kind": ("module", "library", *KERNEL_FORMATS),
     "language": ("c", "c++", "cuda"),
 }
-_SOURCE_LISTS = ("sources", "cuda_sources", "cpu_sources")
+SOURCE_LISTS = ("sources", "cuda_sources", "cpu_sources")
+_KERNEL_OPTIONS = (
+    "name",
+    "sources",
+    "format",
+    "include_dirs",
+    "define_macros",
+    "undef_macros",
+    "nvcc_args",
+    "depends",
+    "optional",
+)
 _NAME_LISTS = {"export_symbols": r"[\w*?$]+", "preload": r"\w+(\.\w+)*", "cuda_libraries": r"\w+"}
 
 
@@ -56,6 +74,14 @@ class Target:
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
 
+    @property
+    def all_sources(self) -> tuple[str, ...]:
+        return self.sources + self.cuda_sources + self.cpu_sources
+
+    @property
+    def is_kernel_file(self) -> bool:
+        return self.kind in KERNEL_FORMATS
+
     def sources_for(self, backend: str) -> tuple[str, ...]:
         if backend == "cuda":
             return tuple(dict.fromkeys(self.sources + self.cuda_sources))
@@ -90,6 +116,19 @@ def declare(options: Mapping[str, Any]) -> Target:
     return Target(**values)  # type: ignore[arg-type]
 
 
+def kernel_options(entry: Mapping[str, Any], optional: bool) -> dict[str, Any]:
+    """A `[[tool.cuwheel.kernel]]` entry as an extension's options."""
+    options = {"optional": optional, **entry}
+    for key in options:
+        if key not in _KERNEL_OPTIONS:
+            known = [option.replace("_", "-") for option in _KERNEL_OPTIONS]
+            raise UserError(f"A kernel has the unknown option {key}. {suggest(key, known)}")
+    kind = str(options.pop("format", "fatbin")).strip().lower()
+    if kind not in KERNEL_FORMATS:
+        raise UserError(f"A kernel has the unknown format {kind}. {suggest(kind, KERNEL_FORMATS)}")
+    return options | {"kind": kind}
+
+
 def _checked(key: str, value: Any) -> Any:
     if key in _CHOICES:
         word = str(value).strip().lower()
@@ -120,7 +159,7 @@ def _macro(item: object) -> object:
 
 def resolve(target: Target) -> Target:
     """Expand the globs, and make paths inside the project (the current folder) relative."""
-    changes: dict[str, Any] = {key: _expand(target, key) for key in _SOURCE_LISTS}
+    changes: dict[str, Any] = {key: _expand(target, key) for key in (*SOURCE_LISTS, "depends")}
     for key in ("include_dirs", "library_dirs", "extra_objects"):
         changes[key] = tuple(map(relative, getattr(target, key)))
     target = replace(target, **changes)
@@ -129,6 +168,11 @@ def resolve(target: Target) -> Target:
     for source in target.cpu_sources:
         if language(source) == "cuda":
             raise UserError(f"{target.name} has {source} in cpu-sources. Move it to cuda-sources.")
+    if target.is_kernel_file:
+        for source in target.sources:
+            if language(source) != "cuda":
+                raise UserError(f"The kernel {target.name} has {source}, but takes .cu files only.")
+        target = replace(target, rdc=len(target.sources) > 1)
     return target
 
 
@@ -144,7 +188,7 @@ def _expand(target: Target, key: str) -> tuple[str, ...]:
                 f"{pattern!r} in {where} matches no file. Paths are relative to {os.getcwd()}."
             )
         for path in files:
-            if language(path):
+            if language(path) or key == "depends":
                 found.append(relative(path))
             elif not path.lower().endswith(HEADERS):
                 raise UserError(f"{path} in {where} is none of {', '.join(_LANGUAGES)}.")

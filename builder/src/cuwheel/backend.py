@@ -7,10 +7,10 @@ from typing import Any
 
 from setuptools import build_meta
 
-from cuwheel import _host, _search, _settings
+from cuwheel import _host, _libraries, _search, _settings
 from cuwheel._messages import reported
 from cuwheel._pyproject import read_table, spelled
-from cuwheel._setuptools import build_ext, hook
+from cuwheel._setuptools import build_ext, distribution, hook
 
 __all__ = [
     "build_editable",
@@ -49,8 +49,9 @@ def get_requires_for_build_wheel(config_settings: _Config = None) -> list[str]:
         and settings.cuda != "off"
         and _host.CAN_BUILD_CUDA
     ):
+        extras = _libraries.toolkit_extras(distribution.cuda_libraries)
         with reported():
-            requires.append(_search.pip_requirement(settings))
+            requires.append(_search.pip_requirement(settings, extras))
     return requires
 
 

@@ -54,7 +54,9 @@ def survey() -> Survey:
     # This succeeds only where another library has started CUDA, and then has the last word.
     status, gpus = _ask_cuda(cuda)
     if status:
-        listed = _ask_nvml(selection)
+        # NVML works without the kernel module for unified memory, which CUDA needs.
+        whole = os.path.exists("/dev/nvidia-uvm") or not os.path.exists("/dev/nvidiactl")
+        listed = _ask_nvml(selection) if whole else None
         status, gpus = _ask_child(cuda) if listed is None else (0, listed)
     if gpus:
         return Survey(version, gpus)
@@ -114,11 +116,14 @@ def _start_and_ask(cuda: ctypes.CDLL) -> tuple[int, list[Gpu]]:
 
 def _ask_child(cuda: ctypes.CDLL) -> tuple[int, list[Gpu]]:
     # In a frozen or embedding application, sys.executable is the application itself.
-    if not os.path.basename(sys.executable or "").lower().startswith(("python", "pypy")):
+    python = sys.executable or ""
+    if not os.path.basename(python).lower().startswith(("python", "pypy")):
+        python = f"{sys.base_prefix}/bin/python3"
+    if not (os.path.exists(python) and os.path.exists(__file__)):
         return _start_and_ask(cuda)
     import subprocess
 
-    command = [sys.executable, "-I", "-S", __file__]
+    command = [python, "-S", "-s", __file__]
     try:
         output = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_CHILD_SECONDS

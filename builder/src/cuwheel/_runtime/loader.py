@@ -70,6 +70,8 @@ def _load() -> ModuleType:
     backend = "cpu"
     if usable or (_BUILD["without_gpu"] == "load" and "cpu" not in _BUILD["files"]):
         try:
+            if _BUILD["libraries"]:
+                _part("libraries").load(_BUILD["libraries"], int(float(_BUILD["toolkit"])))
             module, spec = _create("cuda")
             backend = "cuda"
         except ImportError as error:
@@ -101,5 +103,11 @@ def _load() -> ModuleType:
     return module
 
 
-# A thread that waited for this import may still be handed this module, so it forwards.
-__getattr__ = _load().__getattribute__
+_loaded = _load()
+
+
+def __getattr__(name: str) -> object:
+    # A thread that waited for this import may still be handed this module, so it forwards.
+    if name in vars(_loaded):
+        return vars(_loaded)[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -45,7 +45,7 @@ def obstacle(build: Mapping[str, Any], driver: int, gpu: int) -> str:
         return ""
     held = f"the module holds code for {', '.join(f'sm_{name}' for name in names)}"
     if not any(runs_on(image, True, gpu) for image in ptx):
-        return f"{held}. Build it for this GPU: {_reinstall(build, f'CUWHEEL_ARCHS={gpu}')}"
+        return f"{held}. Build it for this GPU: {_reinstall(build, f'CUWHEEL_ARCHS={gpu} ')}"
     if os.environ.get("CUDA_DISABLE_PTX_JIT") == "1":
         return f"{held}, and CUDA_DISABLE_PTX_JIT=1 forbids compiling its PTX. Unset that"
     if driver < major * 1000 + minor * 10:
@@ -64,7 +64,7 @@ def decide(build: Mapping[str, Any], found: Survey) -> tuple[bool, str, str]:
         reason = (
             f"{found.gpus[0]} is here, but the module was built without CUDA: {build['reason']}. "
             "Install a CUDA toolkit (or add CUWHEEL_TOOLKIT=pip), and build it again: "
-            + _reinstall(build, "CUWHEEL_CUDA=require")
+            + _reinstall(build, "")
         )
         return False, reason, reason
     obstacles = {str(gpu): obstacle(build, found.version, gpu.arch) for gpu in found.gpus}
@@ -95,4 +95,6 @@ def _reinstall(build: Mapping[str, Any], setting: str) -> str:
             url += f"#subdirectory={folder}"
         source = "PATH_TO_ITS_SOURCE" if url.endswith(".whl") else f"{name} @ {url}"
     options = f"--force-reinstall --no-deps --no-cache-dir --no-binary {name}"
-    return f"`{setting} pip install {options} {shlex.quote(source)}`"
+    if origin.get("dir_info", {}).get("editable"):
+        options, source = f"{options} -e", url
+    return f"`CUWHEEL_CUDA=require {setting}pip install {options} {shlex.quote(source)}`"

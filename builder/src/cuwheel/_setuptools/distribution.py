@@ -9,20 +9,25 @@ from typing import Any
 from setuptools import Distribution
 
 from cuwheel._messages import UserError, reported, say
-from cuwheel._setuptools.build_ext import BuildExt, ours
-from cuwheel._setuptools.extension import from_table
+from cuwheel._setuptools.build_ext import BuildExt
+from cuwheel._setuptools.extension import declared, from_table
+from cuwheel._setuptools.placement import ours
 from cuwheel._setuptools.sdist import WithoutGeneratedFiles
 
 _BUILDING = ("build", "build_ext", "bdist_wheel", "editable_wheel")
+
+cuda_libraries: set[str] = set()
+"""Of the project's extensions, for the backend to fetch."""
 
 
 def adopt(dist: Distribution, table: Mapping[str, Any]) -> None:
     if "run_commands" in vars(dist):
         return
-    if listed := [from_table(entry) for entry in table.get("extension", [])]:
+    if listed := from_table(table, dist.ext_modules or []):
         dist.ext_modules = [*(dist.ext_modules or []), *listed]
     if not ours(dist):
         return
+    cuda_libraries.update(name for ext in ours(dist) for name in declared(ext).cuda_libraries)
     names = [extension.name for extension in dist.ext_modules or []]
     for name in names:
         if names.count(name) > 1:

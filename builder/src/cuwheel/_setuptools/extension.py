@@ -51,10 +51,19 @@ class CudaExtension(Extension):
         hook.attach()
 
 
-def from_table(entry: Mapping[str, Any]) -> CudaExtension:
-    options = {spelled(key).replace("-", "_"): value for key, value in entry.items()}
-    _target.declare(options)
-    return CudaExtension(**options)
+def from_table(table: Mapping[str, Any], others: Sequence[object]) -> list[CudaExtension]:
+    def entries(name: str) -> list[dict[str, Any]]:
+        rows = table.get(name, [])
+        return [{spelled(k).replace("-", "_"): v for k, v in row.items()} for row in rows]
+
+    def create(options: dict[str, Any]) -> CudaExtension:
+        _target.declare(options)
+        return CudaExtension(**options)
+
+    extensions = list(map(create, entries("extension")))
+    # Without a toolkit, a project that has something for the CPU builds that, less its kernels.
+    optional = any(getattr(e, "cpu", "none") != "none" for e in (*others, *extensions))
+    return extensions + [create(_target.kernel_options(e, optional)) for e in entries("kernel")]
 
 
 def declared(extension: CudaExtension) -> _target.Target:

@@ -12,7 +12,7 @@ from cuwheel._target import HEADERS, Target, relative
 
 def source_files(target: Target) -> list[str]:
     """The sources of both builds and their headers, as far as they lie in the project."""
-    patterns = (*target.sources, *target.cuda_sources, *target.cpu_sources, *target.depends)
+    patterns = (*target.all_sources, *target.depends)
     listed = [*patterns, *(p for pattern in patterns for p in glob.glob(pattern, recursive=True))]
     folders = [folder for folder in map(relative, target.include_dirs) if _is_inside(folder)]
     found = Scanner().reach(map(relative, listed), folders)
@@ -33,6 +33,7 @@ class WithoutGeneratedFiles:
     def make_release_tree(self: Any, base_dir: str, files: list[str]) -> None:
         folders = {Path(name).parent for name in files}
         generated = {path for folder in folders for path in _package.generated(folder)}
-        generated.update(self.get_finalized_command("build_ext")._libraries_in_place())
+        command = self.get_finalized_command("build_ext")
+        generated.update(command._place(target, None) for target in command._targets())
         kept = [name for name in files if Path(name) not in generated]
         super().make_release_tree(base_dir, kept)  # type: ignore[misc]

@@ -1,0 +1,3 @@
+cdef extern from "tiny.h":
+    const char* backend()
+    int scale(int x)

@@ -1,0 +1,110 @@
+"""The extension options that no project in test_projects.py depends on."""
+
+import pytest
+
+from cuwheel import _target
+from cuwheel._messages import UserError
+from harness import exports, run
+
+
+def test_flags_reach_only_the_files_that_they_are_for(tiny):
+    expected = {"module.cpp": "HOST", "cpu.cpp": "HOST CPU", "scale.cu": "NVCC CUDA"}
+    for source, names in expected.items():
+        for name in ("HOST", "NVCC") if source == "module.cpp" else ("HOST", "CPU", "NVCC", "CUDA"):
+            macro = "CUWHEEL_WITH_CUDA" if name == "CUDA" else f"FOR_{name}"
+            test = "ifndef" if name in names else "ifdef"
+            tiny.append(f"src/{source}", f"#{test} {macro}\n#error {macro}\n#endif")
+        tiny.append(f"src/{source}", "#ifdef NDEBUG\n#error undef-macros\n#endif")
+    tiny.append("src/module.cpp", "#ifdef CUWHEEL_WITH_CUDA\n#include <cuda_runtime_api.h>\n#endif")
+    tiny.option('extra-compile-args = ["-DFOR_HOST"]\ncpu-compile-args = ["-DFOR_CPU"]')
+    tiny.option('nvcc-args = ["-DFOR_NVCC"]\nundef-macros = ["NDEBUG"]')
+    tiny.option('extra-link-args = ["-Wl,-z,now"]\ncpu-link-args = ["-Wl,-z,nodelete"]')
+    wheel = tiny.build()
+    cpu, cuda = (run("readelf", "-d", wheel.binary(name)).stdout for name in ("cpu", "cuda"))
+    assert ["NOW" in cpu, "NOW" in cuda, "NODELETE" in cpu, "NODELETE" in cuda] == [1, 1, 1, 0]
+
+
+def test_declared_include_folders_come_before_numpys(tiny):
+    tiny.write("own/numpy/halffloat.h", "#define FACTOR 5")
+    tiny.replace("src/tiny.h", "once", "once\n#include <numpy/halffloat.h>")
+    tiny.append("src/module.cpp", "#include <numpy/numpyconfig.h>")
+    tiny.option('include-dirs = ["own"]')
+    assert tiny.build({"cuda": "off"}).python("from tiny._core import *; print(scale(1))") == "5"
+
+
+def test_export_symbols_adds_to_the_entry(tiny):
+    tiny.append(
+        "src/module.cpp", 'extern "C" int shown() { return 1; }\nextern "C" void other() {}'
+    )
+    tiny.option('export-symbols = ["shown"]')
+    assert exports(tiny.build().binary("cuda")) == ["PyInit__core", "shown"]
+
+
+def test_preload_supplies_symbols_and_is_imported_first(tiny):
+    tiny.write("provider/__init__.py", "import ctypes\nctypes.CDLL(__path__[0] + '/libp.so', 256)")
+    tiny.write("p.c", "int provided(void) { return 9; }")
+    tiny.run("gcc", "-shared", "-fPIC", "p.c", "-o", "provider/libp.so")
+    tiny.replace(
+        "src/cpu.cpp",
+        "int scale(int x) { return",
+        'extern "C" int provided();\nint scale(int x) { return provided() *',
+    )
+    assert "provided" in tiny.fail({"cuda": "off"})
+    tiny.option('preload = ["provider"]')
+    code = f"import sys; sys.path.append('{tiny.root}'); from tiny._core import *; print(scale(1))"
+    assert tiny.build({"cuda": "off"}).python(code) == "18"
+
+
+def test_an_extra_object_is_linked_and_depends_rebuilds(tiny):
+    tiny.run("g++", "-c", "-fPIC", "-DFACTOR=6", "src/cpu.cpp", "-o", "made.o")
+    tiny.replace("pyproject.toml", '["src/cpu.cpp"]', "[]")
+    tiny.write("notes.txt", "one")
+    tiny.option('extra-objects = ["made.o"]\ndepends = ["notes.txt"]')
+    assert tiny.build({"cuda": "off"}).python("from tiny._core import *; print(scale(1))") == "6"
+    tiny.write("notes.txt", "two")
+    assert "0 of 1 from the cache" in tiny.build({"cuda": "off"}).log
+
+
+def test_a_build_ext_that_bypasses_ours_is_an_error(tiny):
+    tiny.write(
+        "setup.py",
+        """
+from setuptools import setup
+from setuptools.command.build_ext import build_ext
+class Idle(build_ext):
+    def build_extensions(self): pass
+setup(cmdclass={"build_ext": Idle})
+""",
+    )
+    assert "tiny._core was declared, but" in tiny.fail()
+
+
+def test_native_windows_builds_the_cpu_module_with_setuptools(tiny):
+    tiny.write(
+        "setup.py",
+        "import setuptools\nfrom cuwheel._setuptools import windows\n"
+        "windows.IN_USE = True\nsetuptools.setup()",
+    )
+    wheel = tiny.build()
+    code = "import tiny._core as core; print(core.scale(2), core.__cuwheel__['reason'])"
+    assert wheel.python(code).startswith("4 ") and "WSL2" in wheel.python(code)
+    assert [name for name in wheel.names if name.endswith(".so")] == [
+        f"tiny/_core/{wheel.binary('cpu').name}"
+    ]
+    assert "WSL2" in tiny.fail({"cuda": "require"})
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"name": "a-b"}, "needs a name such as"),
+        ({"sources": "a.cu"}, "list of strings, in square brackets"),
+        ({"rdc": "false"}, "true or false, without quotes"),
+        ({"kind": "libary"}, "Did you mean 'library'"),
+        ({"extra_compile_args": {"nvcc": []}}, "Put nvcc's flags in nvcc-args"),
+        ({"export_symbols": ["a; }"]}, "not a valid entry"),
+    ],
+)
+def test_a_wrong_option_names_the_cure(options, message):
+    with pytest.raises(UserError, match=message):
+        _target.declare({"name": "a.b"} | options)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cuwheel import _archs, _build, _doctor, _inspect, _pyproject, _settings
+from cuwheel import _archs, _build, _doctor, _inspect, _new, _pyproject, _settings
 from cuwheel._messages import UserError, say
 from cuwheel._text import printable, size
 
@@ -55,6 +55,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     for each in (doctor, inspect):
         each.add_argument("--json", action="store_true", help="print the report as JSON")
+    new = command("new", _run_new, "write a small working project")
+    new.add_argument("folder", metavar="DIR", type=Path, help="its folder, which gives it its name")
     cache = command("cache", _run_cache, "show or empty the build cache")
     cache.add_argument("action", choices=["info", "clear"])
     return parser
@@ -75,6 +77,12 @@ def _run_inspect(args: argparse.Namespace) -> int:
             "machine. List the architectures, as in 80,90+PTX."
         )
     return _show(_inspect.report(args.file, required), _inspect.render, args.json)
+
+
+def _run_new(args: argparse.Namespace) -> int:
+    name = _new.create(args.folder)
+    _print(f"Wrote {name} to {args.folder}. In that folder, run: pip install -e . pytest && pytest")
+    return FINE
 
 
 def _run_cache(args: argparse.Namespace) -> int:

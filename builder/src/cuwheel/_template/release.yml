@@ -1,0 +1,78 @@
+name: Release
+
+# A run started by hand builds and tests everything, and publishes nothing.
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: pypa/cibuildwheel@v4.3.5
+        env:
+          CIBW_BUILD: cp31[0-4]-*
+          CIBW_SKIP: "*-musllinux_*"
+          CIBW_ARCHS: auto64
+          # CUDA 13 cannot build sm_60 and sm_70.
+          CIBW_MANYLINUX_X86_64_IMAGE: quay.io/manylinux_cuda/manylinux_2_28_x86_64_cuda12_9:latest
+          CIBW_MANYLINUX_AARCH64_IMAGE: quay.io/manylinux_cuda/manylinux_2_28_aarch64_cuda12_9:latest
+          # Without this, a job that lost its toolkit would build a CPU-only wheel.
+          CIBW_CONFIG_SETTINGS_LINUX: cuda=require toolkit-version=12.9
+          # libcuda belongs to the user's driver. Exclude each of your cuda-libraries likewise.
+          CIBW_REPAIR_WHEEL_COMMAND_LINUX: auditwheel repair --exclude libcuda.so.1 -w {dest_dir} {wheel}
+          MACOSX_DEPLOYMENT_TARGET: "11.0"
+          # These runners have no GPU, so this tests the CPU module.
+          CIBW_TEST_REQUIRES: pytest
+          CIBW_TEST_COMMAND: python -m pytest {project}/tests
+      - name: Check the device code
+        if: runner.os == 'Linux'
+        run: |
+          python - >build-requires.txt <<'END'
+          import tomllib
+          print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
+          END
+          python -m pip install -r build-requires.txt
+          for wheel in wheelhouse/*.whl; do
+            python -m cuwheel inspect --require 60,70,75,80,86,89,90+PTX "$wheel"
+          done
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wheels-${{ matrix.os }}
+          path: wheelhouse/*.whl
+
+  sdist:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - run: pipx run build --sdist
+      - uses: actions/upload-artifact@v7
+        with:
+          name: sdist
+          path: dist/*.tar.gz
+
+  publish:
+    if: github.event_name == 'push'
+    needs: [wheels, sdist]
+    runs-on: ubuntu-24.04
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          path: dist
+          merge-multiple: true
+      - uses: pypa/gh-action-pypi-publish@release/v1

@@ -1,0 +1,21 @@
+"""These test the module that was loaded. Set CUWHEEL_BACKEND to cpu or cuda to choose it."""
+
+import numpy as np
+import pytest
+
+from cuwheel._template import saxpy
+
+
+@pytest.mark.parametrize("shape", [(0,), (1,), (257,), (3, 5), (1_000_003,)])
+def test_it_agrees_with_numpy(shape: tuple[int, ...]) -> None:
+    x, y = np.random.default_rng(0).standard_normal((2, *shape), dtype=np.float32)
+    np.testing.assert_allclose(saxpy(2.5, x, y), 2.5 * x + y, atol=1e-5)
+
+
+def test_it_takes_lists_and_strided_arrays() -> None:
+    assert saxpy(2, [1, 2, 3], np.arange(6)[::2]).tolist() == [2, 6, 10]
+
+
+def test_shapes_must_match() -> None:
+    with pytest.raises(ValueError, match="same shape"):
+        saxpy(1, np.ones((2, 3)), np.ones((3, 2)))

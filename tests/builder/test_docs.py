@@ -1,0 +1,153 @@
+"""The pages' examples, run as written, and their tables and links."""
+
+import json
+import re
+import shlex
+import shutil
+import sys
+
+import pytest
+
+from cuwheel import _search, _settings, _target
+from cuwheel._pyproject import spelled
+from harness import PROJECTS, REPOSITORY, images, run
+
+PAGES = [
+    *REPOSITORY.glob("*.md"),
+    *REPOSITORY.glob("docs/*.md"),
+    *REPOSITORY.glob("builder/*.md"),
+    *REPOSITORY.glob("builder/src/**/*.md"),
+]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+
+
+def read(page):
+    return (REPOSITORY / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return [code for kind, code in BLOCK.findall(read(page)) if kind == language]
+
+
+def quoted(cell):
+    return re.findall(r"`([^`]+)`", cell)
+
+
+def table(page, heading):
+    """The rows of the first table whose heading row starts so."""
+    lines = read(page).partition(f"\n{heading}")[2].partition("\n\n")[0].splitlines()[2:]
+    assert lines
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+
+
+@pytest.fixture
+def follow(tmp_path, shared_cache):
+    """Runs blocks in one shell as a reader would, with a checkout of its own."""
+    shutil.copytree(REPOSITORY / "builder", tmp_path / "checkout/builder")
+    (tmp_path / "home").mkdir()
+    forms = {
+        "sh": "{}",
+        "toml": "cat >pyproject.toml <<'END'\n{}END",
+        "python": "python - <<'END'\n{}END",
+    }
+
+    def shell(found):
+        script = "\n".join(forms[language].format(code) for language, code in found)
+        return run(
+            *("bash", "-exc", script.replace("/path/to/this", str(tmp_path))),
+            cwd=tmp_path / "home",
+            CUWHEEL_ARCHS="90+PTX",
+            CUWHEEL_CACHE_DIR=shared_cache,
+            PYTHONPATH=None,
+            UV_CACHE_DIR=tmp_path / "uv",
+            UV_PYTHON_DOWNLOADS="never",
+            **toolkit(),
+        ).stdout
+
+    return shell
+
+
+def toolkit():
+    """A new environment cannot see NVIDIA's wheels in this one."""
+    found = _search.in_wheels()
+    return {"CUDACXX": found[0]} if found else {}
+
+
+@pytest.mark.xdist_group("new")
+def test_the_tutorial(follow, tmp_path):
+    said = follow(BLOCK.findall(read("docs/tutorial.md")))
+    assert "7 passed" in said and "\n[12. 24. 36.]\n" in said
+    assert re.search(r"^(cpu|cuda)\n\Z", said, re.M)
+    project = tmp_path / "home/demo"
+    commands = json.loads((project / "build/compile_commands.json").read_text())
+    assert "cuda/saxpy.cu" in {command["file"] for command in commands}
+    assert (project / "python/demo/_core/__init__.pyi").exists()
+
+
+@pytest.mark.xdist_group("new")
+def test_the_project_in_the_readme(follow):
+    python = shlex.quote(sys.executable)
+    (project,) = blocks("README.md", "toml")
+    lines = "".join(blocks("README.md", "sh")).splitlines(keepends=True)
+    assert "`pip install .`" in read("README.md")
+    said = follow(
+        [
+            ("sh", f"{python} -m venv .venv; . .venv/bin/activate"),
+            ("sh", "".join(line for line in lines if not line.startswith("make "))),
+            ("sh", f"{python} -m cuwheel new refproj; cd refproj"),
+            ("toml", project),
+            ("sh", "pip install ."),
+            ("python", "import refproj; print(refproj._core.__cuwheel__['archs'])\n"),
+        ]
+    )
+    assert said.endswith("['90+PTX']\n")
+
+
+def test_the_search_in_the_readme(tmp_path):
+    (code,) = blocks("README.md", "python")
+    assert re.match(r"(cpu|cuda) 7$", run(sys.executable, "-c", code, cwd=tmp_path).stdout)
+
+
+@pytest.mark.parametrize(
+    "after", blocks("docs/migrating.md", "toml"), ids=["setup", "torch", "cmake"]
+)
+def test_each_migrated_table_builds(after, tiny):
+    sources = PROJECTS / "tiny/src"
+    shutil.copy(sources / "module.cpp", tiny.root / "src/bindings.cpp")
+    tiny.write("src/kernels.cu", '#include "factor.cu"\n#include "scale.cu"\n')
+    head = '[project]\nname = "pkg"\nversion = "1"\n[tool.setuptools]\npackages = []\n'
+    tiny.write("pyproject.toml", head + after)
+    assert images(tiny.build(CUWHEEL_ARCHS=None if "archs" in after else "90").binary("cuda"))
+
+
+def test_the_table_of_settings_is_the_model():
+    rows = {quoted(row[0])[0]: row for row in table("docs/reference.md", "| name | values |")}
+    assert list(rows) == list(_settings.FIELDS)
+    for name, (_, _, default, aliases) in rows.items():
+        facts = _settings.FIELDS[name].metadata
+        if facts["default"] is None:
+            assert not re.fullmatch(r"`[^`]*`", default), name
+        else:
+            assert default == f"`{facts['default']}`", name
+        others = [word for word in quoted(aliases) if not word.startswith("CUWHEEL_")]
+        assert others == list(facts["aliases"]), name
+
+
+def test_the_table_of_options_is_the_model():
+    listed = [name for row in table("docs/reference.md", "| option |") for name in quoted(row[0])]
+    assert sorted(listed) == sorted(map(spelled, _target.OPTIONS))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPOSITORY)))
+def test_links_resolve_and_no_bare_name_is_installed(page):
+    text = read(page)
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", text)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", read(target).lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+    # Neither name is ours on PyPI.
+    name = r"""["']?(cuwheel|cukernels)(?![\w./-]| ?@)"""
+    assert not re.search(rf"(pipx? install|uv add|uvx|tool install)( [^\s`#&]+)*? {name}", text)
+    assert not re.search(rf"requires = \[[^\]]*?(?<=[\[ ]){name}", text)

@@ -51,7 +51,7 @@ class Tool:
             if not retry:
                 # meson cannot reuse a folder whose build environment is gone. That try is free.
                 shutil.rmtree(folder / "build", ignore_errors=True)
-        raise SystemExit(f"{self.name} failed:\n{(done.stdout + done.stderr).decode()[-3000:]}")
+        raise SystemExit(f"{self.name} failed:\n{(done.stdout + done.stderr).decode()}")
 
 
 def tools(python: str, torch_python: str | None, options: list[str], scratch: Path) -> list[Tool]:

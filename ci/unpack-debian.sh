@@ -12,8 +12,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir -p lists/partial
+own=$(apt-get --print-uris update | sed -n "s|^'\(.*/debian\)/dists/.*|\1|p" | sed -n 1p)
+mirror=${DEBIAN_MIRROR:-$own}
 echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-  "${DEBIAN_MIRROR:-http://deb.debian.org/debian} bookworm main non-free" >sources.list
+  "${mirror:?set DEBIAN_MIRROR to the address of a Debian archive} bookworm main non-free" >sources.list
 apt=(apt-get -qq -o "Dir::Etc::sourcelist=$work/sources.list" -o Dir::Etc::sourceparts=-
   -o "Dir::State::lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)"
   -o APT::Architectures::=amd64 -o APT::Architectures::=arm64)

@@ -1,7 +1,7 @@
 """Build both distributions for release into wheelhouse/, for this Python and without a container.
 
-The settings and the repair and test commands are cibuildwheel's, from pyproject.toml. A toolkit
-from ci/install-toolkit.sh stands in for the manylinux image.
+The settings and the repair and test commands are cibuildwheel's, from pyproject.toml. The g++ and
+sysroot from ci/install-toolkit.sh stand in for the manylinux image.
 """
 
 import argparse

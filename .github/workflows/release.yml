@@ -28,6 +28,10 @@ jobs:
       - if: runner.os == 'Linux'
         # cibuildwheel mounts the runner's files at /host.
         run: echo "CUWHEEL_CACHE_DIR=/host$RUNNER_TEMP/cuwheel" >>"$GITHUB_ENV"
+      - if: runner.os == 'Linux'
+        uses: mamba-org/setup-micromamba@v3
+      - if: runner.os == 'Linux'
+        run: ci/install-toolkit.sh 12.9
       - uses: pypa/cibuildwheel@v4.3.5
       - if: runner.os == 'Linux'
         name: Take the cache back from the container's root user

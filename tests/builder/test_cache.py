@@ -301,3 +301,17 @@ def test_device_code_is_shared_between_python_versions(own, cuwheel_links, tmp_p
     pip = [other, "-m", "pip", "wheel", "-v", "-f", cuwheel_links, "."]
     log = own.run(*pip, CUWHEEL_TOOLKIT=toolkit).stdout
     assert re.findall(r"\] (src/\S+|device link)", log) == ["src/module.cpp"]
+
+
+def test_extensions_built_one_by_one_share_sources_without_a_cache(tiny):
+    tiny.write(
+        "setup.py",
+        "import cuwheel, setuptools\n"
+        "class Each(cuwheel.BuildExt):\n"
+        "    def build_extension(self, ext): super().build_extension(ext)\n"
+        "setuptools.setup(cmdclass={'build_ext': Each})",
+    )
+    tiny.option('[[tool.cuwheel.extension]]\nname = "tiny.other._core"')
+    tiny.option('sources = ["src/module.cpp", "src/*.cu"]\ncpu-sources = ["src/cpu.cpp"]')
+    first, second = tiny.build({"cache-dir": "off"}).site.rglob("cpu.*.so")
+    assert first.read_bytes() == second.read_bytes()

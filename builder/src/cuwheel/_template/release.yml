@@ -21,16 +21,20 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - if: runner.os == 'Linux'
+        uses: mamba-org/setup-micromamba@v3
+      # It travels into the container with the project. CUDA 13 cannot build sm_60 and sm_70.
+      - if: runner.os == 'Linux'
+        run: micromamba create -y -p "$PWD/.toolkit" -c conda-forge cuda-version=12.9 cuda-nvcc cuda-cudart-static
       - uses: pypa/cibuildwheel@v4.3.5
         env:
           CIBW_BUILD: cp31[0-4]-*
           CIBW_SKIP: "*-musllinux_*"
           CIBW_ARCHS: auto64
-          # CUDA 13 cannot build sm_60 and sm_70.
-          CIBW_MANYLINUX_X86_64_IMAGE: quay.io/manylinux_cuda/manylinux_2_28_x86_64_cuda12_9:latest
-          CIBW_MANYLINUX_AARCH64_IMAGE: quay.io/manylinux_cuda/manylinux_2_28_aarch64_cuda12_9:latest
+          CIBW_MANYLINUX_X86_64_IMAGE: manylinux_2_28
+          CIBW_MANYLINUX_AARCH64_IMAGE: manylinux_2_28
           # Without this, a job that lost its toolkit would build a CPU-only wheel.
-          CIBW_CONFIG_SETTINGS_LINUX: cuda=require toolkit-version=12.9
+          CIBW_CONFIG_SETTINGS_LINUX: cuda=require toolkit=.toolkit
           # libcuda belongs to the user's driver. Exclude each of your cuda-libraries likewise.
           CIBW_REPAIR_WHEEL_COMMAND_LINUX: auditwheel repair --exclude libcuda.so.1 -w {dest_dir} {wheel}
           MACOSX_DEPLOYMENT_TARGET: "11.0"

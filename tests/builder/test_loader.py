@@ -241,7 +241,8 @@ if os.fork() == 0:
 os.wait()
 print(core.scale(5))
 """
-    assert tiny_wheel.python(code).split() == ["cuda", "8", "10"]
+    # NVML leaves a thread behind, of which Python warns at fork.
+    assert tiny_wheel.python(code, PYTHONWARNINGS="ignore::DeprecationWarning") == "cuda 8\n10"
 
 
 @pytest.mark.gpu

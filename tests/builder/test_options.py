@@ -101,6 +101,7 @@ def test_native_windows_builds_the_cpu_module_with_setuptools(tiny):
         ({"sources": "a.cu"}, "list of strings, in square brackets"),
         ({"rdc": "false"}, "true or false, without quotes"),
         ({"kind": "libary"}, "Did you mean 'library'"),
+        ({"kind": "ptx"}, "Choose from: module, library."),
         ({"extra_compile_args": {"nvcc": []}}, "Put nvcc's flags in nvcc-args"),
         ({"export_symbols": ["a; }"]}, "not a valid entry"),
     ],

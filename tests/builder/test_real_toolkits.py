@@ -93,7 +93,7 @@ def test_an_active_conda_environment(project, active, named):
     activated = ["micromamba", "run", "-p", conda(active)]
     home = named and conda(named)
     wheel = pip_wheel(project, activated, "--no-build-isolation", CUDA_HOME=home)
-    assert f"host compiler: {conda(active)}/bin/" in wheel.log
+    assert f"host compiler: {conda(active).resolve()}/bin/" in wheel.log
     check(wheel, named or active)
 
 

@@ -1,5 +1,6 @@
 """CUDA, CPU, or an error: never a quiet change from one to another."""
 
+import re
 import sys
 
 import pytest
@@ -55,6 +56,7 @@ def test_a_compile_error_is_shown_once(tiny, source):
 
 def test_a_wrong_setting_or_option_stops_the_build(tiny):
     assert "Did you mean 'archs'?" in tiny.fail({"arch": "80"})
+    assert re.search(r"'sm_9o' is not an.*builds .*80 86", tiny.fail(CUWHEEL_ARCHS="sm_9O"), re.S)
     tiny.option('cuda-source = ["x.cu"]')
     assert "Did you mean 'cuda-sources'?" in tiny.fail()
 

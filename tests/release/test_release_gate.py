@@ -74,7 +74,7 @@ def test_a_wheel_that_already_bundles_the_driver_is_stopped(linked, tmp_path):
 
 def test_a_job_that_lost_its_toolkit_and_its_variables_fails(tiny):
     message = tiny.fail(LINUX["config-settings"], no_toolkit=True, CUWHEEL_ARCHS=None)
-    assert "-Ccuda requires CUDA, but no CUDA toolkit was found" in message
+    assert "'.toolkits/12.9', which does not exist" in message
 
 
 @pytest.mark.parametrize(

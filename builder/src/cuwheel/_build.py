@@ -1,5 +1,6 @@
 """A whole build: settings -> toolchain -> plan -> ninja -> audit."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -7,6 +8,7 @@ import sysconfig
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from cuwheel import (
     _audit,
@@ -17,8 +19,11 @@ from cuwheel import (
     _libraries,
     _plan,
     _recipe,
+    _search,
+    _settings,
     _target,
     _toolchain,
+    _toolkit,
 )
 from cuwheel._archs import Archs
 from cuwheel._cache import Cache, default_folder
@@ -27,6 +32,8 @@ from cuwheel._execute import execute
 from cuwheel._includes import Scanner
 from cuwheel._messages import UserError, say, warn
 from cuwheel._places import Places
+from cuwheel._process import ToolError
+from cuwheel._pyproject import read_table
 from cuwheel._runtime import driver, verdict
 from cuwheel._settings import Settings
 from cuwheel._target import Target
@@ -58,6 +65,28 @@ def has_cpu_build(target: Target, reason: str) -> bool:
     if target.cpu == "none":
         warn(f"leaving out {target.name}, which needs CUDA: {reason}")
     return target.cpu != "none"
+
+
+def load_settings(config: Mapping[str, object]) -> Settings:
+    """For the project in the current folder."""
+    table = read_table(Path())
+    try:
+        return _settings.load(config, os.environ, table)
+    except _settings.InvalidArchs as error:
+        message = str(error)
+    with contextlib.suppress(UserError, ToolError, StopIteration):
+        others = _settings.load(
+            _without_archs(config) | {"archs": "all"},
+            _without_archs(os.environ),
+            _without_archs(table),
+        )
+        nvcc = _toolkit.probe_nvcc((_search.named(others) or next(_search.search(os.environ))).nvcc)
+        message += f"\nCUDA {nvcc.version} builds {' '.join(map(str, sorted(nvcc.archs)))}."
+    raise UserError(message)
+
+
+def _without_archs(source: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in source.items() if "arch" not in key.lower()}
 
 
 def open_cache(settings: Settings, environ: Mapping[str, str]) -> Cache:

@@ -20,6 +20,10 @@ _SYNONYMS = {"1": "on", "true": "on", "yes": "on", "0": "off", "false": "off", "
 _OTHER_VARIABLES = ("CUWHEEL_BACKEND", "CUWHEEL_FORCE_CPU")
 
 
+class InvalidArchs(UserError):
+    """Set apart, so that a build can add the architectures that its toolkit has."""
+
+
 def _choice(*choices: str) -> Parser:
     def parse(text: str) -> str:
         word = _SYNONYMS.get(text.lower(), text.lower())
@@ -168,4 +172,5 @@ def _parse(name: str, origin: str, text: str, parse: Parser) -> Any:
     try:
         return parse(text)
     except ValueError as error:
-        raise UserError(f"{origin} sets {name} to {text!r}, which is not valid. {error}") from None
+        message = f"{origin} sets {name} to {text!r}, which is not valid. {error}"
+        raise (InvalidArchs if name == "archs" else UserError)(message) from None

@@ -22,7 +22,7 @@ _LANGUAGES = {
 _CHOICES = {
     "cpu": ("sources", "none"),
     "without_gpu": ("raise", "load"),
-    "kind": ("module", "library", *KERNEL_FORMATS),
+    "kind": ("module", "library"),
     "language": ("c", "c++", "cuda"),
 }
 SOURCE_LISTS = ("sources", "cuda_sources", "cpu_sources")
@@ -116,8 +116,8 @@ def declare(options: Mapping[str, Any]) -> Target:
     return Target(**values)  # type: ignore[arg-type]
 
 
-def kernel_options(entry: Mapping[str, Any], optional: bool) -> dict[str, Any]:
-    """A `[[tool.cuwheel.kernel]]` entry as an extension's options."""
+def kernel_options(entry: Mapping[str, Any], optional: bool) -> tuple[dict[str, Any], str]:
+    """A `[[tool.cuwheel.kernel]]` entry as an extension's options, and its format."""
     options = {"optional": optional, **entry}
     for key in options:
         if key not in _KERNEL_OPTIONS:
@@ -126,7 +126,7 @@ def kernel_options(entry: Mapping[str, Any], optional: bool) -> dict[str, Any]:
     kind = str(options.pop("format", "fatbin")).strip().lower()
     if kind not in KERNEL_FORMATS:
         raise UserError(f"A kernel has the unknown format {kind}. {suggest(kind, KERNEL_FORMATS)}")
-    return options | {"kind": kind}
+    return options, kind
 
 
 def _checked(key: str, value: Any) -> Any:

@@ -1,15 +1,14 @@
 """A PEP 517 backend: setuptools' own, with cuwheel's table and `-C` settings."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from setuptools import build_meta
 
 from cuwheel import _host, _libraries, _search, _settings
+from cuwheel._build import load_settings
 from cuwheel._messages import reported
-from cuwheel._pyproject import read_table, spelled
+from cuwheel._pyproject import spelled
 from cuwheel._setuptools import build_ext, distribution, hook
 
 __all__ = [
@@ -38,7 +37,7 @@ def _configure(config: _Config) -> dict[str, Any]:
 
 def _load() -> _settings.Settings:
     with reported():
-        return _settings.load(build_ext.config_settings, os.environ, read_table(Path()))
+        return load_settings(build_ext.config_settings)
 
 
 def get_requires_for_build_wheel(config_settings: _Config = None) -> list[str]:

@@ -13,9 +13,8 @@ from pathlib import Path
 from setuptools import Extension
 
 from cuwheel import _package, _settings
-from cuwheel._build import Builder, Product
+from cuwheel._build import Builder, Product, load_settings
 from cuwheel._messages import UserError, reported
-from cuwheel._pyproject import read_table
 from cuwheel._setuptools import windows
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._setuptools.placement import Placement, ours
@@ -59,7 +58,7 @@ class BuildExt(Placement):
     @cached_property
     def _cuwheel_settings(self) -> _settings.Settings:
         _settings.warn_of_unknown_variables(os.environ)
-        settings = _settings.load(config_settings, os.environ, read_table(Path()))
+        settings = load_settings(config_settings)
         return replace(settings, build_type="debug") if self.debug else settings
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from setuptools import Extension
@@ -20,6 +21,8 @@ class CudaExtension(Extension):
     It takes the keyword arguments of `setuptools.Extension` too. `sources` go into both builds,
     except `.cu` files, and every list of sources may hold globs. docs/reference.md has each option.
     """
+
+    _kernel_format: str | None = None
 
     def __init__(
         self,
@@ -63,8 +66,13 @@ def from_table(table: Mapping[str, Any], others: Sequence[object]) -> list[CudaE
     extensions = list(map(create, entries("extension")))
     # Without a toolkit, a project that has something for the CPU builds that, less its kernels.
     optional = any(getattr(e, "cpu", "none") != "none" for e in (*others, *extensions))
-    return extensions + [create(_target.kernel_options(e, optional)) for e in entries("kernel")]
+    for entry in entries("kernel"):
+        options, kernel_format = _target.kernel_options(entry, optional)
+        extensions.append(create(options))
+        extensions[-1]._kernel_format = kernel_format
+    return extensions
 
 
 def declared(extension: CudaExtension) -> _target.Target:
-    return _target.declare({key: getattr(extension, key) for key in _target.OPTIONS})
+    target = _target.declare({key: getattr(extension, key) for key in _target.OPTIONS})
+    return replace(target, kind=extension._kernel_format or target.kind)

@@ -35,9 +35,16 @@ cuwheel._search.search = lambda environ: iter(())
 TOOLKIT_VARIABLES = ("CUDACXX", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT")
 
 
+def from_pypi(program):
+    return [p for folder in sys.path for p in glob.glob(f"{folder}/nvidia/cu13/bin/{program}")]
+
+
 def environment(**changes):
     """This process's, scrubbed. None removes a variable."""
     env = {name: value for name, value in os.environ.items() if not SCRUBBED.fullmatch(name)}
+    if not shutil.which("nvcc"):
+        # A toolkit from PyPI lies in this environment, where builds in another would not find it.
+        env["PATH"] = os.pathsep.join([env["PATH"], *map(os.path.dirname, from_pypi("nvcc"))])
     return {name: str(value) for name, value in (env | changes).items() if value is not None}
 
 
@@ -75,7 +82,7 @@ def conda_environment(prefix, *packages):
 
 
 def cuobjdump(*args):
-    wheels = [p for folder in sys.path for p in glob.glob(f"{folder}/nvidia/cu13/bin/cuobjdump")]
+    wheels = from_pypi("cuobjdump")
     program = wheels[0] if wheels else shutil.which("cuobjdump")
     assert program, "the tests need cuobjdump: pip install nvidia-cuda-cuobjdump"
     path = f"{os.path.dirname(program)}:{os.environ['PATH']}"

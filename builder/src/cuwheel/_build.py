@@ -13,7 +13,9 @@ from typing import Any
 from cuwheel import (
     _audit,
     _bindings,
+    _cccl,
     _compile_commands,
+    _emulation,
     _flags,
     _host,
     _libraries,
@@ -60,7 +62,8 @@ def has_cpu_build(target: Target, reason: str) -> bool:
     if target.cpu == "none" and not target.optional:
         raise UserError(
             f"{target.name} has no CPU version, and {reason}. Build with a CUDA toolkit "
-            "(CUWHEEL_TOOLKIT=pip fetches one), or give it cpu-sources or optional = true."
+            "(CUWHEEL_TOOLKIT=pip fetches one), or give it cpu-sources or optional = true. "
+            'With cpu = "emulate", its CUDA sources are compiled for the CPU too.'
         )
     if target.cpu == "none":
         warn(f"leaving out {target.name}, which needs CUDA: {reason}")
@@ -149,13 +152,22 @@ class Builder:
             f"{folder}/lib{n}.a" for n in target.libraries for folder in target.library_dirs
         ]
         archives = tuple(p for p in prebuilt if p.endswith((".o", ".a")) and os.path.isfile(p))
+        cccl = _cccl.include_dir(toolkit) if _cccl.is_needed(target, scanner) else None
         return replace(
-            self._context, toolchain=toolchain, libraries=libraries, archives=archives, costs=costs
+            self._context,
+            toolchain=toolchain,
+            libraries=libraries,
+            archives=archives,
+            costs=costs,
+            cccl=cccl,
         )
 
     def _places(self, targets: Sequence[Target], contexts: Sequence[Context]) -> Places:
         named = {".": os.getcwd(), "python": sysconfig.get_path("include")}
         folders = [*self._context.include_dirs, *(f for t in targets for f in t.include_dirs)]
+        folders += filter(None, (context.cccl for context in contexts))
+        if any(target.cpu == "emulate" for target in targets):
+            named["cuwheel"] = os.path.dirname(_emulation.FOLDER)
         if toolkit := self.toolchain.toolkit:
             named["cuda"] = toolkit.root
             folders += [word for context in contexts for word in context.cuda_headers()]
@@ -203,6 +215,7 @@ def _check(target: Target, context: Context, recipe: Recipe | None, plan: _plan.
             details += [f"needs {wheel}" for wheel in dict.fromkeys(libraries.values())]
         elif _host.CAN_BUILD_CUDA:
             _audit.audit(path, backend, target, context, Archs())
+        details += ["emulated"] * (backend == "cpu" and target.cpu == "emulate")
         parts.append(f"{backend.upper()} {target.kind} ({', '.join(details)})")
     say(f"built {target.name}: {' and '.join(parts)}")
     return Product(

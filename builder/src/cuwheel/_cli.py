@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cuwheel import _archs, _build, _doctor, _inspect, _new, _pyproject, _settings
+from cuwheel import _archs, _build, _doctor, _emulate, _inspect, _new, _pyproject, _settings
 from cuwheel._messages import UserError, say
 from cuwheel._text import printable, size
 
@@ -16,7 +16,10 @@ FINE, FINDING, WRONG_CALL = 0, 1, 2
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    # What argparse does with options after "--" depends on the version of Python.
+    split = words.index("--") if words[:1] == ["emulate"] and "--" in words else len(words)
+    args = _parser().parse_args(words[:split], argparse.Namespace(options=words[split + 1 :]))
     try:
         status: int = args.run(args)
         sys.stdout.flush()
@@ -57,6 +60,12 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument("--json", action="store_true", help="print the report as JSON")
     new = command("new", _run_new, "write a small working project")
     new.add_argument("folder", metavar="DIR", type=Path, help="its folder, which gives it its name")
+    emulate = command("emulate", _run_emulate, "compile a CUDA source into a library for the CPU")
+    emulate.add_argument("source", metavar="SOURCE", help="a .cu file")
+    emulate.add_argument(
+        "-o", dest="output", metavar="LIBRARY", type=Path, required=True, help="the file to write"
+    )
+    emulate.epilog = "Options for the compiler follow --, as in: -- -DTILE=16 -Iinclude"
     cache = command("cache", _run_cache, "show or empty the build cache")
     cache.add_argument("action", choices=["info", "clear"])
     return parser
@@ -83,6 +92,10 @@ def _run_new(args: argparse.Namespace) -> int:
     name = _new.create(args.folder)
     _print(f"Wrote {name} to {args.folder}. In that folder, run: pip install -e . pytest && pytest")
     return FINE
+
+
+def _run_emulate(args: argparse.Namespace) -> int:
+    return FINE if _emulate.build(args.source, args.output, args.options) else FINDING
 
 
 def _run_cache(args: argparse.Namespace) -> int:

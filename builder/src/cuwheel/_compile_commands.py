@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuwheel import _flags, _plan, _plan_host
+from cuwheel import _emulation, _flags, _plan, _plan_emulated, _plan_host
 from cuwheel._context import Context
 from cuwheel._target import Target, language
 
@@ -14,19 +14,28 @@ from cuwheel._target import Target, language
 _PRELUDE = ("curand_mtgp32_kernel.h", "texture_fetch_functions.h")
 # Options that serve the cache. clang does not know the first.
 _OURS = re.compile(r"-fno-canonical-system-headers|-ffile-prefix-map=")
+# clang parses launches only as CUDA, which without a toolkit it can do against the emulation.
+_EMULATED = (
+    "-x",
+    "cuda",
+    "--cuda-host-only",
+    "-nocudainc",
+    "-nocudalib",
+    "-include",
+    f"{_emulation.INCLUDE}/cuda_runtime.h",
+)
 
 
 def entries(context: Context, target: Target) -> Iterator[dict[str, object]]:
     backends = _plan.backends(target, context.toolchain.toolkit is not None)
     for source, backend in {s: b for b in backends for s in target.sources_for(b)}.items():
-        if language(source) == "cuda":
-            command = _for_cuda(context, target)
+        if language(source) != "cuda":
+            words = _plan_host.command(context, target, source, backend)
+        elif backend == "cuda":
+            words = tuple(_for_cuda(context, target))
         else:
-            command = [
-                a
-                for a in _plan_host.command(context, target, source, backend)
-                if not _OURS.match(a)
-            ]
+            words = (*_plan_emulated.command(context, target), *_EMULATED)
+        command = [word for word in words if not _OURS.match(word)]
         yield {"directory": os.getcwd(), "file": source, "arguments": [*command, "-c", source]}
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from cuwheel import _host
+from cuwheel import _emulation, _host
 from cuwheel._dryrun import DryRun
 from cuwheel._flags import Flags
 from cuwheel._graph import Command
@@ -42,6 +42,8 @@ class Context:
     """The extension's `cuda-libraries`."""
     archives: tuple[str, ...] = ()
     """Its prebuilt objects and static libraries, which may hold device code."""
+    cccl: str | None = None
+    """The folder with Thrust, if the emulation needs it."""
 
     @property
     def release(self) -> bool:
@@ -65,6 +67,8 @@ class Context:
         flags += [word for folder in self.include_dirs for word in ("-isystem", folder)]
         flags += [f"-D{macro}" for macro in target.define_macros]
         flags += ["-DCUWHEEL_WITH_CUDA"] * (backend == "cuda")
+        if backend == "cpu" and target.cpu == "emulate":
+            flags += [*_emulation.HOST_FLAGS, *(("-isystem", self.cccl) if self.cccl else ())]
         return flags + [f"-U{macro}" for macro in target.undef_macros]
 
     def cuda_headers(self) -> list[str]:

@@ -30,6 +30,10 @@ _CURES = {
     r"Undefined reference to": "Define that device function, or add its file to cuda-sources.",
     r"No space left on device": "The disk is full. Free some space and build again.",
     r"fatal error: Python\.h": "Install Python's headers (python3-dev or python3-devel).",
+    r"fatal error: '?(thrust/(?!system/cuda)|cuda/std/)": (
+        "Without a toolkit, those headers come from PyPI, on Linux: pip install nvidia-cuda-cccl, "
+        "or add that to build-system.requires."
+    ),
     r"fatal error: (pybind11|nanobind|numpy)/": "Add that package to build-system.requires.",
 }
 
@@ -101,5 +105,5 @@ def _explain(failure: _ninja.Failure, jobs: int) -> str:
         )
     cures = [cure for pattern, cure in _CURES.items() if re.search(pattern, output)]
     script = f"{failure.task.folder}/{failure.step.name}.sh"
-    ending = cures[:1] or [f"The command is in {script}."]
+    ending = cures[:1] or [f"{failure.task.way_out} The command is in {script}.".lstrip()]
     return "\n".join([f"building {label} failed:", output or f"status {failure.status}", *ending])

@@ -30,6 +30,17 @@ _CCBIN = ("-ccbin", "--compiler-bindir")
 _RDC = ("-rdc", "--relocatable-device-code")
 _CUDART = ("-cudart", "--cudart")
 _STD = ("-std", "--std")
+_PREPROCESSOR = {
+    spelling: short
+    for short, long in {
+        "-D": "--define-macro",
+        "-U": "--undefine-macro",
+        "-I": "--include-path",
+        "-isystem": "--system-include",
+        "-include": "--pre-include",
+    }.items()
+    for spelling in (short, long)
+}
 _NVCC_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
 
 
@@ -122,9 +133,20 @@ def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: bool) -> list[str]:
     return [f"-std={standard}", *kept]
 
 
+def for_preprocessor(nvcc_args: Sequence[str]) -> list[str]:
+    """The macros and headers among nvcc's flags, as the host compiler spells them."""
+    flags = []
+    for option, value, words in _options(nvcc_args):
+        if option in _PREPROCESSOR:
+            flags += [word for item in value.split(",") for word in (_PREPROCESSOR[option], item)]
+        elif option[:2] in _PREPROCESSOR:
+            flags += [option[:2] + item for item in words[0][2:].split(",")]
+    return flags
+
+
 def _options(args: Sequence[str]) -> list[tuple[str, str, list[str]]]:
     """Each option of nvcc with its value and the words that spelled them."""
-    with_value = (*_CCBIN, *_RDC, *_CUDART, *_STD, *_NEEDLESS, "-arch", "-gencode")
+    with_value = (*_CCBIN, *_RDC, *_CUDART, *_STD, *_NEEDLESS, *_PREPROCESSOR, "-arch", "-gencode")
     result, words = [], iter(args)
     for word in words:
         option, equals, value = word.partition("=")

@@ -51,3 +51,5 @@ class Task:
     cacheable: bool = True
     relocatable: bool = True
     """Its outputs do not record where the project and the packages lie."""
+    way_out: str = ""
+    """What to tell the user if it fails."""

@@ -20,6 +20,8 @@ OPTIMISE = {
     "profile": ("-O3", "-DNDEBUG", "-g"),
     "debug": ("-O0", "-g"),
 }
+# A library with no undefined symbol, which stays loaded because threads of its own may be running.
+SELF_CONTAINED = () if MACOS else ("-Wl,-z,defs", "-Wl,-z,nodelete")
 CUDART_NEEDS = ("-lrt", "-lpthread", "-ldl")
 
 _LAUNCHERS = ("ccache", "sccache", "distcc", "icecc")

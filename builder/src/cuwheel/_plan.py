@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from cuwheel import _host, _plan_device, _plan_device_link, _plan_host
+from cuwheel import _host, _plan_device, _plan_device_link, _plan_emulated, _plan_host
 from cuwheel._context import Context, Recipe
 from cuwheel._graph import Step, Task
 from cuwheel._target import Target, language
@@ -38,10 +38,14 @@ def plan(context: Context, target: Target, recipe: Recipe | None) -> Plan:
     device_objects = []
     for source, names in users.items():
         if language(source) == "cuda":
-            assert recipe
-            tasks.append(_plan_device.compile_task(context, target, recipe, source))
-            device_objects.append(tasks[-1].outputs[0])
-            objects["cuda"].append(tasks[-1].outputs[-1])
+            if "cpu" in names:
+                tasks.append(_plan_emulated.compile_task(context, target, source))
+                objects["cpu"] += tasks[-1].outputs
+            if "cuda" in names:
+                assert recipe
+                tasks.append(_plan_device.compile_task(context, target, recipe, source))
+                device_objects.append(tasks[-1].outputs[0])
+                objects["cuda"].append(tasks[-1].outputs[-1])
             continue
         for group in [[name] for name in names] if target.cpu_compile_args else [names]:
             tasks.append(_plan_host.compile_task(context, target, source, group))

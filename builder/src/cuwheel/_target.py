@@ -20,7 +20,7 @@ _LANGUAGES = {
     **dict.fromkeys([".cpp", ".cc", ".cxx", ".c++"], "c++"),
 }
 _CHOICES = {
-    "cpu": ("sources", "none"),
+    "cpu": ("sources", "emulate", "none"),
     "without_gpu": ("raise", "load"),
     "kind": ("module", "library"),
     "language": ("c", "c++", "cuda"),
@@ -86,7 +86,17 @@ class Target:
         if backend == "cuda":
             return tuple(dict.fromkeys(self.sources + self.cuda_sources))
         shared = [source for source in self.sources if language(source) != "cuda"]
+        if self.cpu == "emulate":
+            replaced = set(map(_stem, self.cpu_sources))
+            shared += [source for source in self.cuda_only if _stem(source) not in replaced]
         return tuple(dict.fromkeys([*shared, *self.cpu_sources]))
+
+    @property
+    def cuda_only(self) -> tuple[str, ...]:
+        """The sources that the CPU module has only through emulation."""
+        kernels = [source for source in self.sources if language(source) == "cuda"]
+        others = [source for source in self.cuda_sources if source not in self.sources]
+        return tuple(dict.fromkeys([*kernels, *others]))
 
 
 OPTIONS = {f.name: f.default for f in fields(Target)}
@@ -95,6 +105,10 @@ OPTIONS = {f.name: f.default for f in fields(Target)}
 def language(source: str) -> str | None:
     suffix = os.path.splitext(source)[1]
     return "c++" if suffix == ".C" else _LANGUAGES.get(suffix.lower())
+
+
+def _stem(source: str) -> str:
+    return os.path.splitext(os.path.basename(source))[0]
 
 
 def declare(options: Mapping[str, Any]) -> Target:
@@ -168,12 +182,25 @@ def resolve(target: Target) -> Target:
     for source in target.cpu_sources:
         if language(source) == "cuda":
             raise UserError(f"{target.name} has {source} in cpu-sources. Move it to cuda-sources.")
+    if target.cpu == "emulate":
+        _check_stand_ins(target)
     if target.is_kernel_file:
         for source in target.sources:
             if language(source) != "cuda":
                 raise UserError(f"The kernel {target.name} has {source}, but takes .cu files only.")
         target = replace(target, rdc=len(target.sources) > 1)
     return target
+
+
+def _check_stand_ins(target: Target) -> None:
+    for stem in dict.fromkeys(map(_stem, target.cpu_sources)):
+        stand_ins = [source for source in target.cpu_sources if _stem(source) == stem]
+        originals = [source for source in target.cuda_only if _stem(source) == stem]
+        if originals and len(stand_ins) + len(originals) > 2:
+            raise UserError(
+                f"In {target.name}, it is ambiguous whether {' or '.join(stand_ins)} stands in for "
+                f"{' or '.join(originals)}. Rename files so that only one pair has the stem {stem}."
+            )
 
 
 def _expand(target: Target, key: str) -> tuple[str, ...]:

@@ -75,7 +75,7 @@ def _rivals(named: Candidate, toolkit: Toolkit, environ: Mapping[str, str]) -> I
 def _without_cuda(settings: Settings, reason: str) -> Toolchain:
     if settings.cuda == "require":
         raise UserError(f"{settings.origins['cuda']} requires CUDA, but {reason}. {_INSTALL}")
-    return Toolchain(next(_hosts(settings)), reason)
+    return Toolchain(next(hosts(settings)), reason)
 
 
 def fit(candidate: Candidate, settings: Settings, cache: Cache, notices: list[str]) -> Toolchain:
@@ -156,7 +156,7 @@ def _choose_lto(toolkit: Toolkit, settings: Settings, notices: list[str]) -> boo
     return False
 
 
-def _hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:
+def hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:
     """The compiler that the user named, or else every one that runs."""
     if settings.host_compiler:
         try:
@@ -182,7 +182,7 @@ def _choose_host(
     nvcc: Nvcc, settings: Settings, cache: Cache, notices: list[str]
 ) -> tuple[Host, Toolkit]:
     faults: list[str] = []
-    for host in _hosts(settings, os.path.dirname(nvcc.path)):
+    for host in hosts(settings, os.path.dirname(nvcc.path)):
         try:
             toolkit = _toolkit.locate(nvcc, host)
             _check_processor(toolkit, host)

@@ -1,13 +1,15 @@
 """A PEP 517 backend: setuptools' own, with cuwheel's table and `-C` settings."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
 from setuptools import build_meta
 
-from cuwheel import _host, _libraries, _search, _settings
+from cuwheel import _cccl, _host, _libraries, _search, _settings, _target
 from cuwheel._build import load_settings
-from cuwheel._messages import reported
+from cuwheel._includes import Scanner
+from cuwheel._messages import UserError, reported
 from cuwheel._pyproject import spelled
 from cuwheel._setuptools import build_ext, distribution, hook
 
@@ -43,15 +45,25 @@ def _load() -> _settings.Settings:
 def get_requires_for_build_wheel(config_settings: _Config = None) -> list[str]:
     requires = build_meta.get_requires_for_build_wheel(_configure(config_settings))
     settings = _load()
-    if (
-        (settings.toolkit or "").lower() == "pip"
-        and settings.cuda != "off"
-        and _host.CAN_BUILD_CUDA
-    ):
-        extras = _libraries.toolkit_extras(distribution.cuda_libraries)
+    if not _host.CAN_BUILD_CUDA:
+        return requires
+    targets = distribution.targets.values()
+    if (settings.toolkit or "").lower() == "pip" and settings.cuda != "off":
+        extras = _libraries.toolkit_extras({name for t in targets for name in t.cuda_libraries})
         with reported():
             requires.append(_search.pip_requirement(settings, extras))
+    elif any(map(_emulates_thrust, targets)):
+        toolkit = settings.cuda != "off" and (settings.toolkit or any(_search.search(os.environ)))
+        if not toolkit and not _cccl.include_dir(None):
+            requires.append(_cccl.REQUIREMENT)
     return requires
+
+
+def _emulates_thrust(target: _target.Target) -> bool:
+    try:
+        return target.cpu == "emulate" and _cccl.is_needed(_target.resolve(target), Scanner())
+    except UserError:
+        return False  # The build may write that source first, or else will complain.
 
 
 get_requires_for_build_editable = get_requires_for_build_wheel

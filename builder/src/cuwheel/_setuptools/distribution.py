@@ -13,11 +13,12 @@ from cuwheel._setuptools.build_ext import BuildExt
 from cuwheel._setuptools.extension import declared, from_table
 from cuwheel._setuptools.placement import ours
 from cuwheel._setuptools.sdist import WithoutGeneratedFiles
+from cuwheel._target import Target
 
 _BUILDING = ("build", "build_ext", "bdist_wheel", "editable_wheel")
 
-cuda_libraries: set[str] = set()
-"""Of the project's extensions, for the backend to fetch."""
+targets: dict[str, Target] = {}
+"""The project's extensions, from which the backend learns what to fetch."""
 
 
 def adopt(dist: Distribution, table: Mapping[str, Any]) -> None:
@@ -27,7 +28,7 @@ def adopt(dist: Distribution, table: Mapping[str, Any]) -> None:
         dist.ext_modules = [*(dist.ext_modules or []), *listed]
     if not ours(dist):
         return
-    cuda_libraries.update(name for ext in ours(dist) for name in declared(ext).cuda_libraries)
+    targets.update({ext.name: declared(ext) for ext in ours(dist)})
     names = [extension.name for extension in dist.ext_modules or []]
     for name in names:
         if names.count(name) > 1:

@@ -31,7 +31,7 @@ class CudaExtension(Extension):
         *,
         cuda_sources: Paths = (),
         cpu_sources: Paths | None = None,
-        cpu: Literal["sources", "none"] | None = None,
+        cpu: Literal["sources", "emulate", "none"] | None = None,
         without_gpu: Literal["raise", "load"] = "raise",
         rdc: bool = True,
         nvcc_args: Sequence[str] = (),

@@ -28,6 +28,11 @@ def build(command: Any, declared: Target, settings: Settings) -> Product:
         return Product({}, _REASON)
     if target.kind == "library":
         raise UserError(f"{target.name} is a library, which cuwheel builds under WSL2 only.")
+    if "cuda" in map(_target.language, target.sources_for("cpu")):
+        raise UserError(
+            f"{target.name} emulates CUDA, which native Windows cannot. Build it under WSL2, or "
+            "give each .cu file a stand-in with the same stem in cpu-sources."
+        )
     say(f"building for the CPU: {_REASON}")
     target = _bindings.complete(target, Scanner(), command.build_temp)
     macros = [macro.partition("=") for macro in target.define_macros]

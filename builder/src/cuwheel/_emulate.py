@@ -1,0 +1,66 @@
+"""`cuwheel emulate`: one CUDA source as a library for the CPU, with a table of its kernels."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from cuwheel import _cccl, _emulation, _host, _settings, _toolchain
+from cuwheel._emulation.rewrite import rewrite_file
+from cuwheel._emulation.tokens import Refusal
+from cuwheel._messages import UserError
+from cuwheel._target import relative
+
+_WAY_OUT = "Put what cannot be emulated under #ifndef CUWHEEL_EMULATED."
+
+
+def build(source: str, output: Path, options: Sequence[str]) -> bool:
+    """False if the source does not compile. The compiler's log goes to stderr."""
+    if sys.platform == "win32":
+        raise UserError("CUDA cannot be emulated on native Windows. Use WSL2.")
+    if not os.path.isfile(source):
+        raise UserError(f"{source} is not a file. Give a CUDA source.")
+    if not output.parent.is_dir() or output.is_dir():
+        raise UserError(f"{output} cannot be written. Give a file in a folder that exists.")
+    if output.exists() and output.samefile(source):
+        raise UserError(f"{output} is the source. Give the library another name.")
+    host = next(_toolchain.hosts(_settings.load({}, os.environ, {})))
+    flags = [*host.command, *_host.platform_flags(), "-std=c++17", "-O2", "-fvisibility=hidden"]
+    flags += [*_emulation.CODE_FLAGS, *_emulation.HOST_FLAGS, *options]
+    if cccl := _cccl.include_dir(None):
+        flags += ["-idirafter", cccl]
+    table = os.path.join(_emulation.INCLUDE, "cuwheel", "library.h")
+    link = ["-shared", *_host.SELF_CONTAINED, *["-static-libstdc++"] * host.private_runtime]
+    # Beside the output, which is then replaced whole: a process may have the old one loaded.
+    with tempfile.TemporaryDirectory(dir=output.absolute().parent) as folder:
+        raw, rewritten, library = (Path(folder, name) for name in ("cuda.ii", "cpu.ii", "cpu.so"))
+        if not _run(*flags, *_emulation.PREPROCESS, "-include", table, relative(source), "-o", raw):
+            return False
+        try:
+            rewrite_file(raw, rewritten, list_kernels=True)
+        except Refusal as refusal:
+            print(f"{refusal}.\n{_WAY_OUT}", file=sys.stderr)
+            return False
+        compiler, rest = flags[: len(host.command)], flags[len(host.command) :]
+        if not _run(
+            *compiler,
+            *_emulation.PREPROCESSED,
+            rewritten,
+            "-x",
+            "none",
+            *rest,
+            *link,
+            "-pipe",
+            "-o",
+            library,
+        ):
+            return False
+        shutil.move(library, output)
+    return True
+
+
+def _run(*command: str | Path) -> bool:
+    return subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode == 0

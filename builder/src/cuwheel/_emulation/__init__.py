@@ -1,0 +1,28 @@
+"""CUDA for the host compiler: headers in `include`, and a rewrite of what is not C++.
+
+A source is preprocessed against the headers, rewritten, and compiled. Builds run the rewriter in a
+bare Python, so this package imports only the standard library.
+"""
+
+import os
+
+FOLDER = os.path.dirname(os.path.abspath(__file__))
+INCLUDE = os.path.join(FOLDER, "include")
+
+HOST_FLAGS = (
+    *("-DCUWHEEL_EMULATED", "-isystem", INCLUDE),
+    "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
+    "-DCCCL_DISABLE_FP16_SUPPORT",  # It reaches into NVIDIA's own __half.
+)
+"""For every source of an emulated module."""
+CODE_FLAGS = ("-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off")
+"""Kernels reinterpret memory freely, have no errno, and should round alike on every processor."""
+PREPROCESS = (
+    "-E",
+    "-DCUWHEEL_REWRITE",
+    "-include",
+    os.path.join(INCLUDE, "cuda_runtime.h"),
+    "-x",
+    "c++",
+)
+PREPROCESSED = ("-x", "c++-cpp-output")

@@ -1,0 +1,88 @@
+// Atomics, which are real ones, since blocks run on several cores.
+#pragma once
+
+#include "synchronise.h"
+
+namespace cuwheel CUWHEEL_PRIVATE {
+
+// Keeps an operand out of deduction, so that it converts to the type in memory.
+template <class T>
+using Operand = std::enable_if_t<true, T>;
+
+template <class T, class Change>
+T update(T* address, Change change) {
+  T seen, wanted;
+  __atomic_load(address, &seen, __ATOMIC_ACQUIRE);
+  do {
+    wanted = change(seen);
+    if (bits_of(wanted) == bits_of(seen)) break;
+  } while (!__atomic_compare_exchange(address, &seen, &wanted, true, __ATOMIC_ACQ_REL,
+                                      __ATOMIC_ACQUIRE));
+  return seen;
+}
+
+// An operation that changes nothing is how CUDA code waits for a lock or a flag.
+template <class T>
+T polled(bool idle, const T* address, T seen, Site site) {
+  if (idle) poll(address, site);
+  return seen;
+}
+
+template <class T>
+T add(T* address, T value, Site site) {
+  if constexpr (std::is_integral_v<T>) {
+    return polled(!value, address, __atomic_fetch_add(address, value, __ATOMIC_ACQ_REL), site);
+  } else {
+    return update(address, [=](T seen) { return seen + value; });
+  }
+}
+
+template <class T>
+T exchange(T* address, T value, Site site) {
+  T seen;
+  __atomic_exchange(address, &value, &seen, __ATOMIC_ACQ_REL);
+  return polled(bits_of(seen) == bits_of(value), address, seen, site);
+}
+
+template <class T>
+T compare_and_swap(T* address, T expected, T value, Site site) {
+  const bool swapped = __atomic_compare_exchange_n(address, &expected, value, false,
+                                                   __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  return polled(!swapped || expected == value, address, expected, site);
+}
+
+}  // namespace cuwheel CUWHEEL_PRIVATE
+
+// Templates, so that a project's own overload for a type wins without a clash.
+#define CUWHEEL_ATOMIC(name, expression)                                    \
+  template <class T>                                                        \
+  T name(T* at, cuwheel::Operand<T> value, [[maybe_unused]] CUWHEEL_SITE) { \
+    return expression;                                                      \
+  }
+#define CUWHEEL_UPDATE(name, expression) \
+  CUWHEEL_ATOMIC(name, cuwheel::update(at, [=](T seen) { return expression; }))
+#define CUWHEEL_ATOMICS(scope)                                                           \
+  CUWHEEL_ATOMIC(atomicAdd##scope, cuwheel::add(at, value, site))                        \
+  CUWHEEL_ATOMIC(atomicSub##scope, __atomic_fetch_sub(at, value, __ATOMIC_ACQ_REL))      \
+  CUWHEEL_ATOMIC(atomicExch##scope, cuwheel::exchange(at, value, site))                  \
+  CUWHEEL_ATOMIC(atomicAnd##scope, __atomic_fetch_and(at, value, __ATOMIC_ACQ_REL))      \
+  CUWHEEL_ATOMIC(                                                                        \
+      atomicOr##scope,                                                                   \
+      cuwheel::polled(!value, at, __atomic_fetch_or(at, value, __ATOMIC_ACQ_REL), site)) \
+  CUWHEEL_ATOMIC(atomicXor##scope, __atomic_fetch_xor(at, value, __ATOMIC_ACQ_REL))      \
+  CUWHEEL_UPDATE(atomicMin##scope, value < seen ? value : seen)                          \
+  CUWHEEL_UPDATE(atomicMax##scope, value > seen ? value : seen)                          \
+  CUWHEEL_UPDATE(atomicInc##scope, seen >= value ? 0 : seen + 1)                         \
+  CUWHEEL_UPDATE(atomicDec##scope, seen == 0 || seen > value ? value : seen - 1)         \
+  template <class T>                                                                     \
+  T atomicCAS##scope(T* at, cuwheel::Operand<T> expected, cuwheel::Operand<T> value,     \
+                     CUWHEEL_SITE) {                                                     \
+    return cuwheel::compare_and_swap(at, expected, value, site);                         \
+  }
+
+CUWHEEL_ATOMICS()
+CUWHEEL_ATOMICS(_block)
+CUWHEEL_ATOMICS(_system)
+#undef CUWHEEL_ATOMICS
+#undef CUWHEEL_UPDATE
+#undef CUWHEEL_ATOMIC

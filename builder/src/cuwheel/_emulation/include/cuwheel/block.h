@@ -1,0 +1,392 @@
+// Running the blocks of a grid on one core.
+//
+// A block's threads run as a plain loop, on the driver fiber. Once one of them has to wait for the
+// others, the block is interleaved: that thread keeps the driver, each later one gets a fiber of
+// its own, and they take turns from one wait to the next.
+#pragma once
+
+#include <sched.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "errors.h"
+#include "fiber.h"
+#include "vectors.h"
+
+CUWHEEL_PRIVATE inline thread_local uint3 threadIdx, blockIdx;
+CUWHEEL_PRIVATE inline thread_local dim3 blockDim, gridDim;
+constexpr int warpSize = 32;
+
+namespace cuwheel CUWHEEL_PRIVATE {
+
+constexpr unsigned kMaxThreads = 1024;
+constexpr size_t kDefaultShared = 48 << 10, kMaxShared = 227 << 10;
+constexpr int kPatienceSeconds = 10;
+
+inline double seconds() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return double(now.tv_sec) + 1e-9 * double(now.tv_nsec);
+}
+
+struct Site {
+  const char* file;
+  int line;
+
+  static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+  bool is(Site other) const {
+    return line == other.line && (file == other.file || !strcmp(file, other.file));
+  }
+};
+
+class Block;
+
+// One launch, which all cores share.
+struct Grid {
+  dim3 blocks, threads;
+  size_t shared_bytes;
+  const void* body;
+  // Runs from `threadIdx` to the end of the block, or of the thread if the block is interleaved.
+  void (*run_threads)(const void* body, Block&);
+  uint64_t count, chunk;
+  Fault& fault;
+  std::atomic<uint64_t> next{0};
+};
+
+// A thread's part in a warp operation.
+struct Lane {
+  // Fills in the result of each lane in `group`. Lanes meet if this and their masks are equal.
+  using Combine = void (*)(Lane* warp, unsigned group);
+  Combine combine;
+  unsigned mask, source;
+  uint64_t value, result;
+  Site site;
+};
+
+template <class Visit>
+void each_lane(unsigned group, Visit visit) {
+  for (; group; group &= group - 1) visit(unsigned(__builtin_ctz(group)));
+}
+
+// Null outside a kernel.
+inline thread_local Block* running = nullptr;
+
+class Block {
+ public:
+  uint3* const thread_index = &threadIdx;
+  bool interleaved = false;
+  uint3 index;
+  dim3 size, grid_size;
+  alignas(1024) char dynamic_shared[kMaxShared + 1024];
+
+  // This system thread's.
+  static Block& own() {
+    static thread_local struct Owner {
+      Block* block = nullptr;
+      ~Owner() { delete block; }
+    } owner;
+    return *(owner.block ? owner.block : owner.block = new Block);
+  }
+
+  // Takes blocks of the grid until there are none left.
+  void work_on(Grid& grid) {
+    if (!driver_.exists() && !driver_.create(drive, 0)) {
+      return grid.fault.set(cudaErrorLaunchOutOfResources, kNoStack);
+    }
+    grid_ = &grid;
+    blockDim = size = grid.threads;
+    gridDim = grid_size = grid.blocks;
+    forbid(dynamic_shared + grid.shared_bytes, sizeof dynamic_shared - grid.shared_bytes, true);
+    running = this;
+    host_.switch_to(driver_);
+    running = nullptr;
+    forbid(dynamic_shared, sizeof dynamic_shared, false);
+    if (grid.fault.claimed) {
+      // They may have been left in the middle of the kernel.
+      driver_.destroy();
+      for (Thread& thread : threads_) thread.own.destroy();
+    }
+  }
+
+  // Abandons the launch.
+  [[noreturn]] CUWHEEL_OUTLINE __attribute__((format(printf, 4, 5))) void fail(cudaError_t error,
+                                                                               Site site,
+                                                                               const char* format,
+                                                                               ...) {
+    char what[512], text[sizeof(Fault::text)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(what, sizeof what, format, arguments);
+    va_end(arguments);
+    snprintf(text, sizeof text, "%.400s:%d: %s (block %u,%u,%u, thread %u,%u,%u)", site.file,
+             site.line, what, index.x, index.y, index.z, threadIdx.x, threadIdx.y, threadIdx.z);
+    grid_->fault.set(error, text);
+    abandon();
+  }
+
+  CUWHEEL_INLINE void barrier(Site site) {
+    if (__builtin_expect(site.line != barrier_.line || site.file != barrier_.file, 0)) {
+      open_barrier(site);
+    }
+    Thread* self = current_;
+    *arrived_end_++ = self;
+    pass_on(*self->fiber);
+  }
+
+  unsigned count_at_barrier(bool vote, Site site) {
+    open_barrier(site);
+    votes_ += vote;
+    barrier(site);
+    return tally_;
+  }
+
+  // Waits for the lanes of `mask` that are still alive. Without `combine` it waits for whichever
+  // lanes come to the same place, and gives their mask.
+  CUWHEEL_INLINE uint64_t meet(Lane::Combine combine, unsigned mask, uint64_t value,
+                               unsigned source, Site site) {
+    Lane& lane = offer({combine, mask, source, value, 0, site});
+    pass_on(*current_->fiber);
+    return lane.result;
+  }
+
+  unsigned lane() const { return (interleaved ? unsigned(current_ - threads_) : rank()) % 32; }
+
+  // The thread seems to be waiting for `subject` to change, so now and then the others get a turn.
+  void poll(uintptr_t subject, Site site) {
+    if (++polls_ % 256 == 0) give_way(subject, site);
+  }
+
+ private:
+  struct Thread {
+    Fiber* fiber;
+    uint3 index;
+    Fiber own;
+  };
+  struct Warp {
+    unsigned live, waiting;
+  };
+  struct Poll {
+    uintptr_t subject;
+    double since;
+  };
+  static constexpr const char* kNoStack = "there is no memory for the threads' stacks";
+
+  static void drive() noexcept {
+    Block& block = *running;
+    Fiber::entered(&block.host_);
+    for (;;) {
+      block.run_blocks();
+      block.driver_.switch_to(block.host_);
+    }
+  }
+
+  static void serve() noexcept {
+    Block& block = *running;
+    Fiber::entered();
+    for (;;) {
+      block.grid_->run_threads(block.grid_->body, block);
+      block.leave();
+    }
+  }
+
+  void run_blocks() {
+    Grid& grid = *grid_;
+    uint3& block_index = blockIdx;
+    for (uint64_t at; (at = grid.next.fetch_add(grid.chunk)) < grid.count;) {
+      const uint64_t row = at / grid_size.x;
+      const uint64_t end = at + grid.chunk < grid.count ? at + grid.chunk : grid.count;
+      index = {unsigned(at % grid_size.x), unsigned(row % grid_size.y),
+               unsigned(row / grid_size.y)};
+      for (; at < end; ++at, advance(index, grid_size)) {
+        if (grid.fault.claimed.load(std::memory_order_relaxed)) return;
+        block_index = index;
+        *thread_index = {0, 0, 0};
+        interleaved = false;
+        barrier_ = {};
+        grid.run_threads(grid.body, *this);
+        if (interleaved) leave();
+      }
+    }
+  }
+
+  static void advance(uint3& at, dim3 bounds) {
+    if (++at.x < bounds.x) return;
+    at.x = 0;
+    if (++at.y < bounds.y) return;
+    at.y = 0;
+    ++at.z;
+  }
+
+  unsigned rank() const {
+    return thread_index->x + size.x * (thread_index->y + size.y * thread_index->z);
+  }
+
+  CUWHEEL_OUTLINE void interleave(Site site) {
+    const unsigned first = rank(), count = size.x * size.y * size.z;
+    memset(warps_, 0, sizeof warps_);
+    ready_ = ready_end_ = queues_[0];
+    next_round_ = next_round_end_ = queues_[1];
+    arrived_ = arrived_end_ = queues_[2];
+    uint3 at = *thread_index;
+    for (unsigned i = first; i < count; ++i, advance(at, size)) {
+      Thread& thread = threads_[i];
+      thread.index = at;
+      thread.fiber = i == first ? &driver_ : &thread.own;
+      if (!thread.fiber->exists() && !thread.own.create(serve, i)) {
+        fail(cudaErrorLaunchOutOfResources, site, "%s", kNoStack);
+      }
+      warps_[i / 32].live |= 1u << i % 32;
+      if (i != first) *ready_end_++ = &thread;
+    }
+    current_ = &threads_[first];
+    live_ = count - first;
+    votes_ = 0;
+    polled_ = false;
+    interleaved = true;
+  }
+
+  CUWHEEL_INLINE void pass_on(Fiber& from) {
+    if (__builtin_expect(ready_ == ready_end_, 0)) start_round();
+    Thread* next = current_ = *ready_++;
+    *thread_index = next->index;
+    from.switch_to(*next->fiber);
+  }
+
+  // The thread has ended. The driver goes on when all have, and another fiber with a later block.
+  CUWHEEL_INLINE void leave() {
+    const unsigned self = unsigned(current_ - threads_);
+    Fiber& fiber = *current_->fiber;
+    warps_[self / 32].live &= ~(1u << self % 32);
+    if (--live_) return pass_on(fiber);
+    fiber.switch_to(driver_);
+  }
+
+  [[noreturn]] void abandon() {
+    (interleaved ? *current_->fiber : driver_).switch_to(host_);
+    abort();
+  }
+
+  CUWHEEL_OUTLINE void open_barrier(Site site) {
+    if (!interleaved) interleave(site);
+    if (arrived_ != arrived_end_ && !site.is(barrier_)) {
+      fail(cudaErrorLaunchFailure, site,
+           "not every thread reaches this barrier: others wait at %s:%d. Move the barrier out of "
+           "the branch",
+           barrier_.file, barrier_.line);
+    }
+    barrier_ = site;
+  }
+
+  CUWHEEL_OUTLINE Lane& offer(const Lane& part) {
+    if (!interleaved) interleave(part.site);
+    const unsigned self = unsigned(current_ - threads_), bit = 1u << self % 32;
+    if (!(part.mask & bit)) {
+      fail(cudaErrorIllegalInstruction, part.site, "the mask 0x%08x leaves out the calling lane",
+           part.mask);
+    }
+    warps_[self / 32].waiting |= bit;
+    return lanes_[self] = part;
+  }
+
+  // Every live thread has had its turn. Finds those that can go on.
+  CUWHEEL_OUTLINE void start_round() {
+    Thread** spare = next_round_ == queues_[0] || arrived_ == queues_[0]
+                         ? queues_[next_round_ == queues_[1] || arrived_ == queues_[1] ? 2 : 1]
+                         : queues_[0];
+    if (unsigned(arrived_end_ - arrived_) == live_) {
+      tally_ = votes_;
+      votes_ = 0;
+      ready_ = arrived_, ready_end_ = arrived_end_;
+      arrived_ = arrived_end_ = spare;
+      return;
+    }
+    for (unsigned warp = 0; warp < kMaxThreads / 32; ++warp) {
+      if (warps_[warp].waiting) settle(warp);
+    }
+    if (next_round_ == next_round_end_) report_deadlock();
+    ready_ = next_round_, ready_end_ = next_round_end_;
+    next_round_ = next_round_end_ = spare;
+  }
+
+  // Completes the warp's operations that all their lanes have reached.
+  void settle(unsigned number) {
+    Warp& warp = warps_[number];
+    Lane* lanes = &lanes_[32 * number];
+    const unsigned waited = warp.waiting;
+    const auto release = [&](unsigned group) {
+      warp.waiting &= ~group;
+      each_lane(group, [&](unsigned i) { *next_round_end_++ = &threads_[32 * number + i]; });
+    };
+    const Lane* earliest = nullptr;
+    unsigned unmasked = 0;
+    for (unsigned left = waited, group; left; left &= ~group) {
+      const Lane& first = lanes[__builtin_ctz(left)];
+      group = 0;
+      each_lane(left, [&](unsigned i) {
+        const bool same = lanes[i].combine == first.combine && lanes[i].mask == first.mask;
+        group |= unsigned(same && (first.combine || lanes[i].site.is(first.site))) << i;
+      });
+      if (first.combine && group == (first.mask & warp.live)) {
+        first.combine(lanes, group);
+        release(group);
+      } else if (!first.combine && (!earliest || first.site.line < earliest->site.line)) {
+        earliest = &first, unmasked = group;
+      }
+    }
+    // Lanes that are behind go first, so that they can catch up, as they would on a GPU.
+    if (warp.waiting == waited) {
+      each_lane(unmasked, [&](unsigned i) { lanes[i].result = unmasked; });
+      release(unmasked);
+    }
+  }
+
+  [[noreturn]] void report_deadlock() {
+    unsigned warp = 0;
+    while (!warps_[warp].waiting) ++warp;
+    const unsigned self = 32 * warp + __builtin_ctz(warps_[warp].waiting);
+    *thread_index = threads_[self].index;
+    fail(cudaErrorLaunchFailure, lanes_[self].site,
+         "not every lane of the mask 0x%08x reaches this warp operation. Name only those that do",
+         lanes_[self].mask);
+  }
+
+  CUWHEEL_OUTLINE void give_way(uintptr_t subject, Site site) {
+    if (grid_->fault.claimed) abandon();
+    if (!interleaved) interleave(site);
+    if (!polled_) memset(polling_, 0, sizeof polling_);
+    polled_ = true;
+    Poll& wait = polling_[current_ - threads_];
+    const double now = seconds();
+    if (wait.subject != subject) wait = {subject, now};
+    if (now - wait.since > kPatienceSeconds) {
+      fail(cudaErrorLaunchTimeout, site,
+           "this loop has waited %d s for another thread, which is at a barrier or in a block that "
+           "has not started. Only one block a core runs at a time",
+           kPatienceSeconds);
+    }
+    if (ready_ == ready_end_) sched_yield();
+    *next_round_end_++ = current_;
+    pass_on(*current_->fiber);
+  }
+
+  Grid* grid_;
+  Thread* current_;
+  // Three lists, each in one of `queues_`: who runs in this round, who in the next, and who is at
+  // the barrier.
+  Thread **ready_, **ready_end_, **next_round_, **next_round_end_, **arrived_, **arrived_end_;
+  Site barrier_;
+  unsigned live_, votes_, tally_, polls_ = 0;
+  bool polled_;
+  Fiber host_, driver_;
+  Warp warps_[kMaxThreads / 32];
+  Thread* queues_[3][kMaxThreads];
+  Thread threads_[kMaxThreads];
+  Lane lanes_[kMaxThreads];
+  Poll polling_[kMaxThreads];
+};
+
+}  // namespace cuwheel CUWHEEL_PRIVATE

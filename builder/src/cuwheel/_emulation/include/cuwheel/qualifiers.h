@@ -1,0 +1,42 @@
+// CUDA's keywords. In a .cu file, some leave markers for the rewriter.
+#pragma once
+
+#ifdef CUWHEEL_REWRITE
+#define __global__ __cuwheel_global__
+#define __device__ __cuwheel_device__
+#define __shared__ __cuwheel_shared__ CUWHEEL_PER_BLOCK
+#define __launch_bounds__(...) __cuwheel_bounds__(__VA_ARGS__)
+#else
+#define __global__
+#define __device__
+#define __launch_bounds__(...)
+#endif
+
+#define __host__
+#define __constant__
+#define __managed__
+#define __grid_constant__
+#define __maxnreg__(count)
+#define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define CUDART_CB
+
+#if defined(__SANITIZE_ADDRESS__)
+#define CUWHEEL_ASAN 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define CUWHEEL_ASAN 1
+#endif
+#endif
+
+#ifdef CUWHEEL_ASAN
+// AddressSanitizer guards no thread_local variable, so under it blocks run one at a time.
+#define CUWHEEL_PER_BLOCK
+#else
+#define CUWHEEL_PER_BLOCK thread_local
+#endif
+
+// Inline variables would otherwise be shared by all the modules of a process.
+#define CUWHEEL_PRIVATE __attribute__((visibility("hidden")))
+#define CUWHEEL_INLINE __attribute__((always_inline)) inline
+#define CUWHEEL_OUTLINE __attribute__((noinline))

@@ -1,0 +1,170 @@
+"""Turning preprocessed CUDA into C++. `include/cuwheel/launch.h` has what the result calls."""
+
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from cuwheel._emulation import hazards, syntax
+from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED, Function
+from cuwheel._emulation.tokens import Refusal, Tokens
+
+_INDICES = {"threadIdx": "uint3", "blockIdx": "uint3", "blockDim": "dim3", "gridDim": "dim3"}
+_TAKES_KERNEL = re.compile(r"cuda(LaunchKernel|Func[GS]et\w+|Occupancy\w+)")
+_VOID_CAST = re.compile(r"\( (const )?void (const )?\* \)|\w+_cast < (const )?void (const )?\* >")
+
+
+def rewrite(text: str, list_kernels: bool = False) -> str:
+    """Raises Refusal. `list_kernels` fills the table of `include/cuwheel/library.h`."""
+    tokens = Tokens(text)
+    functions = list(syntax.functions(tokens))
+    hazards.check(tokens, functions)
+    kernels = [function for function in functions if tokens[function.marker] == GLOBAL]
+    for kernel in kernels:
+        if kernel.body:
+            _wrap_body(tokens, kernel)
+        if list_kernels:
+            _list(tokens, kernel)
+    in_kernels = {at for kernel in kernels for at in kernel.body}
+    on_device = {at for function in functions for at in function.body}
+    volatile = hazards.volatile_names(tokens, range(len(tokens.words))) | {"volatile"}
+    for at, word in enumerate(tokens.words):
+        if word in (GLOBAL, DEVICE):
+            tokens.remove(at, at + 1)
+        elif word == BOUNDS:
+            tokens.remove(at, tokens.after(at + 1))
+        elif word == SHARED:
+            _shared(tokens, at, at in in_kernels)
+        elif word == "<<<" and tokens[at - 1] != "operator":
+            if at in on_device:
+                raise tokens.refusal(at, "a launch from device code cannot be emulated")
+            _launch(tokens, at)
+        elif word == "__noinline__" and tokens[at - 1] not in ("(", ",", "::"):
+            # Not a macro, because the standard library uses the word inside attributes.
+            tokens.replace(at, "__attribute__((noinline))")
+        elif word == "__assert_fail" and at in on_device:
+            tokens.replace(at, "::cuwheel::assert_fail")
+        elif word == "while" and at in on_device:
+            _let_others_run(tokens, at + 1, volatile)
+        elif word.startswith("cuda") and _TAKES_KERNEL.fullmatch(word) and tokens[at + 1] == "(":
+            _keep_kernel_type(tokens, at + 1)
+    return tokens.edited()
+
+
+def _launch(tokens: Tokens, opening: int) -> None:
+    start, closing = (
+        syntax.callee_start(tokens, opening - 1),
+        syntax.configuration_end(tokens, opening),
+    )
+    tokens.prepend(start, f"(::cuwheel::Launch({tokens.spelled(opening + 1, closing)}), ")
+    tokens.remove(opening, closing + 3)
+    tokens.append(tokens.partner[closing + 3], ")")
+
+
+def _wrap_body(tokens: Tokens, kernel: Function) -> None:
+    head = range(kernel.start, kernel.body.start)
+    bounds = [tokens.spelled(at + 1, tokens.after(at + 1)) for at in head if tokens[at] == BOUNDS]
+    # A nested function could not see parameters, so it reads the thread_local variables instead.
+    nested = any(_starts_function(tokens, at) for at in kernel.body)
+    taken = {tokens[at] for at in head}
+    indices = ", ".join(
+        f"::{kind}" if nested or name in taken else f"[[maybe_unused]] const ::{kind} {name}"
+        for name, kind in _INDICES.items()
+    )
+    tokens.append(
+        kernel.body[0],
+        f" struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, ::cuwheel::bounds{''.join(bounds) or '()'}>("
+        f"::cuwheel::Site::here(), [=]({indices}) mutable {{{{",
+    )
+    tokens.prepend(kernel.body[-1], "}});")
+    for at in kernel.body:
+        if tokens[at] in ("__func__", "__FUNCTION__"):
+            name = tokens[syntax.name_start(tokens, kernel.parameters - 1)]
+            tokens.replace(at, f'"{name}"')
+
+
+def _starts_function(tokens: Tokens, at: int) -> bool:
+    if tokens[at] == "[":
+        is_subscript = tokens[at - 1] in (")", "]") or tokens.is_name(at - 1)
+        return not is_subscript or tokens[at - 1] == "return"
+    return tokens[at] in ("struct", "class", "union")
+
+
+def _shared(tokens: Tokens, marker: int, in_kernel: bool) -> None:
+    start, end = syntax.statement_start(tokens, marker), tokens.find(marker, ";")
+    storage = [at for at in range(start, end) if tokens[at] in ("extern", "static", "thread_local")]
+    if not any(tokens[at] == "extern" for at in storage):
+        is_static = any(tokens[at] == "static" for at in storage)
+        tokens.replace(marker, "" if is_static else "static")
+        if in_kernel:
+            members = tokens.spelled(start, end)
+            members = re.sub(rf"\b({SHARED}|{DEVICE}|static|thread_local)\b", "", members)
+            layout = f"cuwheel_shared_{marker}"
+            count = f"(void)::cuwheel::counted<cuwheel_tag, {layout}>;"
+            tokens.append(end, f" struct {layout} {{ {members}; }}; {count}")
+        return
+    # Each name becomes a reference to the system thread's buffer.
+    for at in storage:
+        tokens.remove(at, at + 1)
+    tokens.replace(marker, "static thread_local")
+    at = marker
+    while at < end:
+        bracket = tokens.find(at, "[", ";")
+        at = tokens.find(bracket, ",", ";")
+        name = tokens[bracket - 1]
+        tokens.replace(bracket - 1, f"(&{name})")
+        tokens.prepend(
+            at, f" __attribute__((unused)) = ::cuwheel::dynamic_shared<decltype({name})>()"
+        )
+
+
+def _let_others_run(tokens: Tokens, condition: int, volatile: set[str]) -> None:
+    """A loop on something volatile may be waiting for another thread of the block."""
+    end = tokens.after(condition)
+    declares = tokens[tokens.find(condition + 1, "=")] == "="
+    if not declares and volatile.intersection(tokens.words[condition:end]):
+        tokens.append(condition, "::cuwheel::poll(), ")
+
+
+def _keep_kernel_type(tokens: Tokens, arguments: int) -> None:
+    """The emulation needs a kernel's parameter types, which a cast to void* would hide."""
+    at = arguments
+    while tokens[at] in ("(", ","):
+        cast = _VOID_CAST.match(" ".join(tokens.words[at + 1 : at + 7]))
+        if cast:
+            tokens.remove(at + 1, at + 1 + len(cast[0].split()))
+            return
+        at = tokens.find(at + 1, ",")
+
+
+def _list(tokens: Tokens, kernel: Function) -> None:
+    head = tokens.words[kernel.start : kernel.start + 3]
+    is_template = head[:2] == ["template", "<"] and head[2] != ">"
+    is_instantiation = head[0] == "template" and head[1] != "<"
+    if is_template or not (kernel.body or is_instantiation):
+        return
+    start = syntax.name_start(tokens, kernel.parameters - 1)
+    own = tokens.spelled(start, kernel.parameters)
+    tidy = re.sub(r"(?<!\w) | (?!\w)", "", own).replace(",", ", ")
+    name = (
+        tidy[2:] if tidy.startswith("::") else "::".join([*syntax.namespaces(tokens, start), tidy])
+    )
+    parameters = tokens.spelled(kernel.parameters, tokens.after(kernel.parameters))
+    signature = f"cuwheel_signature_{start}"
+    tokens.append(
+        kernel.body[-1] if kernel.body else kernel.body.start,
+        f" struct {signature} {{ static void of{parameters}; }}; static ::cuwheel::Listed "
+        f'cuwheel_listed_{start}(::cuwheel::entry<{signature}, &{own} >(R"({name})"));',
+    )
+
+
+def rewrite_file(source: Path, output: Path, list_kernels: bool = False) -> None:
+    text = source.read_bytes().decode(errors="surrogateescape")
+    output.write_bytes(rewrite(text, list_kernels).encode(errors="surrogateescape"))
+
+
+def main(arguments: Sequence[str]) -> None:
+    try:
+        rewrite_file(Path(arguments[0]), Path(arguments[1]))
+    except Refusal as refusal:
+        sys.exit(str(refusal))

@@ -1,0 +1,132 @@
+"""Finding CUDA's constructs among the tokens, with as little of C++'s grammar as will do."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cuwheel._emulation.tokens import Tokens
+
+GLOBAL, DEVICE = "__cuwheel_global__", "__cuwheel_device__"
+SHARED, BOUNDS = "__cuwheel_shared__", "__cuwheel_bounds__"
+
+# Words whose parentheses hold neither parameters nor arguments.
+_SPECIFIERS = (BOUNDS, "__attribute__", "alignas", "decltype", "noexcept", "requires")
+_CONDITIONS = ("if", "while", "for", "switch", "constexpr")
+_BEFORE_EXPRESSIONS = ("return", "else", "do", "co_return", *_CONDITIONS)
+
+
+class Function(NamedTuple):
+    """A kernel or a device function, by the positions of its tokens."""
+
+    start: int
+    marker: int
+    parameters: int
+    """The opening parenthesis."""
+    body: range
+    """From brace to brace. Empty for a declaration."""
+
+
+def statement_start(tokens: Tokens, at: int) -> int:
+    at -= 1
+    while tokens[at] not in (";", "{", "}", ":", "(", ""):
+        at = tokens.before(at)
+    return at + 1
+
+
+def functions(tokens: Tokens) -> Iterator[Function]:
+    for marker, word in enumerate(tokens.words):
+        if word in (GLOBAL, DEVICE) and (found := _function(tokens, marker)):
+            yield found
+
+
+def _function(tokens: Tokens, marker: int) -> Function | None:
+    """None for a variable."""
+    at, depth = marker, 0
+    while tokens[at] != "(" or depth or tokens[at - 1] in _SPECIFIERS:
+        if tokens[at] == "operator":
+            at = tokens.find(tokens.after(at + 1), "(")
+            break
+        if tokens[at] == "{" and tokens[marker - 1] == "]":
+            return Function(marker, marker, at, range(at, tokens.after(at)))  # A bare lambda.
+        if tokens[at] in (";", "{", ")", "}", "") or (tokens[at] == "=" and not depth):
+            return None
+        depth += (tokens[at] == "<" and tokens.is_name(at - 1)) - (tokens[at] == ">" and depth > 0)
+        at = tokens.after(at)
+    end = tokens.find(at, "{", ";", ":")
+    if tokens[end] == ":":  # A constructor, whose initialisers may have braces too.
+        while tokens[end := tokens.find(end, "{", ";")] == "{" and tokens[end - 1] not in ")}...":
+            end = tokens.after(end)
+    body = range(end, tokens.after(end) if tokens[end] == "{" else end)
+    return Function(statement_start(tokens, marker), marker, at, body)
+
+
+def name_start(tokens: Tokens, at: int) -> int:
+    """Where the name such as `a::b<int>` begins that ends here."""
+    while True:
+        if tokens[at] == ">":
+            at = tokens.opening_angle(at) - 1
+        if tokens[at - 1] == "template" and tokens[at - 2] in ("::", ".", "->"):
+            at -= 1
+        if tokens[at - 1] != "::":
+            return at
+        outer = tokens[at - 2]
+        if outer != ">" and (not tokens.is_name(at - 2) or outer in (*_BEFORE_EXPRESSIONS, "void")):
+            return at - 1
+        at -= 2
+
+
+def callee_start(tokens: Tokens, at: int) -> int:
+    """Where the expression begins that ends here, and names the kernel of a launch."""
+    while True:
+        if tokens[at] in (")", "]"):
+            start = tokens.partner[at]
+            if not _ends_operand(tokens, start - 1):
+                return start
+            at = start - 1
+        elif tokens[at] == ">" or tokens.is_name(at):
+            start = name_start(tokens, at)
+            if tokens[start - 1] not in (".", "->"):
+                return start
+            at = start - 2
+        else:
+            raise tokens.refusal(at + 1, "no kernel comes before this '<<<'")
+
+
+def _ends_operand(tokens: Tokens, at: int) -> bool:
+    if tokens[at] == ")":
+        start = tokens.partner[at]
+        return tokens[start - 1] not in _CONDITIONS and tokens[start + 1] != "void"
+    return tokens[at] in ("]", ">") or (
+        tokens.is_name(at) and tokens[at] not in _BEFORE_EXPRESSIONS
+    )
+
+
+def configuration_end(tokens: Tokens, opening: int) -> int:
+    """The first `>` of the `>>>` that closes a launch's configuration."""
+    at = opening
+    while tokens[at := tokens.find(at + 1, ">", ";")] == ">":
+        if tokens.words[at : at + 4] == [">", ">", ">", "("]:
+            # In `<<<f<g<h<int>>>(n), 1>>>(x)` the first one closes templates.
+            following = tokens.find(tokens.after(at + 3), "<<<", ";", ">")
+            while tokens[following] == ">" and tokens.words[following : following + 4] != [
+                ">",
+                ">",
+                ">",
+                "(",
+            ]:
+                following = tokens.find(following + 1, "<<<", ";", ">")
+            if tokens[following] != ">":
+                return at
+    raise tokens.refusal(opening, "this '<<<' has no '>>>' with arguments after it")
+
+
+def namespaces(tokens: Tokens, at: int) -> list[str]:
+    """The named ones around a token, from the outside in."""
+    names: list[str] = []
+    while at >= 0:
+        if tokens[at] == "{":
+            head = tokens.words[statement_start(tokens, at) : at]
+            if head[:1] == ["namespace"]:
+                head = head[: head.index("__attribute__")] if "__attribute__" in head else head
+                names[:0] = [word for word in head[1:] if word != "::"]
+        at = tokens.before(at)
+    return names

@@ -28,7 +28,7 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
     if output.exists() and output.samefile(source):
         raise UserError(f"{output} is the source. Give the library another name.")
     host = next(_toolchain.hosts(_settings.load({}, os.environ, {})))
-    flags = [*host.command, *_host.platform_flags(), "-std=c++17", "-O2", "-fvisibility=hidden"]
+    flags = [*host.command, *_host.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
     flags += [*_emulation.CODE_FLAGS, *_emulation.HOST_FLAGS, *options]
     if cccl := _cccl.include_dir(None):
         flags += ["-idirafter", cccl]

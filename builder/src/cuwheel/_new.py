@@ -22,7 +22,6 @@ _LAYOUT = {
     "release.yml": ".github/workflows/release.yml",
     "saxpy.h": "csrc/saxpy.h",
     "bindings.cpp": "csrc/bindings.cpp",
-    "cpu.cpp": "csrc/cpu.cpp",
     "saxpy.cu": "cuda/saxpy.cu",
     "__init__.py": "python/{}/__init__.py",
     "_core.pyi": "python/{}/_core.pyi",

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from pathlib import Path
 
 from cuwheel import _emulation, _flags, _plan_host
 from cuwheel._context import Context
@@ -14,11 +15,11 @@ _REWRITE = (
     "import os, sys; sys.path.append(os.path.dirname(sys.argv[1]));"
     "from cuwheel._emulation.rewrite import main; main(sys.argv[2:])"
 )
-_REWRITER = ("__init__.py", "hazards.py", "rewrite.py", "syntax.py", "tokens.py")
+_REWRITER = sorted(map(str, Path(_emulation.FOLDER).glob("*.py")))
 
 
 def command(context: Context, target: Target) -> Command:
-    """The compiler and its flags, without the files. Of nvcc's, those that shape the source count."""
+    """The compiler and its flags, without the files. nvcc's macros and standard count too."""
     standard, *nvcc = _flags.for_nvcc(context.flags, target.nvcc_args, target.rdc)
     return (
         *context.toolchain.host.command,
@@ -48,7 +49,7 @@ def compile_task(context: Context, target: Target, source: str) -> Task:
         f"{source} (emulated)",
         (Step("emulate", commands, cost=context.costs.get(source, 1.0)),),
         outputs=(output,),
-        inputs=(source, *target.depends, *(f"{_emulation.FOLDER}/{name}" for name in _REWRITER)),
+        inputs=(source, *target.depends, *_REWRITER),
         header_searches=((*flags, "-x", "c++"),),
         relocatable=context.release,
         way_out=(

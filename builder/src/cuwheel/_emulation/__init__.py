@@ -15,8 +15,8 @@ HOST_FLAGS = (
     "-DCCCL_DISABLE_FP16_SUPPORT",  # It reaches into NVIDIA's own __half.
 )
 """For every source of an emulated module."""
-CODE_FLAGS = ("-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off")
-"""Kernels reinterpret memory freely, have no errno, and should round alike on every processor."""
+CODE_FLAGS = ("-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off")
+"""Kernels reinterpret memory freely, have no errno or traps, and should round alike everywhere."""
 PREPROCESS = (
     "-E",
     "-DCUWHEEL_REWRITE",

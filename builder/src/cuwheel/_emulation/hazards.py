@@ -1,7 +1,7 @@
 """Refusing what cannot be emulated, above all what would compile and then give a wrong answer."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -18,7 +18,7 @@ _HEADERS = {
 }
 _TEXTURES = re.compile(r"cuda(Create)?(Texture|Surface)Object(_t)?")
 _SYNCHRONISES = re.compile(r"__(sync\w+|\w+_sync|threadfence\w*)")
-_ASSIGNS = re.compile(r"[-+*/%&|^]?=|<<=")
+_ASSIGNS = re.compile(r"[-+*/%&|^]?=|<<=|>>=")
 
 _DIRECTIVE = re.compile(r"\s*#\s*(if|ifdef|ifndef|elif|else|endif)\b(.*)")
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
@@ -67,7 +67,7 @@ def _check_assembly(tokens: Tokens, body: range) -> None:
                 raise tokens.refusal(at, "inline PTX cannot be emulated")
 
 
-def volatile_names(tokens: Tokens, span: range) -> set[str]:
+def volatile_names(tokens: Tokens, span: Iterable[int]) -> set[str]:
     """Of the variables that are declared volatile, or set from a cast to it."""
     names = set()
     for at in span:

@@ -5,11 +5,17 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from cuwheel._emulation import hazards, syntax
+from cuwheel._emulation import elementwise, hazards, syntax
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED, Function
 from cuwheel._emulation.tokens import Refusal, Tokens
 
-_INDICES = {"threadIdx": "uint3", "blockIdx": "uint3", "blockDim": "dim3", "gridDim": "dim3"}
+_BUILT_INS = {
+    "threadIdx": "uint3",
+    "blockIdx": "uint3",
+    "blockDim": "dim3",
+    "gridDim": "dim3",
+    "__syncthreads": "cuwheel::Barrier",
+}
 _TAKES_KERNEL = re.compile(r"cuda(LaunchKernel|Func[GS]et\w+|Occupancy\w+)")
 _VOID_CAST = re.compile(r"\( (const )?void (const )?\* \)|\w+_cast < (const )?void (const )?\* >")
 
@@ -27,7 +33,7 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
             _list(tokens, kernel)
     in_kernels = {at for kernel in kernels for at in kernel.body}
     on_device = {at for function in functions for at in function.body}
-    volatile = hazards.volatile_names(tokens, range(len(tokens.words))) | {"volatile"}
+    _let_others_run(tokens, functions)
     for at, word in enumerate(tokens.words):
         if word in (GLOBAL, DEVICE):
             tokens.remove(at, at + 1)
@@ -44,8 +50,6 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
             tokens.replace(at, "__attribute__((noinline))")
         elif word == "__assert_fail" and at in on_device:
             tokens.replace(at, "::cuwheel::assert_fail")
-        elif word == "while" and at in on_device:
-            _let_others_run(tokens, at + 1, volatile)
         elif word.startswith("cuda") and _TAKES_KERNEL.fullmatch(word) and tokens[at + 1] == "(":
             _keep_kernel_type(tokens, at + 1)
     return tokens.edited()
@@ -63,19 +67,24 @@ def _launch(tokens: Tokens, opening: int) -> None:
 
 def _wrap_body(tokens: Tokens, kernel: Function) -> None:
     head = range(kernel.start, kernel.body.start)
-    bounds = [tokens.spelled(at + 1, tokens.after(at + 1)) for at in head if tokens[at] == BOUNDS]
+    bounds = ["()"]
+    bounds += [tokens.spelled(at + 1, tokens.after(at + 1)) for at in head if tokens[at] == BOUNDS]
     # A nested function could not see parameters, so it reads the thread_local variables instead.
     nested = any(_starts_function(tokens, at) for at in kernel.body)
     taken = {tokens[at] for at in head}
-    indices = ", ".join(
+    built_ins = ", ".join(
         f"::{kind}" if nested or name in taken else f"[[maybe_unused]] const ::{kind} {name}"
-        for name, kind in _INDICES.items()
+        for name, kind in _BUILT_INS.items()
     )
+    condition = elementwise.condition(tokens, kernel)
     tokens.append(
         kernel.body[0],
-        f" struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, ::cuwheel::bounds{''.join(bounds) or '()'}>("
-        f"::cuwheel::Site::here(), [=]({indices}) mutable {{{{",
+        f" struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, ::cuwheel::bounds{bounds[-1]}"
+        f", {condition}>("
+        f"::cuwheel::Site::here(), [=]({built_ins}, {elementwise.GUARD}) mutable {{{{",
     )
+    if condition != "false":
+        elementwise.lift_guard(tokens, kernel)
     tokens.prepend(kernel.body[-1], "}});")
     for at in kernel.body:
         if tokens[at] in ("__func__", "__FUNCTION__"):
@@ -118,12 +127,22 @@ def _shared(tokens: Tokens, marker: int, in_kernel: bool) -> None:
         )
 
 
-def _let_others_run(tokens: Tokens, condition: int, volatile: set[str]) -> None:
-    """A loop on something volatile may be waiting for another thread of the block."""
-    end = tokens.after(condition)
-    declares = tokens[tokens.find(condition + 1, "=")] == "="
-    if not declares and volatile.intersection(tokens.words[condition:end]):
-        tokens.append(condition, "::cuwheel::poll(), ")
+def _let_others_run(tokens: Tokens, functions: Sequence[Function]) -> None:
+    """A loop in a function that reads something volatile may be waiting for another thread."""
+    spans = [range(function.parameters, function.body.stop) for function in functions]
+    elsewhere = set(range(len(tokens.words))).difference(*spans)
+    volatile = {"volatile", *hazards.volatile_names(tokens, elsewhere)}
+    waiting = {
+        at
+        for span in spans
+        if volatile.intersection(tokens.words[span.start : span.stop])
+        for at in span
+    }
+    for at in waiting:
+        if tokens[at] == "while" and tokens[tokens.find(at + 2, "=")] != "=":
+            tokens.append(at + 1, "::cuwheel::poll(), ")
+        elif tokens.words[at : at + 5] == ["for", "(", ";", ";", ")"]:
+            tokens.append(at + 3, "::cuwheel::poll()")
 
 
 def _keep_kernel_type(tokens: Tokens, arguments: int) -> None:

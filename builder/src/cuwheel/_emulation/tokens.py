@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])+'
     | \.?\d(?:[eEpP][+-]|'\w|[\w.])*
     | [\w$]+
-    | <<< | <<=? | <=>? | :: | -> | \.\.\. | \+\+ | -- | [-+*/%&|^!=]= | (?<!>)>=
+    | <<< | <<=? | <=>? | :: | -> | \.\.\. | \+\+ | -- | [-+*/%&|^!=]= | >>= | >=
     | \S""",
     re.M | re.S | re.X,
 )
@@ -36,7 +36,7 @@ class Marker(NamedTuple):
 class Tokens:
     """System headers that hold no CUDA, which are nearly all of the text, are passed over.
 
-    Each `>` is a token alone, since only the context tells whether it closes a template.
+    Neither `>>` nor `>>>` is one token, since only the context tells whether it closes a template.
     """
 
     def __init__(self, text: str) -> None:
@@ -105,7 +105,7 @@ class Tokens:
         return min(at, self.partner.get(at, at)) - 1
 
     def find(self, at: int, *words: str) -> int:
-        """The first of `words` from here outside brackets, or else the end of the enclosing group."""
+        """The first of `words` outside brackets, or else the end of the enclosing group."""
         while self[at] not in (*words, ")", "]", "}", ""):
             at = self.after(at)
         return at

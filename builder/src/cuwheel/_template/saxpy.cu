@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
@@ -9,7 +8,6 @@
 namespace {
 
 constexpr std::size_t kThreads = 256;
-constexpr std::size_t kMaxBlocks = 1024;
 
 // pybind11 turns the exception into a RuntimeError.
 void check(cudaError_t status, const std::string& what) {
@@ -36,9 +34,8 @@ std::unique_ptr<float, Free> to_device(const float* host, std::size_t n) {
 }
 
 __global__ void saxpy_kernel(float a, const float* x, float* y, std::size_t n) {
-  for (std::size_t i = blockIdx.x * kThreads + threadIdx.x; i < n; i += gridDim.x * kThreads) {
-    y[i] = a * x[i] + y[i];
-  }
+  const std::size_t i = blockIdx.x * std::size_t(blockDim.x) + threadIdx.x;
+  if (i < n) y[i] = a * x[i] + y[i];
 }
 
 }  // namespace
@@ -47,7 +44,7 @@ void saxpy(float a, const float* x, const float* y, float* out, std::size_t n) {
   if (n == 0) return;  // CUDA refuses a launch of no blocks.
   const auto device_x = to_device(x, n);
   const auto device_y = to_device(y, n);
-  const unsigned blocks = std::min((n + kThreads - 1) / kThreads, kMaxBlocks);
+  const unsigned blocks = (n + kThreads - 1) / kThreads;
   saxpy_kernel<<<blocks, kThreads>>>(a, device_x.get(), device_y.get(), n);
   check(cudaGetLastError(), "launching saxpy");
   // The copy waits for the kernel, and so reports its faults too.

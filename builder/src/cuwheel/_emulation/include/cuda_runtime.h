@@ -1,11 +1,10 @@
 // CUDA for the host compiler. Everything in the namespace cuwheel is private.
 #pragma once
+#pragma GCC system_header  // The project's warnings are not for these headers.
 
 #ifndef __cplusplus
 #error "The CUDA emulation is C++. Compile this file as C++, or test CUWHEEL_EMULATED."
 #endif
-
-#define CUDART_VERSION 12000
 
 // nvcc includes these unasked.
 #include <assert.h>

@@ -161,7 +161,7 @@ class Block {
   }
 
  private:
-  struct Thread {
+  struct alignas(64) Thread {
     Fiber* fiber;
     uint3 index;
     Fiber own;
@@ -197,13 +197,14 @@ class Block {
     Grid& grid = *grid_;
     uint3& block_index = blockIdx;
     for (uint64_t at; (at = grid.next.fetch_add(grid.chunk)) < grid.count;) {
-      const uint64_t row = at / grid_size.x;
       const uint64_t end = at + grid.chunk < grid.count ? at + grid.chunk : grid.count;
-      index = {unsigned(at % grid_size.x), unsigned(row % grid_size.y),
-               unsigned(row / grid_size.y)};
-      for (; at < end; ++at, advance(index, grid_size)) {
+      const uint64_t row = at / grid_size.x;
+      // In registers: reading back a half-updated index would wait for all of the block's stores.
+      uint3 next = {unsigned(at % grid_size.x), unsigned(row % grid_size.y),
+                    unsigned(row / grid_size.y)};
+      for (; at < end; ++at, advance(next, grid_size)) {
         if (grid.fault.claimed.load(std::memory_order_relaxed)) return;
-        block_index = index;
+        block_index = next, index = next;
         *thread_index = {0, 0, 0};
         interleaved = false;
         barrier_ = {};

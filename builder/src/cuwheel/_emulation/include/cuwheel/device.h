@@ -4,6 +4,8 @@
 #include "launch.h"
 #include "memory.h"
 
+#define CUDART_VERSION 12000
+
 struct cudaDeviceProp {
   char name[256] = "CPU (emulated CUDA)";
   int major = 7, minor = 0;

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "loops.h"
 #include "pool.h"
 #include "streams.h"
 
@@ -118,31 +119,10 @@ class Launch {
   cudaError_t result_ = cudaSuccess;
 };
 
-// The body takes threadIdx and its kin as parameters, which stay in registers. Device functions
-// read the thread_local ones.
-template <class Body>
-void run_threads(const void* erased, Block& block) {
-  const Body body = *static_cast<const Body*>(erased);
-  const uint3 index = block.index;
-  const dim3 size = block.size, grid_size = block.grid_size;
-  uint3& published = *block.thread_index;
-  for (uint3 at = published; at.z < size.z; ++at.z, at.y = 0) {
-    for (; at.y < size.y; ++at.y, at.x = 0) {
-      published = at;
-      do {
-        published.x = at.x;
-        Body own = body;  // A thread may change its parameters.
-        own(at, index, size, grid_size);
-        if (__builtin_expect(block.interleaved, 0)) return;
-      } while (++at.x < size.x);
-    }
-  }
-}
-
-template <class Tag, unsigned MaxThreads, class Body>
+template <class Tag, unsigned MaxThreads, bool Elementwise, class Body>
 void run(Site site, const Body& body) {
   static Kernel& kernel = (kernel_of<Tag>.max_threads = MaxThreads, kernel_of<Tag>);
-  Launch::start(kernel, &body, run_threads<Body>, site);
+  Launch::start(kernel, &body, best_loop<Body, Elementwise>(), site);
 }
 
 // The caller's arguments need not be aligned.

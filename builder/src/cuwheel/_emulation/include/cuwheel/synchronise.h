@@ -72,7 +72,7 @@ CUWHEEL_INLINE T shuffle(unsigned mask, T value, int width, Site site, Pick pick
 
 inline bool is_whole_group(uint64_t result) { return unsigned(result) == result >> 32; }
 
-// The rewriter puts this into the condition of a loop that reads something volatile.
+// The rewriter puts this into loops that may be reading something volatile.
 inline void poll(const volatile void* subject = nullptr, Site site = Site::here()) {
   if (running) running->poll(subject ? uintptr_t(subject) : uintptr_t(site.line), site);
 }

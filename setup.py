@@ -13,7 +13,7 @@ setup(
         CudaExtension(
             "cukernels._core",
             ["csrc/bindings/*.cpp", "csrc/core/*.cpp", "csrc/cpu/*.cpp"],
-            cuda_sources=["cuda/*.cu"],
+            cuda_sources=["cuda/*.cu", "cuda/*.cpp"],
             cpu_sources=["csrc/nocuda/*.cpp"],
             include_dirs=["csrc"],
         )

@@ -2,7 +2,7 @@
 // every pair in the same order wherever the row lies, so equal rows tie exactly.
 #include "scores.cuh"
 
-#include "runtime.cuh"
+#include "runtime.h"
 
 namespace ck::cuda {
 namespace {

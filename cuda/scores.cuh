@@ -2,7 +2,7 @@
 
 #include <cuda_runtime.h>
 
-#include "core/backend.h"
+#include "core/vector_store.h"
 
 namespace ck::cuda {
 

@@ -1,6 +1,6 @@
 #include "top_k.cuh"
 
-#include "runtime.cuh"
+#include "runtime.h"
 
 namespace ck::cuda {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "core/backend.h"
+#include "core/vector_store.h"
 
 namespace ck::cuda {
 

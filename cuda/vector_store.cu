@@ -4,9 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "core/backend.h"
-#include "runtime.cuh"
+#include "core/gpu.h"
+#include "core/vector_store.h"
 #include "scores.cuh"
+#include "session.h"
 #include "top_k.cuh"
 
 namespace ck::cuda {
@@ -49,10 +50,14 @@ class Store final : public VectorStore {
 
   void reserve(size_t capacity, size_t keep) override {
     Session session(gpu_);
-    Buffer larger(capacity * width_ * sizeof(float));
+    const size_t bytes = capacity * width_ * sizeof(float);
+    Charge charge(gpu(gpu_).budget, bytes);
+    Buffer larger(bytes);
     if (keep > 0) session.copy(larger.as<float>(), data_.as<float>(), keep * width_);
     session.wait();
     data_ = std::move(larger);
+    charge.confirm();
+    charge_ = std::move(charge);
   }
 
   void write(size_t first, Rows rows) override {
@@ -130,6 +135,7 @@ class Store final : public VectorStore {
   const Score kind_;
   const size_t width_;
   Buffer data_;
+  Charge charge_;
 };
 
 }  // namespace

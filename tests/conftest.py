@@ -22,6 +22,7 @@ def has_gpu():
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail where there is no GPU")
+    parser.addoption("--emulated-gpu", action="store_true", help="for tests/emulated to pass")
     parser.addoption("--full", action="store_true", help="run the heavy checks too")
 
 
@@ -37,7 +38,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not has_gpu():
+    if item.get_closest_marker("gpu") and not (
+        item.config.getoption("--emulated-gpu") or has_gpu()
+    ):
         pytest.skip(NO_GPU)
 
 

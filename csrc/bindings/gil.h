@@ -6,7 +6,19 @@
 #include <exception>
 #include <thread>
 
+#include "core/stream.h"
+
 namespace ck {
+
+// Calls release(object) when the last copy goes. That takes the GIL, and a thread without it must
+// not wait for it, so it leaves the call for a thread that has it.
+Owner owner_needing_gil(void* object, void (*release)(void*));
+
+// Keeps a Python object alive in that way.
+Owner keep_alive(PyObject* object);
+
+// Makes the calls that were left. The caller has the GIL.
+void release_abandoned();
 
 // Runs `work` with the GIL released.
 //
@@ -32,6 +44,7 @@ void without_gil(const Work& work) {
   SleepIfUnwound guard;
   PyEval_RestoreThread(state);
   guard.unwound = false;
+  release_abandoned();
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -1,55 +1,82 @@
-// What csrc/cpu/ and cuda/ both implement. Every argument has been validated by the time it gets
-// here, and every pointer is to host memory.
+// One device: what csrc/cpu/ and cuda/ both implement. Every argument has been validated by the
+// time it gets here. Work goes to the thread's current stream, and is never empty.
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
 
-#include "core/matrix.h"
-#include "core/ranking.h"
+#include "core/budget.h"
+#include "core/layout.h"
+#include "core/process.h"
+#include "core/program.h"
+#include "core/storage.h"
 
 namespace ck {
 
-// Rows reach a backend contiguous and padded with zeros to a multiple of this many floats, so
-// that kernels can use 16-byte loads with no tail.
-constexpr size_t kRowAlignment = 4;
+// A program over inputs of one float type, into a contiguous result of that type.
+struct Elementwise {
+  Program program;
+  DType dtype;
+  int input_count;
+  const void* inputs[kMaxInputs];
+  void* out;
+  Layout<kMaxInputs> layout;
+};
 
-// Rows of one width, kept in one device's memory. The const methods may run concurrently.
-class VectorStore {
+// A copy that may change the type and the layout. The two sides do not overlap.
+struct Conversion {
+  static constexpr int kTo = 0, kFrom = 1;
+  void* to;
+  const void* from;
+  DType to_type, from_type;
+  Layout<2> layout;
+  // The type stays, `to` has a stride of 1 on the last axis, and `from` on the one before it.
+  bool transposes;
+};
+
+// Sums the middle axis of a contiguous (outer, length, inner) array, and divides each sum.
+struct Reduction {
+  DType dtype;
+  const void* in;
+  void* out;
+  Index outer, length, inner;
+  double divisor;
+};
+
+// Never destroyed, because arrays may outlive the interpreter.
+class Backend {
  public:
-  virtual ~VectorStore() = default;
+  explicit Backend(Device device) : device(device), budget{device} {}
 
-  // Makes room for `capacity` rows, keeping the first `keep`. A failure changes nothing.
-  virtual void reserve(size_t capacity, size_t keep) = 0;
+  virtual MemoryInfo memory_info() = 0;
+  // May give device memory in place of unified memory.
+  virtual StoragePtr allocate(size_t bytes, Memory memory) = 0;
+  // Another library's memory, ready on the current stream. `owner` outlasts our work on it.
+  virtual StoragePtr borrow(void* data, Owner owner) = 0;
+  // Memory that was freed, and is kept for reuse.
+  virtual size_t cached_bytes() = 0;
+  virtual void release_cache() = 0;
+  virtual void set_limit(size_t bytes) = 0;
 
-  virtual void write(size_t first, Rows rows) = 0;
+  virtual const StreamPtr& default_stream() = 0;
+  virtual StreamPtr make_stream() = 0;
+  virtual std::unique_ptr<Event> make_event(bool timed) = 0;
+  virtual void synchronize() = 0;
 
-  // Scores each query against the first `out.cols` rows.
-  virtual void scores(Rows queries, Matrix<float> out) const = 0;
+  virtual void evaluate(const Elementwise& work) = 0;
+  virtual void convert(const Conversion& work) = 0;
+  virtual void reduce(const Reduction& work) = 0;
+  // `value` points to one element, on the host.
+  virtual void fill(void* out, Index count, DType dtype, const void* value) = 0;
 
-  // Writes the best `out.cols` of the first `count` rows for each query, in order, where
-  // 1 <= out.cols <= count. `out` arrives filled with kNoKey. `mask` is null or a byte a row.
-  virtual void top_k(Rows queries, size_t count, const std::uint8_t* mask,
-                     Matrix<Key> out) const = 0;
+  const Device device;
+  Budget budget;
+
+ protected:
+  ~Backend() = default;
 };
 
 namespace cpu {
-std::unique_ptr<VectorStore> make_vector_store(Score kind, size_t width);
-}
-
-namespace cuda {
-// The first visible GPU that can run this build's kernels. Initialises CUDA.
-int default_gpu();
-std::unique_ptr<VectorStore> make_vector_store(int gpu, Score kind, size_t width);
-}  // namespace cuda
-
-// A GPU's ordinal, or nothing for the CPU.
-using Device = std::optional<int>;
-
-inline std::unique_ptr<VectorStore> make_vector_store(Device device, Score kind, size_t width) {
-  return device ? cuda::make_vector_store(*device, kind, width)
-                : cpu::make_vector_store(kind, width);
+Backend& backend();
 }
 
 }  // namespace ck

@@ -1,4 +1,4 @@
-// Failures of a device. A wrong argument is a std::invalid_argument instead.
+// Each becomes the Python error of its name, and std::invalid_argument becomes ValueError.
 #pragma once
 
 #include <stdexcept>
@@ -14,6 +14,10 @@ struct OutOfMemoryError : std::runtime_error {
 };
 
 struct KernelError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct TypeError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 

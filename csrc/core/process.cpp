@@ -10,10 +10,15 @@
 #include "core/matrix.h"
 
 #ifdef _WIN32
+#define NOMINMAX
 #include <process.h>
+#include <windows.h>
 #else
 #include <sched.h>
 #include <unistd.h>
+#endif
+#ifdef __APPLE__
+#include <sys/sysctl.h>
 #endif
 
 namespace ck {
@@ -50,6 +55,18 @@ size_t cgroup_cores() {
   }
   return cores;
 }
+
+// The number after `key` at the start of a line, or `otherwise`.
+size_t number_in(const std::string& path, const std::string& key, size_t otherwise) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.rfind(key, 0) != 0) continue;
+    char* end = nullptr;
+    const size_t number = std::strtoull(line.c_str() + key.size(), &end, 10);
+    if (end != line.c_str() + key.size()) return number;
+  }
+  return otherwise;
+}
 #endif
 
 }  // namespace
@@ -70,6 +87,31 @@ size_t usable_cores() {
   cores = std::min(cores, cgroup_cores());
 #endif
   return std::max<size_t>(cores, 1);
+}
+
+MemoryInfo host_memory() {
+#if defined(_WIN32)
+  MEMORYSTATUSEX status{sizeof status};
+  GlobalMemoryStatusEx(&status);
+  return {status.ullAvailPhys, status.ullTotalPhys};
+#else
+  const size_t page = sysconf(_SC_PAGESIZE), installed = sysconf(_SC_PHYS_PAGES) * page;
+#if defined(__APPLE__)
+  std::uint32_t pages = 0;
+  size_t size = sizeof pages;
+  sysctlbyname("vm.page_free_count", &pages, &size, nullptr, 0);
+  return {pages * page, installed};
+#elif defined(__linux__)
+  const std::string v2 = "/sys/fs/cgroup/memory.", v1 = "/sys/fs/cgroup/memory/memory.";
+  const size_t limit = number_in(v2 + "max", "", number_in(v1 + "limit_in_bytes", "", installed));
+  const size_t used = number_in(v2 + "stat", "anon ", number_in(v1 + "stat", "total_rss ", 0));
+  const size_t total = std::min(installed, limit);
+  const size_t available = number_in("/proc/meminfo", "MemAvailable:", total >> 10) << 10;
+  return {std::min(available, total - std::min(used, total)), total};
+#else
+  return {sysconf(_SC_AVPHYS_PAGES) * page, installed};
+#endif
+#endif
 }
 
 }  // namespace ck

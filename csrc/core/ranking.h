@@ -7,11 +7,7 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __CUDACC__
-#define CK_HOST_DEVICE __host__ __device__
-#else
-#define CK_HOST_DEVICE
-#endif
+#include "core/host_device.h"
 
 namespace ck {
 

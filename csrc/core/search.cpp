@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/errors.h"
+#include "core/gpu.h"
 
 namespace ck {
 namespace {
@@ -33,6 +34,7 @@ void decode(Score kind, const Key* keys, size_t count, float* scores, std::int64
 }  // namespace
 
 void cosine_similarity(Device device, Rows queries, Rows vectors, Matrix<float> out) {
+  const Range range("cukernels.cosine_similarity");
   check_dim(queries, "queries", vectors.cols, "vectors");
   const auto store = make_vector_store(device, Score::dot, padded_width(vectors.cols));
   // Each vector is needed once, so the store holds only a batch of them at a time.
@@ -65,6 +67,7 @@ void FlatIndex::grow(size_t needed) {
 }
 
 size_t FlatIndex::add(Rows vectors) {
+  const Range range("cukernels.FlatIndex.add");
   check_dim(vectors, "vectors", dim_, "those in the index");
   std::lock_guard turn(turn_);
   std::lock_guard access(access_);
@@ -82,6 +85,7 @@ size_t FlatIndex::add(Rows vectors) {
 
 void FlatIndex::search(Rows queries, std::optional<Mask> mask, Matrix<float> scores,
                        Matrix<std::int64_t> ids) const {
+  const Range range("cukernels.FlatIndex.search");
   check_dim(queries, "queries", dim_, "the index's vectors");
   std::unique_lock turn(turn_);
   std::shared_lock access(access_);

@@ -8,8 +8,8 @@
 #include <optional>
 #include <shared_mutex>
 
-#include "core/backend.h"
 #include "core/staging.h"
+#include "core/vector_store.h"
 
 namespace ck {
 

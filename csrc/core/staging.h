@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "core/backend.h"
+#include "core/vector_store.h"
 
 namespace ck {
 

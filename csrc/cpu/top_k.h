@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/backend.h"
+#include "core/vector_store.h"
 
 namespace ck::cpu {
 

@@ -5,6 +5,7 @@
 #include "core/aligned.h"
 #include "core/backend.h"
 #include "core/thread_pool.h"
+#include "core/vector_store.h"
 #include "cpu/scores.h"
 #include "cpu/top_k.h"
 
@@ -41,9 +42,12 @@ class Store final : public VectorStore {
   Store(Score kind, size_t width) : kind_(kind), width_(width) {}
 
   void reserve(size_t capacity, size_t keep) override {
+    Charge charge(backend().budget, capacity * width_ * sizeof(float));
     AlignedFloats larger = allocate_floats(capacity * width_);
     std::copy_n(data_.get(), keep * width_, larger.get());
     data_ = std::move(larger);
+    charge.confirm();
+    charge_ = std::move(charge);
   }
 
   void write(size_t first, Rows rows) override {
@@ -92,6 +96,7 @@ class Store final : public VectorStore {
   const Score kind_;
   const size_t width_;
   AlignedFloats data_;
+  Charge charge_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The CUDA entry points of the CPU-only module.
-#include "core/backend.h"
 #include "core/errors.h"
+#include "core/gpu.h"
+#include "core/vector_store.h"
 
 namespace ck::cuda {
 namespace {
@@ -11,8 +12,17 @@ namespace {
 
 }  // namespace
 
-int default_gpu() { refuse(); }
-
+int gpu_count() { return 0; }
+int driver_version() { refuse(); }
+GpuProperties properties(int) { refuse(); }
+bool can_access_peer(int, int) { refuse(); }
+int gpu_holding(const void*) { refuse(); }
+Gpu& gpu(int) { refuse(); }
+void use_cublas(std::uintptr_t) { refuse(); }
 std::unique_ptr<VectorStore> make_vector_store(int, Score, size_t) { refuse(); }
+
+bool has_ranges() { return false; }
+void push_range(const char*) {}
+void pop_range() {}
 
 }  // namespace ck::cuda

@@ -1,15 +1,45 @@
-"""Exact vector search on an NVIDIA GPU, or on the CPU where there is none."""
+"""Arrays, vector search and your own kernels on an NVIDIA GPU, or else on the CPU."""
 
-from cukernels._device import backend
+from cukernels._array import Array, asarray, copyto, from_dlpack
+from cukernels._compile import compile
+from cukernels._creation import empty, full, ones, zeros
+from cukernels._device import Device, devices, memory_info, peer_access_matrix
 from cukernels._errors import Error, KernelError, NoDeviceError, OutOfMemoryError
+from cukernels._fuse import fuse, relu
+from cukernels._module import Kernel, Module, load_module
+from cukernels._placement import backend
 from cukernels._search import FlatIndex, cosine_similarity
+from cukernels._stream import Event, Stream, get_current_stream, get_elapsed_time, nvtx_range
 
 __all__ = [
+    "Array",
+    "Device",
     "Error",
+    "Event",
     "FlatIndex",
+    "Kernel",
     "KernelError",
+    "Module",
     "NoDeviceError",
     "OutOfMemoryError",
+    "Stream",
+    "asarray",
     "backend",
+    "compile",
+    "copyto",
     "cosine_similarity",
+    "devices",
+    "empty",
+    "from_dlpack",
+    "full",
+    "fuse",
+    "get_current_stream",
+    "get_elapsed_time",
+    "load_module",
+    "memory_info",
+    "nvtx_range",
+    "ones",
+    "peer_access_matrix",
+    "relu",
+    "zeros",
 ]

@@ -10,6 +10,7 @@ def _report() -> str:
         "reason": build["reason"],
         "CUDA toolkit": build["toolkit"] or "none",
         "GPU architectures": " ".join(build["archs"]) or "none",
+        "NVTX ranges": "yes" if _core.has_ranges() else "no",
         "CPU instruction set": _core.instruction_set(),
         "CPU threads": _core.thread_count(),
     }

@@ -2,6 +2,7 @@
 
 import operator
 import sys
+from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from cukernels import _core
 
 
-def _as_array(value: ArrayLike, name: str) -> NDArray[Any]:
+def as_numpy(value: ArrayLike, name: str) -> NDArray[Any]:
     try:
         return np.asarray(value)
     except ValueError as error:
@@ -19,7 +20,7 @@ def _as_array(value: ArrayLike, name: str) -> NDArray[Any]:
 
 def as_rows(value: ArrayLike, name: str, *, allow_one: bool = False) -> NDArray[np.float32]:
     """Return `value` as contiguous float32 of shape (n, d), or (d,) if that is allowed."""
-    array = _as_array(value, name)
+    array = as_numpy(value, name)
     if array.dtype.kind not in "fiu":
         raise TypeError(
             f"{name} must hold floats or integers, not {array.dtype} (got {type(value).__name__})."
@@ -37,7 +38,7 @@ def as_rows(value: ArrayLike, name: str, *, allow_one: bool = False) -> NDArray[
 
 
 def as_mask(value: ArrayLike) -> NDArray[np.bool_]:
-    array = _as_array(value, "mask")
+    array = as_numpy(value, "mask")
     if array.dtype != np.bool_:
         raise TypeError(
             f"mask must hold one bool for each vector, not {array.dtype}. "
@@ -48,12 +49,46 @@ def as_mask(value: ArrayLike) -> NDArray[np.bool_]:
     return np.ascontiguousarray(array)
 
 
-def as_k(value: SupportsIndex) -> int:
+def _index(value: Any, name: str) -> int:
     if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
-        raise TypeError(f"k must be an integer, not {value!r}.")
-    k = operator.index(value)
-    if k < 1:
-        raise ValueError(f"k must be at least 1, not {k}.")
+        raise TypeError(f"{name} must be an integer, not {value!r}.")
+    return operator.index(value)
+
+
+def as_integer(value: object, name: str, least: int) -> int:
+    number = _index(value, name)
+    if number < least:
+        raise ValueError(f"{name} must be at least {least}, not {number}.")
+    if number > sys.maxsize:
+        raise ValueError(f"{name} is too large: {number} does not fit in 63 bits.")
+    return number
+
+
+def as_shape(value: object, name: str = "shape") -> tuple[int, ...]:
+    """Return an integer, or several, as a tuple. The native module checks signs and sizes."""
+    several = (
+        isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
+    )
+    values: Any = value if several else [value]
+    shape = tuple([_index(length, f"each number in {name}") for length in values])
+    if any(abs(length) > sys.maxsize for length in shape):
+        raise ValueError(f"{name} is too large: {shape} does not fit in 63 bits.")
+    return shape
+
+
+def as_axes(value: object, ndim: int) -> tuple[int, ...]:
+    """Return an axis, or several, as distinct numbers from 0."""
+    axes = as_shape(value, "axis")
+    if not all(-ndim <= axis < ndim for axis in axes):
+        raise ValueError(f"axis {value} is out of range for an array with {ndim} axes.")
+    axes = tuple([axis % ndim for axis in axes])
+    if len(set(axes)) != len(axes):
+        raise ValueError(f"axis {value} names an axis twice. Name each once.")
+    return axes
+
+
+def as_k(value: SupportsIndex) -> int:
+    k = as_integer(value, "k", 1)
     if k > sys.maxsize // np.dtype(np.int64).itemsize:
         raise ValueError(f"k is too large for a result array: {k}. Pass len(index) to rank all.")
     return k

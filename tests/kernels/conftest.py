@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+import cukernels as ck
 from cukernels import _core
 
 CUDA = pytest.param("cuda", marks=pytest.mark.gpu)
@@ -26,3 +28,27 @@ def backend(request):
 @pytest.fixture(params=["cosine", "dot", "l2"])
 def metric(request):
     return request.param
+
+
+@pytest.fixture
+def on(backend):
+    """Makes each backend the current device, and gives that Device. Its pool's limit is undone."""
+    with ck.Device(backend) as device:
+        yield device
+        device.pool.limit = None
+
+
+@pytest.fixture(params=["float16", "float32", "float64"])
+def floats(request):
+    return np.dtype(request.param)
+
+
+@pytest.fixture(params=["float16", "float32", "float64", "int32", "int64"])
+def dtype(request):
+    return np.dtype(request.param)
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    """Compiled kernels stay out of the developer's cache."""
+    monkeypatch.setenv("CUKERNELS_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "kernels"))

@@ -144,6 +144,7 @@ def test_threads_can_search_and_add_together(backend):
     assert len(index) == 8000
 
 
+@pytest.mark.hardware
 def test_more_rows_than_one_batch_or_launch_holds(backend):
     vectors, queries = small_integers(0, 1_100_000, 3), small_integers(1, 2, 3)
     mask = np.random.default_rng(2).random(len(vectors)) < 0.01
@@ -156,12 +157,14 @@ def test_more_rows_than_one_batch_or_launch_holds(backend):
         np.testing.assert_array_equal(got, np.tile(want, (35, 1)))
 
 
+@pytest.mark.hardware
 def test_more_queries_than_one_batch_holds(backend):
     vectors = normal(0, 5, 4096)
     check_search(ck.FlatIndex(vectors, device=backend), vectors, normal(1, 1100, 4096), 2)
 
 
 @pytest.mark.full
+@pytest.mark.hardware
 def test_large_k_over_more_rows_than_one_launch_holds(backend):
     vectors = np.zeros((34_000_000, 1), np.float32)
     best = np.random.default_rng(0).choice(len(vectors), 2100, replace=False)

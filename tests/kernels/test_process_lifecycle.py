@@ -1,9 +1,6 @@
 """Start-up, threads, fork, running out of memory and exit."""
 
-import os
-import subprocess
 import sys
-import textwrap
 import threading
 import time
 
@@ -12,42 +9,8 @@ import pytest
 
 import cukernels as ck
 from cukernels import _core
+from processes import python, script
 from search_reference import check_search, normal
-
-PRELUDE = """
-import os, signal, sys, threading, time
-import numpy as np
-import cukernels as ck
-
-vectors = np.random.default_rng(0).standard_normal((20_000, 64), dtype=np.float32)
-
-def finds_itself(index):
-    assert index.search(vectors[7], 1)[1] == 7
-
-def in_child(work):
-    if os.fork() == 0:
-        signal.alarm(30)
-        work()
-        sys.exit()
-    assert os.wait()[1] == 0
-"""
-
-
-def python(*arguments, **variables):
-    done = subprocess.run(
-        [sys.executable, *arguments],
-        env=os.environ | variables,
-        capture_output=True,
-        text=True,
-        timeout=60,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def script(body, **variables):
-    return python("-c", PRELUDE + textwrap.dedent(body), **variables)
 
 
 def test_the_report_says_which_backend_and_why():
@@ -100,6 +63,37 @@ def test_exit_is_clean_while_daemon_threads_search(backend):
             threading.Thread(target=search_for_ever, daemon=True).start()
         time.sleep(0.1)
     """)
+
+
+def test_exit_is_clean_while_daemon_threads_compute_and_arrays_are_shared(backend):
+    script(f"""
+        a = ck.asarray(vectors[:300], device="{backend}")
+        kept = [a.__dlpack__(), a.numpy(), ck.Stream(device=a.device), ck.Event()]
+        def compute_for_ever():
+            with ck.Stream(device=a.device):
+                while True:
+                    ((a + vectors[0]).sum(axis=1) @ a).numpy()
+        for _ in range(4):
+            threading.Thread(target=compute_for_ever, daemon=True).start()
+        time.sleep(0.1)
+    """)
+
+
+def test_arrays_and_fused_functions_reach_spawned_workers(backend, tmp_path):
+    (tmp_path / "main.py").write_text(f"""
+import multiprocessing
+import cukernels as ck
+
+@ck.fuse
+def scaled(a):
+    return a * 2 + 1
+
+if __name__ == "__main__":
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        result = pool.apply(scaled, [ck.asarray([1.0, 2.0], device="{backend}")])
+    print(result.device[:4], result.numpy())
+""")
+    assert python(tmp_path / "main.py") == f"{backend} [3. 5.]\n"
 
 
 @pytest.mark.gpu
@@ -161,8 +155,10 @@ if sys.platform == "linux":
     def test_a_child_forked_after_the_gpu_is_used_is_told_to_spawn():
         body = """
             index = ck.FlatIndex(vectors, device="cuda")
+            a = ck.ones(3, device="cuda")
             def try_both_devices():
-                for use in (lambda: finds_itself(index), lambda: ck.FlatIndex(vectors)):
+                uses = [lambda: finds_itself(index), lambda: ck.FlatIndex(vectors), lambda: a + a]
+                for use in [*uses, a.numpy, ck.Stream]:
                     try:
                         use()
                     except ck.NoDeviceError as error:
@@ -171,4 +167,4 @@ if sys.platform == "linux":
             in_child(try_both_devices)
             finds_itself(index)
         """
-        assert script(body).count('"spawn"') == 2
+        assert script(body).count('"spawn"') == 5

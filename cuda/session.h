@@ -1,16 +1,12 @@
-// Errors, device memory and access to a GPU. Nothing touches CUDA before the first Session.
+// The stream and the memory that search uses. Each of its calls is over when it returns.
 #pragma once
-
-#include <cuda_runtime.h>
 
 #include <mutex>
 
 #include "core/matrix.h"
+#include "runtime.h"
 
 namespace ck::cuda {
-
-// Throws the ck error that fits `status`. `action` completes "CUDA failed to ...".
-void check(cudaError_t status, const char* action);
 
 // Owns memory on the GPU that was current when it was allocated.
 class Buffer {
@@ -34,22 +30,10 @@ class Buffer {
   int gpu_ = 0;
 };
 
-// Makes a GPU current on this thread for a scope. Other libraries share that setting.
-class CurrentGpu {
- public:
-  explicit CurrentGpu(int gpu);
-  CurrentGpu(const CurrentGpu&) = delete;
-  ~CurrentGpu();
-
- private:
-  int gpu_;
-  int previous_ = 0;
-};
-
 // Working memory. All calls on a GPU share one buffer of each kind, kept from call to call.
 enum class Scratch { queries, scores, mask, candidates, best, kinds };
 
-struct GpuState;
+struct SessionState;
 
 // Exclusive use of one GPU's stream and working memory.
 class Session {
@@ -89,9 +73,9 @@ class Session {
  private:
   void* scratch_bytes(Scratch kind, size_t bytes);
 
-  GpuState& state_;
+  SessionState& state_;
   std::lock_guard<std::mutex> lock_;
-  CurrentGpu current_;
+  Scope scope_;
 };
 
 }  // namespace ck::cuda

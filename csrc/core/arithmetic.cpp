@@ -1,0 +1,210 @@
+#include "core/arithmetic.h"
+
+#include <algorithm>
+#include <climits>
+#include <numeric>
+
+#include "core/copy.h"
+#include "core/gpu.h"
+
+namespace ck {
+namespace {
+
+// The type of a result. Refuses arrays that cannot be combined.
+DType common_type(const Array* const* arrays, int count) {
+  DType dtype = DType::float16;
+  bool any_float = false;
+  for (int i = 0; i < count; ++i) {
+    const Array& array = *arrays[i];
+    if (&array.backend() != &arrays[0]->backend()) {
+      const std::string first = device_name(arrays[0]->backend().device);
+      throw std::invalid_argument("the arrays are on " + first + " and on " +
+                                  device_name(array.backend().device) +
+                                  ". Move one first, as in b.to(\"" + first + "\").");
+    }
+    any_float |= is_float(array.dtype);
+    dtype = std::max(dtype, is_float(array.dtype) ? array.dtype : DType::float64);
+  }
+  if (!any_float) {
+    throw TypeError(std::string("arithmetic takes floats, not ") +
+                    kDTypeNames[static_cast<int>(arrays[0]->dtype)] +
+                    ". Convert the array first, as in a.astype(\"float64\").");
+  }
+  return dtype;
+}
+
+bool contains(const Dims& axes, Index axis) {
+  return std::find(axes.begin(), axes.end(), axis) != axes.end();
+}
+
+// The axes in the order in which they lie in memory, if the array is dense and `summed` lie
+// together there. Otherwise the others and then `summed`.
+Dims reduction_order(const Array& array, const Dims& summed) {
+  std::vector<Index> order(array.rank());
+  std::iota(order.begin(), order.end(), 0);
+  const auto dims = [&] { return Dims(order.data(), order.data() + order.size()); };
+  const auto is_summed = [&](Index axis) { return contains(summed, axis); };
+  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+    return array.strides[static_cast<int>(a)] > array.strides[static_cast<int>(b)];
+  });
+  const auto first = std::find_if(order.begin(), order.end(), is_summed);
+  if (!std::all_of(first, first + summed.size(), is_summed)) {
+    std::stable_partition(order.begin(), order.end(), [&](Index a) { return !is_summed(a); });
+  }
+  return dims();
+}
+
+Dims batch_shape(const Array& array) {
+  return {array.shape.begin(), array.shape.end() - std::min(array.rank(), 2)};
+}
+
+// As (batch, rows, cols), with strides that a BLAS takes. `shape` is the same with all batch axes.
+Array as_matrices(const Array& array, Dims batch, Index rows, Index cols) {
+  Dims own = batch_shape(array);
+  const Index count = batch.product();
+  for (Dims* shape : {&own, &batch}) {
+    shape->push_back(rows);
+    shape->push_back(cols);
+  }
+  const auto stacked = [&](const Array& source) {
+    Array view = reshape(broadcast_to(reshape(source, own), batch), {count, rows, cols});
+    if (cols == 1) view.strides[2] = view.strides[1] == 1 ? rows : 1;
+    if (rows == 1) view.strides[1] = view.strides[2] == 1 ? cols : 1;
+    return view;
+  };
+  const Array view = stacked(array);
+  const Dims& step = view.strides;
+  const bool fits = (step[2] == 1 && step[1] >= cols) || (step[1] == 1 && step[2] >= rows);
+  if (fits && step[0] >= 0 && std::max(step[1], step[2]) <= INT_MAX) return view;
+  return stacked(copy(array, array.backend(), array.dtype));
+}
+
+}  // namespace
+
+Array evaluate(const Program& program, const Array* const* inputs, int count) {
+  const Range range("cukernels.elementwise");
+  Elementwise work;
+  work.program = program;
+  work.dtype = common_type(inputs, count);
+  work.input_count = count;
+  Dims shape = inputs[0]->shape;
+  for (int i = 1; i < count; ++i) {
+    if (shape == inputs[i]->shape) continue;
+    const std::optional<Dims> both = broadcast_shapes(shape, inputs[i]->shape);
+    if (!both) {
+      throw std::invalid_argument("shapes " + shape.text() + " and " + inputs[i]->shape.text() +
+                                  " do not broadcast: counted from the last axis, each pair of "
+                                  "lengths must be equal or hold a 1.");
+    }
+    shape = *both;
+  }
+  Backend& backend = inputs[0]->backend();
+  Array result = empty(backend, shape, work.dtype);
+  if (result.size() == 0) return result;
+
+  std::vector<Array> copies;
+  const Array* operands[kMaxInputs];
+  for (int i = 0; i < count; ++i) {
+    operands[i] = inputs[i];
+    if (inputs[i]->dtype != work.dtype || reads_across_rows(*inputs[i])) {
+      copies.reserve(count);
+      operands[i] = &copies.emplace_back(copy(*inputs[i], backend, work.dtype));
+    }
+    operands[i]->storage->use(Access::read);
+    work.inputs[i] = operands[i]->data;
+  }
+  work.out = result.data;
+  describe(work.layout, shape, operands, count);
+  backend.evaluate(work);
+  return result;
+}
+
+Array sum(const Array& array, const Dims& axes, bool mean) {
+  const Range range("cukernels.sum");
+  const Array* const operand = &array;
+  common_type(&operand, 1);
+  const Dims order = reduction_order(array, axes);
+  const Array ordered = as_contiguous(transpose(array, order));
+
+  Reduction work{array.dtype, ordered.data, nullptr, 1, 1, 1, 1};
+  Dims kept, kept_shape;
+  for (int i = 0; i < order.size(); ++i) {
+    if (contains(axes, order[i])) {
+      work.length *= ordered.shape[i];
+    } else {
+      (kept.size() == i ? work.outer : work.inner) *= ordered.shape[i];
+      kept.push_back(order[i]);
+      kept_shape.push_back(ordered.shape[i]);
+    }
+  }
+  if (mean) work.divisor = static_cast<double>(work.length);
+  const Array result = empty(array.backend(), kept_shape, array.dtype);
+  work.out = result.data;
+  ordered.storage->use(Access::read);
+  if (result.size() > 0) array.backend().reduce(work);
+
+  Dims back = kept;
+  for (int i = 0; i < kept.size(); ++i) {
+    const auto place =
+        std::count_if(kept.begin(), kept.end(), [&](Index a) { return a < kept[i]; });
+    back[static_cast<int>(place)] = i;
+  }
+  return as_contiguous(transpose(result, back));
+}
+
+Array empty_product(const Array& a, const Array& b) {
+  const Array* const operands[] = {&a, &b};
+  const DType dtype = common_type(operands, 2);
+  const auto refuse = [&](const char* why) {
+    throw std::invalid_argument("matmul cannot multiply shapes " + a.shape.text() + " and " +
+                                b.shape.text() + ": " + why);
+  };
+  if (a.rank() == 0 || b.rank() == 0) refuse("each needs an axis. Use * to scale an array.");
+  if (a.shape[a.rank() - 1] != b.shape[std::max(b.rank() - 2, 0)]) {
+    refuse("the first must have as many columns as the second has rows.");
+  }
+  std::optional<Dims> shape = broadcast_shapes(batch_shape(a), batch_shape(b));
+  if (!shape) refuse("the axes before the last two must broadcast.");
+  if (a.rank() > 1) shape->push_back(a.shape[a.rank() - 2]);
+  if (b.rank() > 1) shape->push_back(b.shape[b.rank() - 1]);
+  return empty(a.backend(), *shape, dtype);
+}
+
+Array matmul(const Array& a, const Array& b) {
+  const Range range("cukernels.matmul");
+  Array result = empty_product(a, b);
+  const Index k = a.shape[a.rank() - 1];
+  if (result.size() == 0 || k == 0) {
+    const Index zero = 0;
+    fill(result, &zero);
+    return result;
+  }
+  auto& gpu = static_cast<Gpu&>(a.backend());
+  const DType wide = std::max(result.dtype, DType::float32);
+  if (result.size() == 1) {  // In tiles, one block would do all of the work.
+    const Array left = reshape(as_type(a, wide), {k}), right = reshape(as_type(b, wide), {k});
+    const Array* const operands[] = {&left, &right};
+    const Instruction multiply{Op::multiply, 0, 0, 1};
+    copy_into(result, sum(evaluate({&multiply, 1, nullptr, 0}, operands, 2), {0}, false));
+    return result;
+  }
+
+  const Dims batch = *broadcast_shapes(batch_shape(a), batch_shape(b));
+  const Index m = a.rank() > 1 ? a.shape[a.rank() - 2] : 1;
+  const Index n = b.rank() > 1 ? b.shape[b.rank() - 1] : 1;
+  const bool with_cublas = gpu.has_cublas() && std::max({m, n, k}) <= INT_MAX;
+  const DType dtype = with_cublas ? result.dtype : wide;
+  const Array left = as_matrices(as_type(a, dtype), batch, m, k);
+  const Array right = as_matrices(as_type(b, dtype), batch, k, n);
+  const Array out = dtype == result.dtype ? result : empty(gpu, result.shape, dtype);
+  const auto operand = [](const Array& array) {
+    array.storage->use(Access::read);
+    return Matrices{array.data, array.strides[0], array.strides[1], array.strides[2]};
+  };
+  gpu.multiply(
+      {dtype, operand(left), operand(right), out.data, batch.product(), m, n, k, with_cublas});
+  if (dtype != result.dtype) copy_into(result, out);
+  return result;
+}
+
+}  // namespace ck

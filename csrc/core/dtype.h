@@ -1,0 +1,125 @@
+// The types of elements, and conversions between them that are the same on host and device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "core/host_device.h"
+
+namespace ck {
+
+// Floats come first, narrowest first.
+enum class DType { float16, float32, float64, int32, int64 };
+
+constexpr const char* kDTypeNames[] = {"float16", "float32", "float64", "int32", "int64"};
+
+constexpr bool is_float(DType dtype) { return dtype <= DType::float64; }
+
+CK_HOST_DEVICE constexpr std::size_t item_size(DType dtype) {
+  return dtype == DType::float16 ? 2 : dtype == DType::float32 || dtype == DType::int32 ? 4 : 8;
+}
+
+// float16 is only stored. Arithmetic on it is done in float.
+struct Half {
+  std::uint16_t bits;
+};
+
+template <class T>
+using Wide = std::conditional_t<std::is_same_v<T, Half>, float, T>;
+
+// Each calls use(T{}) with the type that stands for `dtype`.
+template <class Use>
+void with_float_type(DType dtype, const Use& use) {
+  if (dtype == DType::float16) return use(Half{});
+  if (dtype == DType::float32) return use(float{});
+  use(double{});
+}
+
+template <class Use>
+void with_type(DType dtype, const Use& use) {
+  if (dtype == DType::int32) return use(std::int32_t{});
+  if (dtype == DType::int64) return use(std::int64_t{});
+  with_float_type(dtype, use);
+}
+
+// For code that only moves elements.
+template <class Use>
+void with_type_of_size(DType dtype, const Use& use) {
+  if (item_size(dtype) == 2) return use(Half{});
+  if (item_size(dtype) == 4) return use(std::int32_t{});
+  use(std::int64_t{});
+}
+
+template <class To, class From>
+CK_HOST_DEVICE To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// Arithmetic in place of a branch, which would keep the loops around it from being vectorised.
+CK_HOST_DEVICE inline std::uint32_t select(bool condition, std::uint32_t yes, std::uint32_t no) {
+  return no ^ ((yes ^ no) & (0u - condition));
+}
+
+CK_HOST_DEVICE inline float widen(Half half) {
+#ifdef __CUDA_ARCH__
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half.bits));
+  return value;
+#else
+  const std::int32_t size = half.bits & 0x7fff;
+  const std::uint32_t normal = (size << 13) + select(size >= 0x7c00, 224u << 23, 112u << 23);
+  const auto tiny = same_bits<std::uint32_t>(static_cast<float>(size) * 0x1p-24f);
+  return same_bits<float>(select(size < 0x400, tiny, normal) | (half.bits & 0x8000u) << 16);
+#endif
+}
+
+CK_HOST_DEVICE inline Half narrow(float value) {
+#ifdef __CUDA_ARCH__
+  Half half;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half.bits) : "f"(value));
+  return half;
+#else
+  const auto bits = same_bits<std::uint32_t>(value);
+  const std::int32_t size = bits & 0x7fffffff;
+  // Beside 0.5, a float's last bit is worth 2^-24, so the addition rounds as float16 would.
+  const std::uint32_t tiny = same_bits<std::uint32_t>(same_bits<float>(size) + 0.5f) - 0x3f000000;
+  const std::uint32_t normal = (size - (112u << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+  const std::uint32_t finite = select(size < 0x38800000, tiny, normal);
+  const std::uint32_t beyond = select(size > 0x7f800000, 0x7e00, 0x7c00);
+  return {static_cast<std::uint16_t>(select(size >= 0x477ff000, beyond, finite) |
+                                     (bits >> 16 & 0x8000))};
+#endif
+}
+
+// An inexact float is made odd on the way, which keeps the two roundings from adding up.
+CK_HOST_DEVICE inline Half narrow(double value) {
+  const auto nearest = static_cast<float>(value);
+  auto bits = same_bits<std::uint32_t>(nearest);
+  if (value < nearest || value > nearest) bits = (bits - ((nearest > value) == (value > 0))) | 1;
+  return narrow(same_bits<float>(bits));
+}
+
+// As NumPy's astype. A float that an integer cannot hold becomes the least integer.
+template <class To, class From>
+CK_HOST_DEVICE To cast(From value) {
+  if constexpr (std::is_same_v<To, From>) {
+    return value;
+  } else if constexpr (std::is_same_v<From, Half>) {
+    return cast<To>(widen(value));
+  } else if constexpr (std::is_same_v<To, Half>) {
+    return narrow(
+        static_cast<std::conditional_t<std::is_same_v<From, double>, From, float>>(value));
+  } else if constexpr (std::is_integral_v<To> && !std::is_integral_v<From>) {
+    constexpr auto kEnd = static_cast<From>(std::uint64_t{1} << (8 * sizeof(To) - 1));
+    return static_cast<To>(value > -kEnd && value < kEnd ? value : -kEnd);
+  } else {
+    return static_cast<To>(value);
+  }
+}
+
+}  // namespace ck

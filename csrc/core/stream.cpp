@@ -1,0 +1,35 @@
+#include "core/stream.h"
+
+#include <utility>
+#include <vector>
+
+#include "core/backend.h"
+
+namespace ck {
+namespace {
+
+thread_local std::vector<StreamPtr> entered;
+
+}  // namespace
+
+void Stream::follow(const Stream& other) const {
+  if (same_as(other)) return;
+  const auto event = other.backend.make_event(/*timed=*/false);
+  event->record(other);
+  wait(*event);
+}
+
+void push_stream(StreamPtr stream) { entered.push_back(std::move(stream)); }
+
+void pop_stream() {
+  if (!entered.empty()) entered.pop_back();
+}
+
+const StreamPtr& current_stream(Backend& backend) {
+  for (auto stream = entered.rbegin(); stream != entered.rend(); ++stream) {
+    if (&(*stream)->backend == &backend) return *stream;
+  }
+  return backend.default_stream();
+}
+
+}  // namespace ck

@@ -1,0 +1,96 @@
+// A GPU as a device. Each group of methods is defined in the file of its subject.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <mutex>
+
+#include "core/gpu.h"
+#include "runtime.h"
+
+#if CUDART_VERSION < 11030
+#error "cukernels needs CUDA 11.3 or later. Point CUWHEEL_TOOLKIT at one, or set CUWHEEL_CUDA=off."
+#endif
+
+// A GPU that drives a display ends kernels that run for seconds, so work is cut into launches of
+// about this many elements. Tests lower it, to reach the cuts with small arrays.
+#ifndef CK_LAUNCH_ITEMS
+#define CK_LAUNCH_ITEMS (1 << 28)
+#endif
+
+namespace ck::cuda {
+
+inline cudaStream_t handle_of(const Stream& stream) {
+  return reinterpret_cast<cudaStream_t>(stream.handle);
+}
+
+class CudaGpu final : public Gpu {
+ public:
+  explicit CudaGpu(int ordinal);
+
+  MemoryInfo memory_info() override;
+  StoragePtr allocate(size_t bytes, Memory memory) override;
+  StoragePtr borrow(void* data, Owner owner) override;
+  size_t cached_bytes() override;
+  void release_cache() override;
+  void set_limit(size_t bytes) override;
+  void transfer(void* to, const Storage& to_storage, const void* from, const Storage& from_storage,
+                size_t bytes) override;
+  void enable_peer_access(Gpu& peer) override;
+
+  const StreamPtr& default_stream() override { return default_stream_; }
+  StreamPtr make_stream() override;
+  StreamPtr adopt_stream(std::uintptr_t handle, Owner owner) override;
+  std::unique_ptr<Event> make_event(bool timed) override;
+  void synchronize() override;
+
+  void evaluate(const Elementwise& work) override;
+  void convert(const Conversion& work) override;
+  void reduce(const Reduction& work) override;
+  void fill(void* out, Index count, DType dtype, const void* value) override;
+  bool has_cublas() override;
+  void multiply(const Product& work) override;
+  std::unique_ptr<Module> load_module(const std::string& image) override;
+
+  // The rest is for cuda/, and is called inside a Scope.
+
+  cudaStream_t stream() { return handle_of(*current_stream(*this)); }
+  int attribute(cudaDeviceAttr which) const;
+
+  // Null if the device has no stream-ordered pools.
+  cudaMemPool_t pool();
+
+  // Tries `attempt` again after giving back what is cached, and then throws with the sizes.
+  void obtain(size_t bytes, const std::function<cudaError_t()>& attempt);
+
+  // Lets go of `owner` once the work that `stream` holds now is done, and a later call notices.
+  void release_after(const Stream& stream, Owner owner);
+  void release_finished();
+
+  const int ordinal;
+  std::atomic<size_t> unified_bytes{0};
+
+ private:
+  struct Pending {
+    std::unique_ptr<Event> event;
+    Owner owner;
+  };
+
+  const StreamPtr default_stream_;
+  std::mutex mutex_;
+  bool pool_sought_ = false;
+  std::atomic<cudaMemPool_t> pool_{nullptr};
+  std::list<Pending> pending_;
+};
+
+// Calls launch(first, blocks) on runs of blocks that each touch about `items` elements.
+template <class Launch>
+void launch_in_runs(Index blocks, Index items, const char* action, const Launch& launch) {
+  const Index run = std::max<Index>(CK_LAUNCH_ITEMS / items, 1);
+  for (Index first = 0; first < blocks; first += run) {
+    launch(first, static_cast<unsigned>(std::min(run, blocks - first)));
+    check(cudaGetLastError(), action);
+  }
+}
+
+}  // namespace ck::cuda

@@ -1,0 +1,117 @@
+// Short runs are summed in the elements' own precision, because double is slow on most GPUs, and
+// their sums in double. There are no atomics, so the result is the same every time.
+#include <algorithm>
+
+#include "backend.h"
+
+namespace ck::cuda {
+namespace {
+
+constexpr unsigned kThreads = 256;
+constexpr int kRun = 8;
+
+// The middle axis is cut into parts, and a line is one part at one outer position. A block's
+// threads are `width` columns x `team` threads that share a sum x as many lines as are left.
+struct Plan {
+  Reduction work;
+  Index parts, part_length, bands;
+  unsigned width, team;
+
+  CK_HOST_DEVICE unsigned block_lines() const { return kThreads / width / team; }
+  Index blocks() const { return pieces(work.outer * parts, block_lines()) * bands; }
+};
+
+// Writes an (outer, parts, inner) array.
+template <class In, class Out>
+__global__ void __launch_bounds__(kThreads) sum_kernel(const Plan plan, Index first_block) {
+  __shared__ double totals[kThreads];
+  const Index block = first_block + blockIdx.x, inner = plan.work.inner;
+  const unsigned member = threadIdx.x / plan.width % plan.team;
+  const Index col = block % plan.bands * plan.width + threadIdx.x % plan.width;
+  const Index line = block / plan.bands * plan.block_lines() + threadIdx.x / plan.width / plan.team;
+  const bool exists = col < inner && line < plan.work.outer * plan.parts;
+
+  double total = 0;
+  if (exists) {
+    const Index first = line % plan.parts * plan.part_length;
+    const Index rest = plan.work.length - first;
+    const Index length = rest < plan.part_length ? rest : plan.part_length;
+    const Index step = plan.team * inner;
+    const In* in = static_cast<const In*>(plan.work.in) +
+                   (line / plan.parts * plan.work.length + first + member) * inner + col;
+    for (Index at = member; at < length; at += kRun * plan.team, in += kRun * step) {
+      In run[kRun] = {};
+#pragma unroll
+      for (int i = 0; i < kRun; ++i) {
+        if (at + i * plan.team < length) run[i] = in[i * step];
+      }
+      Wide<In> sum = 0;
+#pragma unroll
+      for (int i = 0; i < kRun; ++i) sum += cast<Wide<In>>(run[i]);
+      total += sum;
+    }
+  }
+
+  for (unsigned gap = plan.team / 2; gap > 0; gap /= 2) {
+    // Each round writes places that no round before it reads.
+    if (member >= gap && member < 2 * gap) totals[threadIdx.x] = total;
+    __syncthreads();
+    if (member < gap) total += totals[threadIdx.x + gap * plan.width];
+  }
+  if (exists && member == 0) {
+    static_cast<Out*>(plan.work.out)[line * inner + col] = cast<Out>(total / plan.work.divisor);
+  }
+}
+
+unsigned power_of_two_for(Index wanted, unsigned most) {
+  unsigned power = 1;
+  while (power < most && power < wanted) power *= 2;
+  return power;
+}
+
+Plan plan_for(const Reduction& work, bool may_cut) {
+  constexpr Index kBlocksWanted = 1024;  // Enough to fill a large GPU.
+  constexpr Index kLeastRuns = 4, kMostRuns = 1024;
+  Plan plan{work, 1, work.length, 0, power_of_two_for(work.inner, 32), 0};
+  plan.bands = pieces(work.inner, plan.width);
+  plan.team = power_of_two_for(pieces(work.length, kRun), kThreads / plan.width);
+  const Index round = kRun * plan.team, runs = pieces(work.length, round);
+  if (may_cut && runs > kLeastRuns) {
+    const Index even = pieces(runs, pieces(kBlocksWanted, plan.blocks()));
+    plan.part_length = round * std::clamp(even, kLeastRuns, kMostRuns);
+    plan.parts = pieces(work.length, plan.part_length);
+  }
+  return plan;
+}
+
+template <class In, class Out>
+void launch(const Plan& plan, cudaStream_t stream) {
+  const Index items = std::max<Index>(plan.part_length, 1) * plan.width * plan.block_lines();
+  launch_in_runs(plan.blocks(), items, "launch a sum", [&](Index first, unsigned blocks) {
+    sum_kernel<In, Out><<<blocks, kThreads, 0, stream>>>(plan, first);
+  });
+}
+
+template <class T>
+void sum(CudaGpu& gpu, const Reduction& work) {
+  Plan first = plan_for(work, true);
+  if (first.parts == 1) return launch<T, T>(first, gpu.stream());
+  const StoragePtr partial =
+      gpu.allocate(work.outer * first.parts * work.inner * sizeof(double), Memory::device);
+  first.work.out = partial->data;
+  first.work.divisor = 1;
+  launch<T, double>(first, gpu.stream());
+  Reduction second = work;
+  second.in = partial->data;
+  second.length = first.parts;
+  launch<double, T>(plan_for(second, false), gpu.stream());
+}
+
+}  // namespace
+
+void CudaGpu::reduce(const Reduction& work) {
+  const Scope scope(ordinal);
+  with_float_type(work.dtype, [&](auto type) { sum<decltype(type)>(*this, work); });
+}
+
+}  // namespace ck::cuda

@@ -1,0 +1,52 @@
+"""Compiling CUDA C++ at run time."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from cukernels import _core
+from cukernels._messages import log
+from cukernels._module import Module
+from cukernels._placement import DeviceLike, name_of, native, properties, resolve
+
+# These let the source read files of the user's, whose contents the cache's key does not cover.
+_OWN_HEADER = re.compile(r"""#\s*include(?!\s*<[\w])""")
+_FILE_OPTIONS = ("-I", "-i", "--include", "--pre-include")
+
+
+def _obtain(source: str, options: list[str], tool: object, build: Callable[..., bytes]) -> bytes:
+    from cukernels._disk_cache import cached
+
+    if _OWN_HEADER.search(source) or any(word.startswith(_FILE_OPTIONS) for word in options):
+        return build(source, options)
+    return cached((source, options, tool), lambda: build(source, options))
+
+
+def compile(source: str, *, options: Iterable[str] = (), device: DeviceLike = None) -> Module:
+    """Compile CUDA C++ and load its kernels: with NVRTC on a GPU, with cuwheel on the CPU.
+
+    `options` are the compiler's, such as ["-DN=4", "--use_fast_math"]. The result is cached on
+    disk, unless the source includes headers of your own.
+
+    Raises:
+        KernelError: The source does not compile, and the message holds the compiler's log; or the
+            compiler is not installed.
+    """
+    # Imported here, so that programs that compile nothing start sooner.
+    from cukernels import _emulation, _nvrtc
+
+    if not isinstance(source, str):
+        raise TypeError(f"source must be a string of CUDA C++, not {type(source).__name__}.")
+    words = list(options) if isinstance(options, Iterable) else [options]
+    if isinstance(options, str) or not all(isinstance(word, str) for word in words):
+        raise TypeError(f'options must be a list of strings, such as ["-DN=4"], not {options!r}.')
+    if any("\0" in text for text in (source, *words)):
+        raise ValueError("the source or an option holds a NUL. Decode a UTF-16 file as UTF-16.")
+    source = source.removeprefix("\ufeff").replace("\r\n", "\n")
+    gpu = resolve(device)
+    log.debug("compiling %d characters for %s with options %s", len(source), name_of(gpu), words)
+    if gpu is None:
+        library = _obtain(source, words, _emulation.toolchain(), _emulation.compile)
+        return Module(_emulation.Library(library), None)
+    nvrtc = _nvrtc.Nvrtc(_core.driver_version(), properties(gpu)[1])
+    image = _obtain(source, words, (nvrtc.version, nvrtc.target), nvrtc.compile)
+    return Module(_core.load_module(native(gpu), image), gpu)

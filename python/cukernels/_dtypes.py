@@ -1,0 +1,31 @@
+"""Types of elements and kinds of memory, in the order of the native module's enumerations."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+Memory = Literal["device", "pinned", "unified"]
+
+DTYPES: tuple[np.dtype[Any], ...] = tuple(map(np.dtype, ["f2", "f4", "f8", "i4", "i8"]))
+MEMORIES: tuple[Memory, ...] = ("device", "pinned", "unified")
+DEVICE_MEMORY = MEMORIES.index("device")
+
+_CODES = {dtype: code for code, dtype in enumerate(DTYPES)}
+
+
+def dtype_code(dtype: DTypeLike) -> int:
+    code = _CODES.get(np.dtype(dtype))
+    if code is None:
+        raise TypeError(
+            f"an array holds float16, float32, float64, int32 or int64, not {np.dtype(dtype)}. "
+            'Pass one of them as dtype, as in ck.asarray(x, dtype="float32").'
+        )
+    return code
+
+
+def memory_code(memory: Memory) -> int:
+    if not isinstance(memory, str) or memory not in MEMORIES:
+        error = ValueError if isinstance(memory, str) else TypeError
+        raise error(f'memory must be "device", "pinned" or "unified", not {memory!r}.')
+    return MEMORIES.index(memory)

@@ -1,0 +1,72 @@
+"""Elementwise functions that make one pass over memory."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cukernels import _core
+from cukernels._arguments import as_numpy
+from cukernels._array import Array, as_array, asarray
+from cukernels._interop import is_host_data
+from cukernels._placement import name_of, place
+from cukernels._trace import Program, Value, trace
+
+
+def _run(program: Program, numbers: list[float], inputs: Sequence[Any]) -> Array | NDArray[Any]:
+    constants = numbers + program.constants
+    if all(type(value) is Array for value in inputs):
+        return _core.run_program(program.code, constants, tuple(inputs))
+    arrays = [as_numpy(x, "an argument") if is_host_data(x) else as_array(x) for x in inputs]
+    dtype = np.result_type(*(array.dtype for array in arrays))
+
+    def run_on(gpu: int | None) -> Array:
+        moved = tuple(
+            x if isinstance(x, Array) else asarray(x, dtype=dtype, device=name_of(gpu))
+            for x in arrays
+        )
+        return _core.run_program(program.code, constants, moved)
+
+    for array in arrays:
+        if isinstance(array, Array):
+            return run_on(_core.gpu_of(array))
+    return place(lambda gpu: run_on(gpu).numpy(), None)
+
+
+def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a version of an elementwise function that makes one pass over memory.
+
+    It may use `+`, `-`, `*`, `/`, `relu` and other fused functions, on its arguments and on
+    numbers. It runs only at the first call, so numbers that change must be arguments. Arguments are
+    positional, and broadcast. If all are host data, the result is a NumPy array.
+    """
+    if not callable(function):
+        raise TypeError(f"fuse takes a function, not {function!r}.")
+    program_for = functools.cache(functools.partial(trace, function))
+
+    @functools.wraps(function)
+    def fused(*arguments: Any) -> Any:
+        is_number = tuple([type(value) in (int, float, bool) for value in arguments])
+        if Value in map(type, arguments):
+            return function(*arguments)
+        if not arguments:
+            raise TypeError("a fused function needs at least one argument.")
+        if not any(is_number):
+            return _run(program_for(is_number), [], arguments)
+        if all(is_number):
+            return fused(*map(np.float64, arguments))
+        numbers = [float(x) for x, number in zip(arguments, is_number, strict=True) if number]
+        inputs = [x for x, number in zip(arguments, is_number, strict=True) if not number]
+        return _run(program_for(is_number), numbers, inputs)
+
+    return fused
+
+
+_relu = fuse(Value._relu)
+
+
+def relu(x: Any) -> Any:
+    """Return max(x, 0) for each element. NaN stays NaN. Host data gives a NumPy array."""
+    return x._relu() if isinstance(x, Array | Value) else _relu(x)

@@ -1,0 +1,159 @@
+"""Sharing memory with other libraries: NumPy, DLPack and __cuda_array_interface__."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from cukernels import _core
+from cukernels._arguments import as_numpy
+from cukernels._dtypes import DEVICE_MEMORY, dtype_code
+from cukernels._placement import backend, name_of, native, resolve
+
+if TYPE_CHECKING:
+    from cukernels._array import Array
+
+_CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED = 1, 2, 3, 13  # DLPack's types of device.
+_NO_WAIT, _LEGACY = -1, 1  # In both protocols, stream 0 is forbidden and 1 is the default stream.
+
+
+def is_host_data(value: object) -> bool:
+    """NumPy's arrays, lists and numbers have no device. Other libraries' arrays have one."""
+    return isinstance(value, np.ndarray | np.generic) or not (
+        hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
+    )
+
+
+def from_host(value: Any, dtype: DTypeLike | None = None) -> Array:
+    """Return host data as an array on the CPU, sharing its memory if that can be done."""
+    host = as_numpy(value, "the input")
+    if host.dtype.kind not in "fiub":
+        raise TypeError(
+            f"an array holds real numbers, not {host.dtype} (got {type(value).__name__})."
+        )
+    wanted = host.dtype.newbyteorder("=") if dtype is None else np.dtype(dtype)
+    code = dtype_code(wanted)
+    if host.dtype != wanted or not host.flags.aligned:
+        host = host.astype(wanted)
+    return _core.from_numpy(host, code)
+
+
+def gpu_of(value: Any) -> int | None:
+    """Return where another library's array is."""
+    if not hasattr(value, "__dlpack__"):
+        address = value.__cuda_array_interface__["data"][0]
+        if not address or backend() != "cuda":
+            return resolve("cuda")
+        return resolve(name_of(_core.gpu_holding(address)))
+    kind, ordinal = value.__dlpack_device__()
+    if kind in (_CPU, _CUDA_HOST):
+        return None
+    if kind not in (_CUDA, _CUDA_MANAGED):
+        raise ValueError(
+            f"the array is on a device of DLPack type {kind}, which is neither the CPU nor an "
+            "NVIDIA GPU. Move it to one of those first."
+        )
+    return resolve(name_of(ordinal))
+
+
+def from_foreign(value: Any) -> Array:
+    """Share another library's array. The current stream waits for the work that produces it."""
+    gpu = gpu_of(value)
+    if not hasattr(value, "__dlpack__"):
+        return _from_interface(value, native(gpu))
+    stream = None if gpu is None else native(gpu).current_stream().handle() or _LEGACY
+    try:
+        capsule = value.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:  # A producer from before DLPack 1.0.
+        capsule = value.__dlpack__(stream=stream)
+    return _core.from_dlpack(capsule, native(gpu))
+
+
+def _from_interface(value: Any, gpu: _core.Backend) -> Array:
+    interface = value.__cuda_array_interface__
+    dtype, shape, strides = (
+        np.dtype(interface["typestr"]),
+        interface["shape"],
+        interface.get("strides"),
+    )
+    code = dtype_code(dtype)
+    if interface.get("mask") is not None:
+        raise ValueError("a masked array cannot be shared. Fill in its masked elements first.")
+    if strides is not None:
+        if len(strides) != len(shape) or any(stride % dtype.itemsize for stride in strides):
+            raise ValueError(f"strides {strides} do not step whole {dtype} items. Pass a copy.")
+        strides = [stride // dtype.itemsize for stride in strides]
+    if stream := interface.get("stream"):
+        gpu.current_stream().follow(gpu.adopt_stream(stream, None))
+    address, read_only = interface["data"]
+    return _core.from_address(gpu, address, code, shape, strides, bool(read_only), value)
+
+
+def to_interface(array: Array) -> dict[str, Any]:
+    gpu = _core.gpu_of(array)
+    if gpu is None:
+        raise AttributeError("an array on the CPU has no __cuda_array_interface__.")
+    _core.hand_to_current_stream(array)
+    return {
+        "version": 3,
+        "shape": array.shape,
+        "typestr": array.dtype.str,
+        "strides": None if _core.contiguous(array) else array.strides,
+        "data": (_core.address(array) if array.size else 0, _core.read_only(array)),
+        "stream": native(gpu).current_stream().handle() or _LEGACY,
+    }
+
+
+def dlpack_device(array: Array) -> tuple[int, int]:
+    """Few consumers take DLPack's own types for pinned and unified memory."""
+    gpu = _core.gpu_of(array)
+    return (_CPU, 0) if gpu is None or array.memory == "pinned" else (_CUDA, gpu)
+
+
+def to_dlpack(
+    array: Array,
+    stream: int | None,
+    max_version: tuple[int, int] | None,
+    dl_device: tuple[int, int] | None,
+    copy: bool | None,
+) -> Any:
+    versioned = max_version is not None and max_version[0] >= 1
+    here = dlpack_device(array)
+    kind, ordinal = there = here if dl_device is None else (int(dl_device[0]), dl_device[1])
+    if kind not in (_CPU, _CUDA):
+        raise BufferError(f"an array cannot be sent to a device of DLPack type {kind}.")
+    obstacle = ""
+    if there != here:
+        obstacle = "is on another device"
+    elif _core.read_only(array) and not versioned:
+        obstacle = "is read-only, which the consumer's version of DLPack cannot say"
+    elif any(stride < 0 for stride in array.strides):
+        obstacle = "has a negative stride, which ends the process in PyTorch"
+    if obstacle and copy is False:
+        raise BufferError(f"the array must be copied, because it {obstacle}. Allow a copy.")
+    if obstacle or copy:
+        target = native(None if kind == _CPU else resolve(name_of(ordinal)))
+        array = _core.copy(array, target, _core.dtype(array), DEVICE_MEMORY)
+
+    if kind == _CPU and _core.gpu_of(array) is not None:
+        array.numpy()  # Waits for the work on it.
+    elif kind == _CUDA and stream != _NO_WAIT:
+        _hand_over(array, native(ordinal), stream or _LEGACY)
+    return _core.to_dlpack(array, there, versioned, bool(obstacle or copy))
+
+
+def _hand_over(array: Array, gpu: _core.Backend, stream: int) -> None:
+    """Order the consumer's stream after the work on the array."""
+    _core.hand_to_current_stream(array)
+    consumer = gpu.adopt_stream(stream, None)
+    if stream != _LEGACY:
+        # The consumer may destroy this stream, so the array must not remember it.
+        consumer.follow(gpu.current_stream())
+        return
+    consumer.push()
+    try:
+        _core.hand_to_current_stream(array)
+    finally:
+        _core.pop_stream()

@@ -1,0 +1,71 @@
+"""Finds cuBLAS and NVRTC, which are used where they are installed and never required."""
+
+import contextlib
+import ctypes
+import functools
+import glob
+import os
+import sys
+from collections.abc import Iterator
+
+from cukernels import _core
+from cukernels._messages import log
+from cukernels._placement import properties
+
+_COMPANIONS = {"cublas": "libcublasLt.so.{major}", "nvrtc": "libnvrtc-builtins.so.{major}.*"}
+
+
+def folders(kind: str) -> list[str]:
+    """The "lib" or "include" folders of NVIDIA's wheels, and then those of toolkits."""
+    sites = dict.fromkeys(map(os.path.abspath, sys.path))
+    roots = [root for site in sites for root in sorted(glob.glob(f"{glob.escape(site)}/nvidia/*"))]
+    roots += [os.environ.get(name, "") for name in ("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX")]
+    roots += [sys.prefix, "/usr/local/cuda", "/opt/cuda"]
+    patterns = (kind, f"{kind}64", f"targets/*/{kind}")
+    return [
+        f for root in roots if root for p in patterns for f in glob.glob(f"{glob.escape(root)}/{p}")
+    ]
+
+
+def majors(driver: int, capability: tuple[int, int]) -> range:
+    """The releases of CUDA that a driver can run on a GPU, newest first."""
+    return range(min(driver // 1000, 12) if capability < (7, 5) else driver // 1000, 10, -1)
+
+
+def _attempts(name: str, releases: range) -> Iterator[tuple[str, int]]:
+    sonames = {major: f"lib{name}.so.{major}" for major in releases}
+    if name == "nvrtc" and 11 in sonames:
+        sonames[11] += ".2"
+    # A copy that PyTorch or another library has loaded is the one to share.
+    yield from ((soname, os.RTLD_NOLOAD) for soname in sonames.values())
+    places = folders("lib")
+    for major, soname in sonames.items():
+        for folder in (f for f in places if os.path.exists(f"{f}/{soname}")):
+            companion = _COMPANIONS[name].format(major=major)
+            for path in glob.glob(f"{glob.escape(folder)}/{companion}"):
+                with contextlib.suppress(OSError):
+                    ctypes.CDLL(path)
+            yield f"{folder}/{soname}", 0
+        yield soname, 0
+
+
+@functools.cache
+def load(name: str, releases: range) -> ctypes.CDLL | None:
+    for path, mode in _attempts(name, releases):
+        with contextlib.suppress(OSError):
+            library = ctypes.CDLL(path, mode)
+            log.debug("using %s", path)
+            return library
+    log.debug("lib%s was not found for CUDA %s", name, list(releases))
+    return None
+
+
+@functools.cache
+def offer_cublas() -> None:
+    """Tell the native module, at the first product, about a cuBLAS that suits every GPU."""
+    setting = os.environ.get("CUKERNELS_CUBLAS", "").strip().lower() or "auto"
+    if setting not in ("auto", "off"):
+        raise ValueError(f"CUKERNELS_CUBLAS must be auto or off, not {setting!r}.")
+    oldest = min(properties(gpu)[1] for gpu in range(_core.gpu_count()))
+    library = load("cublas", majors(_core.driver_version(), oldest)) if setting == "auto" else None
+    _core.use_cublas(library._handle if library else 0)

@@ -1,0 +1,174 @@
+"""The user's kernels: finding one by name, and launching it."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Protocol, SupportsIndex
+
+from cukernels import _core
+from cukernels._arguments import as_integer, as_shape
+from cukernels._array import Array
+from cukernels._errors import NoDeviceError
+from cukernels._image import checked_image
+from cukernels._launch_arguments import pack
+from cukernels._placement import DeviceLike, name_of, native, resolve
+from cukernels._stream import Stream
+
+Extent = tuple[int, ...]
+
+_MAX_GRID, _MAX_BLOCK = (2**31 - 1, 65535, 65535), (1024, 1024, 64)
+
+
+class Loaded(Protocol):
+    """Code on a GPU, or its emulation on the CPU."""
+
+    def kernels(self) -> list[tuple[str, str]]: ...
+    def find(self, symbol: str, /) -> Any: ...
+    def launch(
+        self,
+        function: Any,
+        grid: Extent,
+        block: Extent,
+        shared_bytes: int,
+        values: list[bytes],
+        arrays: tuple[Array, ...],
+        /,
+    ) -> None: ...
+
+
+def _extent(value: object, name: str, limits: Extent) -> Extent:
+    extent = as_shape(value, name)
+    if not 1 <= len(extent) <= 3 or not all(
+        1 <= n <= most for n, most in zip(extent, limits, strict=False)
+    ):
+        raise ValueError(
+            f"{name} must be one to three numbers from 1 up to {limits}, not {value!r}."
+        )
+    return (*extent, 1, 1)[:3]
+
+
+class Kernel:
+    """A `__global__` function of a Module."""
+
+    __module__ = "cukernels"
+
+    def __init__(self, module: Module, name: str, function: Any) -> None:
+        self._module, self._name, self._function = module, name, function
+
+    def launch(
+        self,
+        grid: SupportsIndex | Iterable[SupportsIndex],
+        block: SupportsIndex | Iterable[SupportsIndex],
+        *args: Any,
+        stream: Stream | None = None,
+        shared_memory: SupportsIndex = 0,
+    ) -> None:
+        """Queue the kernel on `stream`, or on the current stream.
+
+        An array passes its address, and None a null pointer. A Python int or float becomes an
+        integer or a float of the parameter's size. A NumPy scalar, a ctypes value or bytes pass as
+        they are. `shared_memory` is the bytes of `extern __shared__` memory for each block.
+        """
+        function, gpu = self._function, self._module._gpu
+        blocks, threads = _extent(grid, "grid", _MAX_GRID), _extent(block, "block", _MAX_BLOCK)
+        if math.prod(threads) > function.max_threads:
+            raise ValueError(
+                f"a block of {self._name} can have {function.max_threads} threads, not "
+                f"{math.prod(threads)}. Use smaller blocks, and more of them."
+            )
+        shared = as_integer(shared_memory, "shared_memory", 0)
+        if shared > function.max_shared_bytes:
+            raise ValueError(
+                f"{self._name} can have {function.max_shared_bytes} bytes of shared_memory on "
+                f"{name_of(gpu)}, not {shared}."
+            )
+        if stream is not None:
+            stream = Stream.from_external(stream, device=name_of(gpu))
+            if stream._gpu != gpu:
+                raise ValueError(
+                    f"the stream is on {stream.device}, and the kernel on {name_of(gpu)}."
+                )
+        with stream or contextlib.nullcontext():
+            values, arrays = pack(self._name, args, function.parameter_sizes, gpu)
+            self._module._loaded.launch(function, blocks, threads, shared, values, arrays)
+
+    def __repr__(self) -> str:
+        return f"<Kernel {self._name} on {self._module.device}>"
+
+
+def _plain_name(declaration: str) -> str:
+    """From "void ns::f<float>(float*)" to "ns::f<float>"."""
+    name = declaration.replace("(anonymous namespace)::", "").removeprefix("void ")
+    depth = 0
+    for at in range(len(name))[::-1] if name.endswith(")") else ():
+        depth += (name[at] == ")") - (name[at] == "(")
+        if depth == 0:
+            return name[:at]
+    return name
+
+
+class Module:
+    """Kernels that are loaded on one device, from `load_module` or `compile`."""
+
+    __module__ = "cukernels"
+
+    def __init__(self, loaded: Loaded, gpu: int | None) -> None:
+        self._loaded, self._gpu = loaded, gpu
+        self._names = {symbol: _plain_name(text) for symbol, text in loaded.kernels()}
+        self._functions: dict[str, Any] = {}
+
+    @property
+    def device(self) -> str:
+        """Where its kernels run: "cpu" or "cuda:N"."""
+        return name_of(self._gpu)
+
+    def __getitem__(self, name: str) -> Kernel:
+        """Return a kernel by its symbol, or by its C++ name, such as "ns::scale<float>"."""
+        if not isinstance(name, str):
+            raise TypeError(f"a kernel is named by a string, not {name!r}.")
+        if name not in self._functions:
+            self._functions[name] = self._find(name)
+        return Kernel(self, name, self._functions[name])
+
+    def _find(self, name: str) -> Any:
+        squeezed = re.sub(r"\s", "", name)
+        symbols = [s for s, plain in self._names.items() if plain.replace(" ", "") == squeezed]
+        if len(symbols) > 1 and name not in self._names:
+            raise ValueError(f"{name} is overloaded. Use one of its symbols: {', '.join(symbols)}.")
+        symbol = name if name in self._names or not symbols else symbols[0]
+        if "\0" not in symbol and (function := self._loaded.find(symbol)):
+            return function
+        if self._names:
+            cure = f"It has {', '.join(sorted(self._names.values()))}."
+        else:
+            cure = 'Declare it extern "C" __global__, or use its mangled symbol.'
+        raise KeyError(f"the module has no kernel {name!r}. {cure}")
+
+    def __repr__(self) -> str:
+        return f"<Module on {self.device}: {', '.join(sorted(self._names.values()))}>"
+
+
+def load_module(code: str | os.PathLike[str] | bytes, *, device: DeviceLike = None) -> Module:
+    """Load PTX, a cubin or a fat binary on a GPU, from the path of a file or from its bytes."""
+    if isinstance(code, bytes | bytearray | memoryview):
+        image = checked_image(bytes(code), "the code")
+    elif isinstance(code, str) and "\n" in code:
+        raise ValueError(
+            "a string is a path. Pass PTX as text.encode(), or CUDA C++ to ck.compile."
+        )
+    elif isinstance(code, str | os.PathLike):
+        image = checked_image(Path(code).read_bytes(), os.fspath(code))
+    else:
+        raise TypeError(f"load_module takes a path or bytes, not {type(code).__name__}.")
+    gpu = resolve(device)
+    if gpu is None:
+        raise NoDeviceError(
+            "PTX and machine code run only on a GPU, and the device is cpu. ck.compile runs "
+            "CUDA C++ source on either."
+        )
+    return Module(_core.load_module(native(gpu), image), gpu)

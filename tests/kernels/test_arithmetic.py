@@ -1,0 +1,130 @@
+"""Elementwise arithmetic, which equals NumPy's bit for bit."""
+
+import operator
+import threading
+
+import numpy as np
+import pytest
+
+import cukernels as ck
+from array_reference import assert_same, random_pair, random_shape
+
+pytestmark = [pytest.mark.usefixtures("on"), pytest.mark.filterwarnings("ignore:.* encountered in")]
+
+OPERATORS = [operator.add, operator.sub, operator.mul, operator.truediv]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_layouts_and_types_broadcast(seed, floats):
+    rng = np.random.default_rng(seed)
+    for _ in range(20):
+        shape = random_shape(rng)
+        shapes = [[n if rng.random() < 0.8 else 1 for n in shape] for _ in range(2)]
+        x, a = random_pair(rng, shapes[0], floats)
+        other = floats if rng.random() < 0.6 else rng.choice(["f2", "f4", "f8", "i4", "i8"])
+        y, b = random_pair(rng, shapes[1][rng.integers(len(shape) + 1) :], other)
+        dtype = np.promote_types(x.dtype, y.dtype)
+        x, y = x.astype(dtype), y.astype(dtype)
+        for compute in OPERATORS:
+            assert_same(compute(a, b), compute(x, y))
+            assert_same(compute(b, a), compute(y, x))
+
+
+@pytest.mark.parametrize("size", [1, 7, 8, 1023, 1025, 300_001])
+def test_flat_arrays_and_python_numbers(size, floats):
+    x, y = np.random.default_rng(size).standard_normal((2, size)).astype(floats)
+    a, b = ck.asarray(x), ck.asarray(y)
+    for compute in OPERATORS:
+        assert_same(compute(a, b), compute(x, y))
+        assert_same(compute(a, 0.1), compute(x, floats.type(0.1)))
+        assert_same(compute(3, a), compute(floats.type(3), x))
+    assert_same(-a, -x)
+    assert_same(ck.relu(a), np.maximum(x, 0))
+
+
+def test_large_transposed_and_broadcast_operands():
+    x = np.random.default_rng(0).standard_normal((601, 601), dtype="f4")
+    a = ck.asarray(x)
+    assert_same(a.T + a, x.T + x)
+    assert_same(a * x[0] - x[:, :1], x * x[0] - x[:, :1])
+
+
+def test_special_values(floats):
+    info = np.finfo(floats)
+    x = np.array([np.nan, np.inf, -np.inf, 0.0, -0.0, info.max, info.smallest_subnormal], floats)
+    a = ck.asarray(x)
+    for compute in OPERATORS:
+        assert_same(compute(a.reshape(-1, 1), a), compute(x[:, None], x))
+    assert_same(ck.relu(a), np.maximum(x, 0))
+
+
+def test_host_operands_work_on_either_side_and_decide_the_type():
+    x = np.float32([1, 2, 3])
+    a = ck.asarray(x)
+    assert_same(x - a * 2, -x)
+    assert_same(a + [1, 2, 3], x.astype("f8") * 2)  # noqa: RUF005
+    assert_same(a * (x > 1), x * (x > 1))
+    assert_same(np.float32(0.1) / a, np.float32(0.1) / x)
+    assert_same(a * np.float64(0.1), x.astype("f8") * 0.1)
+    assert_same(ck.asarray([1, 2]) / np.float32(2), [0.5, 1.0])
+
+
+def test_in_place_operators_write_through_views():
+    x = np.arange(9, dtype="f4").reshape(3, 3)
+    a = ck.asarray(x.copy())
+    view = a.T
+    view += a
+    view *= np.float64([1, 2, 3])
+    view -= 1
+    view /= 2
+    assert_same(a.T, (((x.T + x) * [1, 2, 3] - 1) / 2).astype("f4"))
+    with pytest.raises(ValueError, match="cannot be written"):
+        view += ck.zeros((2, 3, 3))
+
+
+def test_host_data_gives_numpy():
+    result = ck.relu(np.float32([-1, 2]))
+    np.testing.assert_array_equal(result, np.float32([0, 2]), strict=True)
+    assert type(result) is np.ndarray
+    assert ck.relu(-3.0) == 0
+
+
+def test_threads_compute_together(on):
+    x = np.arange(20_000.0)
+    shared, results = ck.asarray(x), {}
+
+    def work(number):
+        with ck.Stream(device=on):
+            results[number] = [(shared * number + shared).sum().item() for _ in range(10)]
+
+    threads = [threading.Thread(target=work, args=(number,)) for number in range(4)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert results == {number: [x.sum() * (number + 1)] * 10 for number in range(4)}
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: ck.zeros(2) + ck.zeros(3), ValueError, r"\(2,\) and \(3,\) do not broadcast"),
+        (lambda: ck.asarray([1]) + ck.asarray([1]), TypeError, "takes floats, not int64.*astype"),
+        (lambda: ck.asarray([1]) * 2, TypeError, "takes floats"),
+        (lambda: ck.relu([1]), TypeError, "takes floats"),
+        (lambda: ck.zeros(2) + "a", TypeError, "unsupported operand"),
+        (lambda: ck.zeros(2) * 1j, TypeError, "unsupported operand"),
+        (lambda: ck.zeros(2) + None, TypeError, "unsupported operand"),
+    ],
+)
+def test_wrong_calls_name_the_cause(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
+
+
+@pytest.mark.gpu
+def test_arrays_on_two_devices_do_not_mix():
+    a, b = ck.ones((2, 2), device="cuda"), ck.ones((2, 2), device="cpu")
+    for compute in (operator.add, operator.matmul, ck.fuse(operator.mul)):
+        with pytest.raises(ValueError, match=r'on cpu and on cuda:\d.*\.to\("cpu"\)'):
+            compute(b, a)

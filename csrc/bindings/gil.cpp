@@ -1,7 +1,11 @@
 #include "bindings/gil.h"
 
+#include <pybind11/pybind11.h>
+
 #include <atomic>
 #include <memory>
+
+#include "core/interrupt.h"
 
 namespace ck {
 namespace {
@@ -20,7 +24,28 @@ int release_pending(void*) {
   return 0;
 }
 
+unsigned long main_thread = 0;
+
 }  // namespace
+
+thread_local PyThreadState* released_state = nullptr;
+
+void set_main_thread(unsigned long identifier) { main_thread = identifier; }
+
+void check_interrupt() {
+  using Clock = std::chrono::steady_clock;
+  PyThreadState* const state = released_state;
+  if (!state || PyThread_get_thread_ident() != main_thread) return;
+  // Taking the GIL from a busy thread costs milliseconds.
+  static Clock::time_point next;
+  if (Clock::now() < next) return;
+  PyEval_RestoreThread(state);
+  std::exception_ptr raised;
+  if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(pybind11::error_already_set());
+  released_state = PyEval_SaveThread();
+  next = Clock::now() + std::chrono::milliseconds(50);
+  if (raised) std::rethrow_exception(raised);
+}
 
 Owner owner_needing_gil(void* object, void (*release)(void*)) {
   return Owner(object, [release](void* held) {

@@ -20,6 +20,12 @@ Owner keep_alive(PyObject* object);
 // Makes the calls that were left. The caller has the GIL.
 void release_abandoned();
 
+// Tells check_interrupt() which thread handles signals.
+void set_main_thread(unsigned long identifier);
+
+// This thread's state while it is inside without_gil(), else null.
+extern thread_local PyThreadState* released_state;
+
 // Runs `work` with the GIL released.
 //
 // Before 3.14, Python ends a daemon thread that asks for the GIL during shutdown by unwinding its
@@ -35,12 +41,13 @@ void without_gil(const Work& work) {
   };
 
   std::exception_ptr failure;
-  PyThreadState* const state = PyEval_SaveThread();
+  PyThreadState* const state = released_state = PyEval_SaveThread();
   try {
     work();
   } catch (...) {
     failure = std::current_exception();
   }
+  released_state = nullptr;
   SleepIfUnwound guard;
   PyEval_RestoreThread(state);
   guard.unwound = false;

@@ -44,6 +44,8 @@ PYBIND11_MODULE(_core, m) {
   // pybind11 loads NumPy's API at first use and drops the GIL to do it, in the way that
   // without_gil() exists to avoid. Import is a safe time.
   py::dtype::of<float>();
+  const py::object main_thread = py::module_::import("threading").attr("main_thread")();
+  ck::set_main_thread(main_thread.attr("ident").cast<unsigned long>());
 
   m.def("thread_count", ck::thread_count);
   m.def("instruction_sets", ck::cpu::instruction_sets);

@@ -1,10 +1,12 @@
 """Building for aarch64 on x86-64, and running the result in an aarch64 Python under qemu."""
 
+import sys
 import sysconfig
 
 import pytest
 
 from harness import REPOSITORY, run
+from test_emulated_kernels import PRELUDE
 
 pytestmark = [pytest.mark.full, pytest.mark.xdist_group("cross")]
 
@@ -26,15 +28,31 @@ def cross(tiny):
     return tiny
 
 
+def arm_python(folder):
+    """Its command."""
+    python = f"python={sysconfig.get_python_version()}"
+    channel = ["--override-channels", "-c", "conda-forge", "--platform", "linux-aarch64"]
+    run("micromamba", "create", "-y", "--no-pyc", "-p", folder / "arm", *channel, python)
+    qemu = [TOOLS / "usr/bin/qemu-aarch64-static", "-L", TOOLS / "usr/aarch64-linux-gnu"]
+    return [*qemu, folder / "arm/bin/python"]
+
+
 def test_the_cpu_module_runs_on_the_compilers_processor(cross, tmp_path):
     wheel = cross.build(CUWHEEL_CUDA="off")
     assert wheel.path.name.endswith("-linux_aarch64.whl")
-    python = f"python={sysconfig.get_python_version()}"
-    channel = ["--override-channels", "-c", "conda-forge", "--platform", "linux-aarch64"]
-    run("micromamba", "create", "-y", "--no-pyc", "-p", tmp_path / "arm", *channel, python)
-    qemu = [TOOLS / "usr/bin/qemu-aarch64-static", "-L", TOOLS / "usr/aarch64-linux-gnu"]
-    said = run(*qemu, tmp_path / "arm/bin/python", "-c", RUN, cwd=wheel.site).stdout
+    said = run(*arm_python(tmp_path), "-c", RUN, cwd=wheel.site).stdout
     assert said == "aarch64 cpu 42\n"
+
+
+def test_emulated_kernels_agree_with_numpy_on_that_processor(cross, copy_project, tmp_path):
+    project = copy_project("emulated")
+    project.env = cross.env
+    wheel = project.build(CUWHEEL_CUDA="off")
+    code = f"{PRELUDE}for name in CASES: check(module, name)\nprint(os.uname().machine)"
+    pip = [sys.executable, "-m", "pip", "install", "--only-binary=:all:", "--target", wheel.site]
+    run(*pip, "--platform", "manylinux_2_28_aarch64", "numpy", "pytest")
+    said = run(*arm_python(tmp_path), "-c", code, cwd=wheel.site).stdout
+    assert said == "aarch64\n"
 
 
 def test_a_toolkit_without_that_processor_says_what_it_lacks(cross):

@@ -114,3 +114,10 @@ def test_another_toolkits_headers_in_the_environment_are_not_used(tiny):
     tiny.append("src/module.cpp", f"#include <first.h>\n#include <second.h>\n{uses}")
     wheel = tiny.build(CXXFLAGS=f"-I{tiny.root}/first", CPATH=tiny.root / "second")
     assert images(wheel.binary("cuda")) == ["sm_90.cubin"]
+
+
+def test_the_emulation_takes_nvccs_macros_and_headers_and_nothing_else():
+    nvcc = ["-DA=1,B", "-D", "C", "--define-macro=D=2", "-Iinc", "-include", "x.h", "-O2"]
+    nvcc += ["--use_fast_math", "-Xptxas", "-DNOT_OURS", "-UE"]
+    expected = "-DA=1 -DB -D C -D D=2 -Iinc -include x.h -UE"
+    assert _flags.for_preprocessor(nvcc) == expected.split()

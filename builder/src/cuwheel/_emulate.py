@@ -1,7 +1,6 @@
 """`cuwheel emulate`: one CUDA source as a library for the CPU, with a table of its kernels."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,7 +27,7 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
     if output.exists() and output.samefile(source):
         raise UserError(f"{output} is the source. Give the library another name.")
     host = next(_toolchain.hosts(_settings.load({}, os.environ, {})))
-    flags = [*host.command, *_host.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
+    flags = [*_host.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
     flags += [*_emulation.CODE_FLAGS, *_emulation.HOST_FLAGS, *options]
     if cccl := _cccl.include_dir(None):
         flags += ["-idirafter", cccl]
@@ -37,28 +36,19 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
     # Beside the output, which is then replaced whole: a process may have the old one loaded.
     with tempfile.TemporaryDirectory(dir=output.absolute().parent) as folder:
         raw, rewritten, library = (Path(folder, name) for name in ("cuda.ii", "cpu.ii", "cpu.so"))
-        if not _run(*flags, *_emulation.PREPROCESS, "-include", table, relative(source), "-o", raw):
+        inputs = [*_emulation.PREPROCESS, "-include", table, relative(source)]
+        if not _run(*host.command, *flags, *inputs, "-o", raw):
             return False
         try:
             rewrite_file(raw, rewritten, list_kernels=True)
         except Refusal as refusal:
             print(f"{refusal}.\n{_WAY_OUT}", file=sys.stderr)
             return False
-        compiler, rest = flags[: len(host.command)], flags[len(host.command) :]
-        if not _run(
-            *compiler,
-            *_emulation.PREPROCESSED,
-            rewritten,
-            "-x",
-            "none",
-            *rest,
-            *link,
-            "-pipe",
-            "-o",
-            library,
-        ):
+        # The options come after the source, for the libraries among them.
+        inputs = [*host.for_preprocessed(), str(rewritten), "-x", "none"]
+        if not _run(*host.command, *inputs, *flags, *link, "-pipe", "-o", library):
             return False
-        shutil.move(library, output)
+        library.replace(output)
     return True
 
 

@@ -50,6 +50,11 @@ class Host:
     def if_gcc(self, *flags: str) -> tuple[str, ...]:
         return flags if re.match(r"\S*[gc]\+\+\S* \(", self.version) else ()
 
+    def for_preprocessed(self) -> tuple[str, ...]:
+        """To compile preprocessed C++, with the options that it was preprocessed with."""
+        quiet = ("-Qunused-arguments", "-Wno-parentheses-equality") * ("clang" in self.version)
+        return (*quiet, "-x", "c++-cpp-output")
+
     def find_file(self, name: str) -> str | None:
         """A file on the compiler's own library path."""
         path = ask(*self.command, f"-print-file-name={name}").strip()

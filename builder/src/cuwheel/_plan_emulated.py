@@ -41,7 +41,9 @@ def compile_task(context: Context, target: Target, source: str) -> Task:
     commands = (
         (*flags, *_emulation.PREPROCESS, source, *_plan_host.depfile(raw), "-o", raw),
         (python, "-I", "-S", "-c", _REWRITE, os.path.dirname(_emulation.FOLDER), raw, rewritten),
-        context.launch(*flags, *_emulation.PREPROCESSED, "-c", rewritten, "-o", output),
+        context.launch(
+            *flags, *context.toolchain.host.for_preprocessed(), "-c", rewritten, "-o", output
+        ),
     )
     stem = os.path.splitext(os.path.basename(source))[0]
     return Task(

@@ -25,4 +25,3 @@ PREPROCESS = (
     "-x",
     "c++",
 )
-PREPROCESSED = ("-x", "c++-cpp-output")

@@ -29,10 +29,11 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
     for kernel in kernels:
         if kernel.body:
             _wrap_body(tokens, kernel)
-        if list_kernels:
-            _list(tokens, kernel)
+    for kernel in [*kernels, *syntax.bare_instantiations(tokens, kernels)] * list_kernels:
+        _list(tokens, kernel)
     in_kernels = {at for kernel in kernels for at in kernel.body}
     on_device = {at for function in functions for at in function.body}
+    declared: set[str] = set()
     _let_others_run(tokens, functions)
     for at, word in enumerate(tokens.words):
         if word in (GLOBAL, DEVICE):
@@ -40,7 +41,7 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
         elif word == BOUNDS:
             tokens.remove(at, tokens.after(at + 1))
         elif word == SHARED:
-            _shared(tokens, at, at in in_kernels)
+            _shared(tokens, at, at in in_kernels, set() if at in on_device else declared)
         elif word == "<<<" and tokens[at - 1] != "operator":
             if at in on_device:
                 raise tokens.refusal(at, "a launch from device code cannot be emulated")
@@ -88,8 +89,7 @@ def _wrap_body(tokens: Tokens, kernel: Function) -> None:
     tokens.prepend(kernel.body[-1], "}});")
     for at in kernel.body:
         if tokens[at] in ("__func__", "__FUNCTION__"):
-            name = tokens[syntax.name_start(tokens, kernel.parameters - 1)]
-            tokens.replace(at, f'"{name}"')
+            tokens.replace(at, f'"{syntax.short_name(tokens, kernel)}"')
 
 
 def _starts_function(tokens: Tokens, at: int) -> bool:
@@ -99,7 +99,7 @@ def _starts_function(tokens: Tokens, at: int) -> bool:
     return tokens[at] in ("struct", "class", "union")
 
 
-def _shared(tokens: Tokens, marker: int, in_kernel: bool) -> None:
+def _shared(tokens: Tokens, marker: int, in_kernel: bool, declared: set[str]) -> None:
     start, end = syntax.statement_start(tokens, marker), tokens.find(marker, ";")
     storage = [at for at in range(start, end) if tokens[at] in ("extern", "static", "thread_local")]
     if not any(tokens[at] == "extern" for at in storage):
@@ -112,6 +112,11 @@ def _shared(tokens: Tokens, marker: int, in_kernel: bool) -> None:
             count = f"(void)::cuwheel::counted<cuwheel_tag, {layout}>;"
             tokens.append(end, f" struct {layout} {{ {members}; }}; {count}")
         return
+    declaration = " ".join([*syntax.namespaces(tokens, start), *tokens.words[start:end]])
+    if declaration in declared:  # Headers repeat them, which a reference cannot be.
+        tokens.remove(start, end + 1)
+        return
+    declared.add(declaration)
     # Each name becomes a reference to the system thread's buffer.
     for at in storage:
         tokens.remove(at, at + 1)

@@ -1,6 +1,6 @@
 """Finding CUDA's constructs among the tokens, with as little of C++'s grammar as will do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cuwheel._emulation.tokens import Tokens
@@ -57,6 +57,21 @@ def _function(tokens: Tokens, marker: int) -> Function | None:
             end = tokens.after(end)
     body = range(end, tokens.after(end) if tokens[end] == "{" else end)
     return Function(statement_start(tokens, marker), marker, at, body)
+
+
+def bare_instantiations(tokens: Tokens, kernels: Sequence[Function]) -> Iterator[Function]:
+    """Explicit instantiations of kernels that do not repeat `__global__`."""
+    names = {short_name(tokens, kernel) for kernel in kernels}
+    for at, word in enumerate(tokens.words):
+        if word == "template" and tokens[at + 1] == "void" and tokens[at + 2] != GLOBAL:
+            found = _function(tokens, at + 1)
+            if found and short_name(tokens, found) in names:
+                yield found
+
+
+def short_name(tokens: Tokens, function: Function) -> str:
+    last = function.parameters - 1
+    return tokens[tokens.opening_angle(last) - 1 if tokens[last] == ">" else last]
 
 
 def name_start(tokens: Tokens, at: int) -> int:

@@ -18,6 +18,7 @@
 #include "cuwheel/device.h"
 #include "cuwheel/intrinsics.h"
 #include "cuwheel/launch.h"
+#include "cuwheel/memory_3d.h"
 #include "cuwheel/memory_pools.h"
 #include "cuwheel/qualifiers.h"
 #include "cuwheel/streams.h"

@@ -1,6 +1,7 @@
 // The mathematics that CUDA adds to the C library's. The fast approximations are exact here.
 #pragma once
 
+#include <fenv.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -47,6 +48,33 @@ inline double cos_of_half_turns(double x) {
   return size < 0.25 ? cos(kPi * size) : sin(kPi * (0.5 - size));
 }
 
+// By Newton's method on the logarithm, which is concave, from a start that is never too low.
+inline double inverse_erfc(double y) {
+  if (y > 1) return -inverse_erfc(2 - y);
+  if (!(y > 0)) return y == 0 ? INFINITY : NAN;
+  double x = sqrt(-log(y));
+  for (int i = 0; i < 7; ++i) x += log(erfc(x) / y) * erfc(x) / exp(-x * x) * sqrt(kPi) / 2;
+  return x;
+}
+inline double inverse_erf(double y) {
+  if (fabs(y) > 0.5) return copysign(inverse_erfc(1 - fabs(y)), y);
+  double x = 0;  // Here, 1 - y would lose the digits of a small y.
+  for (int i = 0; i < 6; ++i) x += (y - erf(x)) * exp(x * x) * sqrt(kPi) / 2;
+  return x;
+}
+
+// The volatile copies keep the compiler from moving the arithmetic past a change of mode.
+template <class Result, class Operation, class T>
+Result rounded(int mode, Operation operation, T first, T second = 0, T third = 0) {
+  if (mode == FE_TONEAREST) return operation(first, second, third);
+  const int before = fegetround();
+  fesetround(mode);
+  const volatile T a = first, b = second, c = third;
+  const volatile Result result = operation(a, b, c);
+  fesetround(before);
+  return result;
+}
+
 }  // namespace cuwheel CUWHEEL_PRIVATE
 
 template <class A, class B, class T = cuwheel::Common<A, B>>
@@ -76,24 +104,41 @@ constexpr T max(A a, B b) {
   inline To name##_rz(From x) { return cuwheel::saturate<To>(trunc(x)); }     \
   inline To name##_ru(From x) { return cuwheel::saturate<To>(ceil(x)); }      \
   inline To name##_rd(From x) { return cuwheel::saturate<To>(floor(x)); }
-#define CUWHEEL_CONVERSIONS(name, Integer)                         \
-  CUWHEEL_ROUNDINGS(__float2##name, Integer, float)                \
-  CUWHEEL_ROUNDINGS(__double2##name, Integer, double)              \
-  inline float __##name##2float_rn(Integer x) { return float(x); } \
-  inline double __##name##2double_rn(Integer x) { return double(x); }
-#define CUWHEEL_ARITHMETIC(letter, T)                     \
-  inline T __##letter##add_rn(T a, T b) { return a + b; } \
-  inline T __##letter##sub_rn(T a, T b) { return a - b; } \
-  inline T __##letter##mul_rn(T a, T b) { return a * b; } \
-  inline T __##letter##div_rn(T a, T b) { return a / b; } \
-  inline T __##letter##rcp_rn(T x) { return 1 / x; }      \
-  inline T __##letter##sqrt_rn(T x) { return sqrt(x); }
+#define CUWHEEL_ROUNDED(name, mode, Result, parameters, expression, ...)              \
+  CUWHEEL_FUNCTION(Result, name, parameters,                                          \
+                   cuwheel::rounded<Result>(                                          \
+                       mode,                                                          \
+                       [](auto x, [[maybe_unused]] auto y, [[maybe_unused]] auto z) { \
+                         return Result(expression);                                   \
+                       },                                                             \
+                       __VA_ARGS__))
+#define CUWHEEL_MODES(name, ...)                         \
+  CUWHEEL_ROUNDED(name##_rn, FE_TONEAREST, __VA_ARGS__)  \
+  CUWHEEL_ROUNDED(name##_rz, FE_TOWARDZERO, __VA_ARGS__) \
+  CUWHEEL_ROUNDED(name##_ru, FE_UPWARD, __VA_ARGS__)     \
+  CUWHEEL_ROUNDED(name##_rd, FE_DOWNWARD, __VA_ARGS__)
+#define CUWHEEL_CONVERSIONS(name, Integer)                  \
+  CUWHEEL_ROUNDINGS(__float2##name, Integer, float)         \
+  CUWHEEL_ROUNDINGS(__double2##name, Integer, double)       \
+  CUWHEEL_MODES(__##name##2float, float, (Integer a), x, a) \
+  CUWHEEL_MODES(__##name##2double, double, (Integer a), x, a)
+#define CUWHEEL_ARITHMETIC(letter, fused, T)                   \
+  CUWHEEL_MODES(__##letter##add, T, (T a, T b), x + y, a, b)   \
+  CUWHEEL_MODES(__##letter##sub, T, (T a, T b), x - y, a, b)   \
+  CUWHEEL_MODES(__##letter##mul, T, (T a, T b), (x * y), a, b) \
+  CUWHEEL_MODES(__##letter##div, T, (T a, T b), x / y, a, b)   \
+  CUWHEEL_MODES(__##letter##rcp, T, (T a), 1 / x, a)           \
+  CUWHEEL_MODES(__##letter##sqrt, T, (T a), sqrt(x), a)        \
+  CUWHEEL_MODES(fused, T, (T a, T b, T c), fma(x, y, z), a, b, c)
 
 CUWHEEL_REAL(rsqrt, 1 / sqrt(x))
 CUWHEEL_REAL(rcbrt, 1 / cbrt(x))
 CUWHEEL_REAL(exp10, pow(10.0, x))
 CUWHEEL_REAL(sinpi, cuwheel::sin_of_half_turns(x))
 CUWHEEL_REAL(cospi, cuwheel::cos_of_half_turns(x))
+CUWHEEL_REAL(erfinv, cuwheel::inverse_erf(x))
+CUWHEEL_REAL(erfcinv, cuwheel::inverse_erfc(x))
+CUWHEEL_REAL(normcdfinv, -sqrt(2.0) * cuwheel::inverse_erfc(2.0 * x))
 CUWHEEL_REAL(normcdf, erfc(-x / sqrt(2.0)) / 2)
 CUWHEEL_FUNCTION(void, sincos, (double x, double* s, double* c), void((*s = sin(x), *c = cos(x))))
 CUWHEEL_FUNCTION(void, sincos, (float x, float* s, float* c), void((*s = sin(x), *c = cos(x))))
@@ -116,10 +161,14 @@ CUWHEEL_CONVERSIONS(int, int)
 CUWHEEL_CONVERSIONS(uint, unsigned)
 CUWHEEL_CONVERSIONS(ll, long long)
 CUWHEEL_CONVERSIONS(ull, unsigned long long)
-CUWHEEL_ARITHMETIC(f, float)
-CUWHEEL_ARITHMETIC(d, double)
+CUWHEEL_ARITHMETIC(f, __fmaf, float)
+CUWHEEL_ARITHMETIC(d, __fma, double)
+CUWHEEL_MODES(__double2float, float, (double a), x, a)
 #undef CUWHEEL_ARITHMETIC
 #undef CUWHEEL_CONVERSIONS
+#undef CUWHEEL_MODES
+#undef CUWHEEL_ROUNDED
+#undef CUWHEEL_ROUNDINGS
 #undef CUWHEEL_MIN_MAX
 #undef CUWHEEL_REAL
 #undef CUWHEEL_FUNCTION
@@ -139,10 +188,7 @@ CUWHEEL_ARITHMETIC(d, double)
 
 inline float __fdividef(float a, float b) { return a / b; }
 inline float __frsqrt_rn(float x) { return float(1 / sqrt(double(x))); }
-inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
-inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
 inline float __saturatef(float x) { return x > 0 ? min(x, 1.f) : 0.f; }
-inline float __double2float_rn(double x) { return float(x); }
 
 inline int __float_as_int(float x) { return cuwheel::same_bits<int>(x); }
 inline unsigned __float_as_uint(float x) { return cuwheel::same_bits<unsigned>(x); }

@@ -49,6 +49,10 @@ struct Small {
 template <int Fraction>
 struct alignas(4) Pair {
   Small<Fraction> x, y;
+
+  Pair() = default;
+  Pair(Small<Fraction> low, Small<Fraction> high) : x(low), y(high) {}
+  Pair operator-() const { return {-x, -y}; }
 };
 
 #define CUWHEEL_OPERATOR(op)                          \

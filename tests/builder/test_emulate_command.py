@@ -1,0 +1,258 @@
+"""`cuwheel emulate`, and through it what the emulation refuses and reports."""
+
+import ctypes
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cuwheel import _cli, _emulation, _settings, _toolchain
+from cuwheel._build import open_cache
+from harness import environment, exports, run
+
+Sizes = ctypes.c_uint * 3
+Launch = ctypes.CFUNCTYPE(ctypes.c_char_p, Sizes, Sizes, ctypes.c_size_t, ctypes.c_void_p)
+
+SOURCE = """\
+#include "scale.h"
+#define DEFINE(name, op) extern "C" __global__ void name(int* x, char by) { x[threadIdx.x] op by; }
+DEFINE(add, += SCALE *)
+__global__ void declared_only(int);
+namespace a::b { namespace {
+template <class T, int N> __global__ void fill(T* x, T value = 1) { x[threadIdx.x] = N * value; }
+template __global__ void fill<unsigned long, 2>(unsigned long*, unsigned long);
+__global__ void nothing() {}
+} }
+__global__ void check(int x) { assert(x > 0); printf("%s %d\\n", __func__, x); }
+__global__ void trap() { if (threadIdx.x == 3) __trap(); __syncthreads(); }
+__global__ void outside_mask() { __syncwarp(1); }
+__global__ void forever(volatile int* x) { while (threadIdx.x && !*x) {} __syncthreads(); *x = 1; }
+__global__ void odd_ones(int* x, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n || (i > 600 && i % 2)) return; else x[i] += 1;
+  int old = x[i]++;
+  x[i] += old;
+}
+namespace a::b { namespace { template void fill<float, 1>(float*, float); } }
+__global__ void takes_first(int* x) {
+  int old = x[threadIdx.x]++;
+  if (old < 5) x[threadIdx.x] *= 2;
+}
+"""
+
+
+class Kernel(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("parameter_count", ctypes.c_size_t),
+        ("parameter_sizes", ctypes.POINTER(ctypes.c_size_t)),
+        ("launch", Launch),
+    )
+
+    def __call__(self, blocks, threads, *arguments, shared=0):
+        values = [
+            np.array(a.ctypes.data, np.uintp) if np.ndim(a) else np.array(a) for a in arguments
+        ]
+        pointers = (ctypes.c_void_p * len(values))(*(value.ctypes.data for value in values))
+        error = self.launch(Sizes(blocks, 1, 1), Sizes(threads, 1, 1), shared, pointers)
+        return error and error.decode()
+
+
+def kernels_of(path):
+    at = ctypes.CDLL(str(path)).cuwheel_kernel_at
+    at.restype, at.argtypes = ctypes.POINTER(Kernel), [ctypes.c_size_t]
+    found = {}
+    while kernel := at(len(found)):
+        found[kernel.contents.name.decode()] = kernel.contents
+    return found
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("emulate") / 'it\'s a "földer" $x'
+    (folder / "include").mkdir(parents=True)
+    (folder / "include/scale.h").write_text("#define SCALE FACTOR\n")
+    (folder / "k.cu").write_text(SOURCE, encoding="utf-8-sig", newline="\r\n")
+    options = ["-DFACTOR=10", f"-I{folder}/include", "-Wall", "-Wextra", "-Werror"]
+    command = ["emulate", folder / "k.cu", "-o", folder / "k.so", "--", *options]
+    assert run(sys.executable, "-m", "cuwheel", *command, cwd=folder.parent).stdout == ""
+    return folder / "k.so"
+
+
+@pytest.fixture(scope="module")
+def kernels(library):
+    return kernels_of(library)
+
+
+@pytest.fixture
+def emulate(tmp_path, monkeypatch, capfd):
+    """Gives the status and the log."""
+    monkeypatch.chdir(tmp_path)
+
+    def compile_source(text, *options):
+        Path("k.cu").write_text(text)
+        return _cli.main(["emulate", "k.cu", "-o", "k.so", "--", *options]), capfd.readouterr().err
+
+    return compile_source
+
+
+def test_it_lists_kernels_and_instantiations_and_exports_nothing_else(library, kernels):
+    sizes = {name: k.parameter_sizes[: k.parameter_count] for name, k in kernels.items()}
+    assert list(sizes.items())[:4] == [
+        ("add", [8, 1]),
+        ("a::b::fill<unsigned long, 2>", [8, 8]),
+        ("a::b::nothing", []),
+        ("check", [4]),
+    ]
+    assert sizes["a::b::fill<float, 1>"] == [8, 4]
+    assert exports(library) == ["cuwheel_kernel_at"]
+
+
+def test_kernels_take_their_arguments(kernels):
+    x, y = np.arange(4, dtype=np.int32), np.zeros(3, np.uint64)
+    assert kernels["add"](1, 4, x, np.int8(3)) is None
+    assert kernels["a::b::fill<unsigned long, 2>"](1, 2, y, np.uint64(1 << 40)) is None
+    assert (x.tolist(), y.tolist()) == ([30, 31, 32, 33], [1 << 41, 1 << 41, 0])
+
+
+def test_a_vectorised_kernel_runs_each_thread_once(kernels):
+    i = np.arange(1100, dtype=np.int32)
+    x, y = i.copy(), i[:10].copy()
+    assert (
+        kernels["odd_ones"](11, 100, x, np.int32(1030)) is kernels["takes_first"](1, 10, y) is None
+    )
+    np.testing.assert_array_equal(x, np.where((i >= 1030) | (i > 600) & (i % 2 == 1), i, 2 * i + 3))
+    assert y.tolist() == [2, 4, 6, 8, 10, 6, 7, 8, 9, 10]
+
+
+def test_printf_prints(kernels, capfd):
+    assert kernels["check"](1, 2, np.int32(7)) is None
+    ctypes.CDLL(None).fflush(None)
+    assert capfd.readouterr().out == "check 7\n" * 2
+
+
+@pytest.mark.parametrize(
+    "name, threads, shared, message",
+    [
+        ("check", 1, 0, r"k\.cu:10: assertion `x > 0` failed \(block"),
+        ("trap", 8, 0, r"k\.cu:11: .*__trap.*thread 3,0,0"),
+        ("outside_mask", 2, 0, r"k\.cu:12: the mask 0x00000001 leaves out"),
+        ("check", 2000, 0, "1024 threads"),
+        ("check", 1, 1 << 20, "shared memory"),
+    ],
+)
+def test_an_error_is_returned_and_forgotten(name, threads, shared, message, kernels):
+    assert re.search(message, kernels[name](5, threads, np.int32(0), shared=shared))
+    assert kernels["trap"](5, 3) is None
+
+
+@pytest.mark.full
+def test_a_loop_that_waits_for_a_thread_at_a_barrier_ends(kernels):
+    assert "k.cu:13: this loop has waited" in kernels["forever"](1, 2, np.zeros(1, np.int32))
+
+
+IN_KERNEL = "__global__ void k(int* x) {{\n{}\n}}\n"
+LOCKSTEP = "volatile int* v = x; v[threadIdx.x] += v[threadIdx.x + 2];"
+REFUSED = {
+    "ptx": (IN_KERNEL.format('asm volatile("nop;");'), "inline PTX"),
+    "ptx in a method": ('struct S { __device__ S() : a{1} {\nasm("exit;"); } int a; };', "PTX"),
+    "texture": ("\n__global__ void k(cudaTextureObject_t t) {}", "textures"),
+    "dynamic parallelism": (IN_KERNEL.format("k<<<1, 1>>>(x);"), "launch from device code"),
+    "lockstep": (IN_KERNEL.format(LOCKSTEP), "Put __syncwarp() between"),
+    "arch only": (IN_KERNEL.format("#if __CUDA_ARCH__ >= 530\n*x = 1;\n#endif"), "__CUDA_ARCH__"),
+    "atomic on device": (
+        IN_KERNEL.format("#ifdef __CUDA_ARCH__\natomicAdd(x, 1);\n#else\n++*x;\n#endif"),
+        "defined(CUWHEEL_EMULATED)",
+    ),
+    "barrier in a macro": (
+        "\n#ifndef __CUDACC__\n#define SYNC()\n#else\n#define SYNC() __syncthreads()\n#endif\n",
+        "__CUDACC__",
+    ),
+    "cub": ("\n#include <cub/cub.cuh>\n", "CUB"),
+    "thrust::cuda": ("\n#include <thrust/system/cuda/vector.h>\n", "thrust::cuda"),
+    "cublas": ("\n#include <cublas_v2.h>\n", "NVIDIA's libraries"),
+    "tensor cores": ("\n#include <mma.h>\n", "tensor cores"),
+    "groups": ("\n#include <cooperative_groups.h>\n", "cooperative groups"),
+    "syntax": (IN_KERNEL.format("*x = undeclared;"), "undeclared"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_refusal_names_the_line(name, emulate, tmp_path):
+    source, words = REFUSED[name]
+    for header in re.findall("#include <(.*)>", source):
+        (tmp_path / "system" / header).parent.mkdir(parents=True)
+        (tmp_path / "system" / header).touch()
+    status, log = emulate(source, "-isystem", "system")
+    assert status == 1 and re.search(r"^k\.cu:2:(\d+:)? error: ", log, re.M) and words in log, log
+    assert {path.name for path in tmp_path.iterdir()} <= {"k.cu", "system"}
+
+
+def test_what_is_inactive_or_has_a_fallback_is_not_refused(emulate):
+    source = """
+#ifndef CUWHEEL_EMULATED
+#include <mma.h>
+#endif
+#ifdef __CUDACC__
+#define BOTH __host__ __device__
+#else
+#define BOTH
+#endif
+BOTH int bits(int x) {
+#ifdef __CUDA_ARCH__
+  return __popc(x);
+#else
+  return __builtin_popcount(x);
+#endif
+}
+__global__ void k(int* x) {
+#if __CUDA_ARCH__ >= 800
+  asm("popc.b32 %0, %0;" : "+r"(*x));
+#else
+  *x = bits(*x);
+#endif
+  asm volatile("" ::: "memory");
+}
+"""
+    assert emulate(source) == (0, "")
+    x = np.int32([7])
+    assert kernels_of(Path("k.so").absolute())["k"](1, 1, x) is None and x[0] == 3
+
+
+@pytest.mark.parametrize(
+    "source, output", [("none.cu", "k.so"), ("k.cu", "no/k.so"), ("k.cu", "k.cu")]
+)
+def test_a_wrong_call_is_status_2(source, output, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("k.cu").write_text("int x;")
+    assert _cli.main(["emulate", source, "-o", output]) == 2
+    assert Path("k.cu").read_text() == "int x;"
+
+
+def test_the_headers_are_clean_where_warnings_apply():
+    # The public ones declare themselves system headers.
+    headers = sorted(Path(_emulation.INCLUDE, "cuwheel").glob("*.h"))
+    flags = [word for path in headers for word in ("-include", path)]
+    warnings = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
+    assert run("g++", *warnings, *flags, "-x", "c++", "/dev/null").stdout == ""
+
+
+def test_every_enumerator_has_the_toolkits_number(tmp_path):
+    include = ["-include", f"{_emulation.INCLUDE}/cuda_runtime.h"]
+    text = run("g++", "-std=c++17", "-E", "-P", *include, "-x", "c++", "/dev/null").stdout
+    bodies = re.findall(r"enum cuda\w+[^{]*\{([^}]*)\}", text)
+    names = re.findall(r"\bcuda\w+", " ".join(bodies))
+    assert len(names) > 130
+    prints = "".join(f'printf("{name} %d\\n", int({name}));' for name in names)
+    (tmp_path / "a.cpp").write_text(
+        f"#include <stdio.h>\n#include <cuda_runtime.h>\nint main() {{ {prints} }}"
+    )
+    settings = _settings.load({"cuda": "require", "cache-dir": "off"}, {}, {})
+    toolkit = _toolchain.choose(settings, environment(), open_cache(settings, {})).toolkit
+    said = []
+    for folder in (_emulation.INCLUDE, toolkit.include_dirs[0]):
+        run("g++", "-std=c++17", f"-I{folder}", "a.cpp", cwd=tmp_path)
+        said.append(run(tmp_path / "a.out").stdout)
+    assert said[0] == said[1]

@@ -1,0 +1,170 @@
+"""Building projects with `cpu = "emulate"`."""
+
+import re
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from cuwheel import _emulation, _target
+from cuwheel._messages import UserError
+from harness import HIDE_TOOLKITS, REFERENCE, REPOSITORY, TOOLKIT_VARIABLES, run
+
+SCALE = "from tiny._core import scale; print(scale(21))"
+SCAN = """
+#include <numeric>
+#include "ops.h"
+void refproj::cumsum(float* x, std::size_t n) { std::partial_sum(x, x + n, x); }
+"""
+
+
+def emulating(project):
+    project.replace("pyproject.toml", 'cpu-sources = ["src/cpu.cpp"]', 'cpu = "emulate"')
+    project.replace("src/factor.cu", 'const char* backend() { return "cuda"; }', "")
+    project.append("src/scale.cu", 'const char* backend() { return "cuda"; }')
+    project.env["CUWHEEL_CUDA"] = "off"
+    return project
+
+
+@pytest.fixture
+def project(tiny):
+    return emulating(tiny)
+
+
+def test_the_reference_project_needs_no_toolkit_and_one_stand_in(copy_project, tmp_path):
+    project = copy_project(REFERENCE)
+    (project.root / "csrc/cpu.cpp").unlink()
+    project.replace("pyproject.toml", 'cpu-sources = ["csrc/cpu.cpp"]', 'cpu = "emulate"')
+    ask = "from cuwheel import backend; print(*backend.get_requires_for_build_wheel())"
+    hidden = dict.fromkeys(TOOLKIT_VARIABLES)
+    needs = project.run(sys.executable, "-c", HIDE_TOOLKITS + ask, **hidden).stdout.split("\n")[-2]
+    # Unless this environment has the headers already.
+    if "nvidia-cuda-cccl" in needs:
+        run(sys.executable, "-m", "pip", "install", "--target", tmp_path, *needs.split())
+    project.env["PYTHONPATH"] = tmp_path
+
+    message = project.fail(no_toolkit=True)
+    assert "cuda/scan.cu:1" in message and "add a scan.cpp to cpu-sources" in message
+
+    project.write("csrc/scan.cpp", SCAN)
+    project.option('cpu-sources = ["csrc/scan.cpp"]')
+    wheel = project.build(no_toolkit=True)
+    code = (REFERENCE / "check.py").read_text() + "print(refproj._core.__cuwheel__['backend'])"
+    assert wheel.python(code) == "cuda\ncpu"
+
+
+def test_thrust_works_on_its_own_vectors_and_with_kernels(project):
+    project.write(
+        "src/factor.cu",
+        """
+#include <thrust/device_vector.h>
+#include <thrust/sequence.h>
+#include <thrust/transform_reduce.h>
+__global__ void negate(int* x) { x[threadIdx.x] *= -1; }
+static const int sum = [] {
+  thrust::device_vector<int> x(4);
+  thrust::sequence(x.begin(), x.end());
+  negate<<<1, 4>>>(thrust::raw_pointer_cast(x.data()));
+  const auto cube = [] __host__ __device__(int v) { return v * v * v; };
+  return thrust::transform_reduce(x.begin(), x.end(), cube, 0, thrust::plus<int>());
+}();
+__device__ int times_factor(int x) { return sum * x; }
+""",
+    )
+    assert project.build().python(SCALE) == str(21 * -36)
+
+
+def test_the_cache_follows_sources_headers_and_the_emulation_itself(copy_project, tmp_path):
+    project = emulating(copy_project("tiny", 'it\'s a "földer"'))
+    builder = shutil.copytree(REPOSITORY / "builder/src", tmp_path / "a b/site-packages")
+    project.env |= {"PYTHONPATH": builder, "CUWHEEL_CACHE_DIR": tmp_path / "cache"}
+
+    def hits(expected):
+        wheel = project.build()
+        assert wheel.python(SCALE) == expected
+        return int(re.search(r"(\d) of 3 from the cache", wheel.log)[1])
+
+    project.write("src/factor.h", "#define VALUE 2\n")
+    (project.root / "src/factor.cu").write_bytes(
+        b'\xef\xbb\xbf#include "factor.h"\r\n'
+        b"__device__ int times_factor(int x) {\r\n return VALUE * x; }\r\n"
+    )
+    assert hits("42") == 0
+    # As pip's isolation does.
+    builder = project.env["PYTHONPATH"] = (tmp_path / "a b").rename(
+        tmp_path / "c"
+    ) / "site-packages"
+    assert hits("42") == 3
+    project.write("src/factor.h", "#define VALUE 3\n")
+    assert hits("63") == 2
+    for name, comment in {"include/cuwheel/block.h": "//", "tokens.py": "#"}.items():
+        with open(builder / "cuwheel/_emulation" / name, "a") as file:
+            file.write(f"{comment} changed\n")
+        assert hits("63") == 1
+
+
+def test_the_recipe_for_addresssanitizer_finds_the_line(project):
+    recipe = re.search(
+        r"```sh\n(CXXFLAGS=.*?) pip install.*?\n(.*?) pytest",
+        (REPOSITORY / "docs/emulation.md").read_text().replace("\\\n", ""),
+    )
+    project.write(
+        "src/factor.cu",
+        """__global__ void overrun(int* x, int which) {
+  __shared__ int fixed[64];
+  extern __shared__ int dynamic[];
+  __syncthreads();
+  x[threadIdx.x + (which == 5)] = 1;
+  fixed[threadIdx.x + (which == 6)] = 1;
+  dynamic[threadIdx.x + (which == 7)] = 1;
+  __syncthreads();
+  x[threadIdx.x] = fixed[*x] + dynamic[*x];
+}
+static const int done = [] {
+  int* x;
+  cudaMalloc(&x, 256);
+  overrun<<<3, 64, 256>>>(x, atoi(getenv("LINE")));
+  return cudaFree(x);
+}();
+__device__ int times_factor(int x) { return 2 * x; }
+""",
+    )
+    said = run("sh", "-c", f"{recipe[1]} {recipe[2]} env -0").stdout.split("\0")
+    env = dict(item.split("=", 1) for item in said if re.match("CXXF|CUWHEEL|LD_PRE|ASAN", item))
+    running = {name: env.pop(name) for name in ("LD_PRELOAD", "ASAN_OPTIONS")}
+    wheel = project.build(**env)
+    assert wheel.python(SCALE, LINE=0, **running) == "42"
+    for line in (5, 6, 7):
+        report = wheel.python(SCALE, check=False, LINE=line, **running)
+        assert re.search(rf"WRITE of size 4.*\n +#0 .*src/factor\.cu:{line}\b", report), report
+
+
+@pytest.mark.parametrize(
+    "cuda, cpu, built",
+    [
+        (["a/x.cu", "a/y.cu", "glue.cpp"], ["b/x.cpp", "z.c"], "a/y.cu glue.cpp b/x.cpp z.c"),
+        (["a/x.cu", "b/x.cu"], [], "a/x.cu b/x.cu"),
+        (["a/x.cu", "b/x.cu"], ["x.cpp"], None),
+        (["x.cu"], ["a/x.cpp", "b/x.cc"], None),
+    ],
+)
+def test_a_stand_in_replaces_one_source(cuda, cpu, built, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for path in map(Path, cuda + cpu):
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    options = {"name": "m", "cpu": "emulate", "cuda_sources": cuda, "cpu_sources": cpu}
+    if built:
+        assert _target.resolve(_target.declare(options)).sources_for("cpu") == tuple(built.split())
+    else:
+        with pytest.raises(UserError, match=r"ambiguous.*only one pair has the stem x"):
+            _target.resolve(_target.declare(options))
+
+
+def test_the_wheel_of_cuwheel_holds_every_header(cuwheel_links):
+    root = Path(_emulation.FOLDER).parents[1]
+    headers = {str(path.relative_to(root)) for path in Path(_emulation.INCLUDE).rglob("*.h")}
+    with zipfile.ZipFile(next(cuwheel_links.glob("*.whl"))) as wheel:
+        assert headers and headers < set(wheel.namelist())

@@ -88,6 +88,10 @@ inline cudaError_t record(cudaEvent_t event, cudaStream_t stream) {
   return cudaEventRecord(event, stream);
 }
 
+inline cudaError_t free_on(void* data, cudaStream_t stream) {
+  return trace(cudaFreeAsync(data, stream), "%lu frees", number(stream));
+}
+
 inline cudaError_t query() { return getenv("PRETEND_BUSY") ? cudaErrorNotReady : cudaSuccess; }
 
 inline cudaError_t synchronize(cudaStream_t stream) {
@@ -114,8 +118,7 @@ inline cudaError_t synchronize(cudaStream_t stream) {
 #define cudaStreamWaitEvent(stream, event, flags)                             \
   pretend::trace(cudaStreamWaitEvent(stream, event, flags), "%lu follows %s", \
                  pretend::number(stream), pretend::recorded.c_str())
-#define cudaFreeAsync(data, stream) \
-  pretend::trace(cudaFreeAsync(data, stream), "%lu frees", pretend::number(stream))
+#define cudaFreeAsync pretend::free_on
 #define cudaStreamQuery(stream) pretend::query()
 #define cudaEventQuery(event) pretend::query()
 #define cudaStreamSynchronize pretend::synchronize

@@ -8,44 +8,32 @@ namespace ck::cuda {
 namespace {
 
 constexpr unsigned kThreads = 256;
-constexpr unsigned kWarp = 32;
 
-// Contiguous rows, `width` float4s each.
+// Contiguous rows, each of `width` float4s or Half4s.
+template <class Four>
 struct Operand {
-  const float4* data;
+  const Four* data;
   unsigned rows;
   unsigned width;
 
   // Past the end is the last row again, which keeps bounds checks out of the inner loops.
-  __device__ const float4* row(unsigned index) const {
+  __device__ const Four* row(unsigned index) const {
     return data + size_t{min(index, rows - 1)} * width;
   }
 };
 
-Operand operand(Rows rows) {
-  static_assert(kRowAlignment * sizeof(float) == sizeof(float4));
-  return {reinterpret_cast<const float4*>(rows.data), static_cast<unsigned>(rows.rows),
-          static_cast<unsigned>(rows.cols / kRowAlignment)};
-}
+using Queries = Operand<float4>;
 
-template <Score kKind>
-__device__ float accumulate(float a, float b, float sum) {
-  // Expanding l2 into norms and a dot product would cancel badly far from the origin.
-  return kKind == Score::dot ? fmaf(a, b, sum) : fmaf(a - b, a - b, sum);
-}
-
-template <Score kKind>
-__device__ float accumulate(float4 a, float4 b, float sum) {
-  sum = accumulate<kKind>(a.x, b.x, sum);
-  sum = accumulate<kKind>(a.y, b.y, sum);
-  sum = accumulate<kKind>(a.z, b.z, sum);
-  return accumulate<kKind>(a.w, b.w, sum);
+template <class Four>
+Operand<Four> operand(const void* data, size_t rows, size_t cols) {
+  return {static_cast<const Four*>(data), static_cast<unsigned>(rows),
+          static_cast<unsigned>(cols / 4)};
 }
 
 // A team of `lanes` threads, a power of two up to a warp, reads kRows rows straight from memory.
-template <Score kKind, unsigned kQueries, unsigned kRows>
+template <Score kKind, unsigned kQueries, unsigned kRows, class Four>
 __global__ void __launch_bounds__(kThreads)
-    stream_kernel(Operand queries, Operand rows, unsigned lanes, float* __restrict__ out) {
+    stream_kernel(Queries queries, Operand<Four> rows, unsigned lanes, float* __restrict__ out) {
   const unsigned lane = threadIdx.x % lanes;
   const unsigned first_row = (blockIdx.x * (kThreads / lanes) + threadIdx.x / lanes) * kRows;
   const unsigned first_query = blockIdx.y * kQueries;
@@ -57,7 +45,7 @@ __global__ void __launch_bounds__(kThreads)
   for (unsigned col = lane; col < rows.width; col += lanes) {
     float4 row[kRows];
 #pragma unroll
-    for (unsigned r = 0; r < kRows; ++r) row[r] = __ldcs(rows.row(first_row + r) + col);
+    for (unsigned r = 0; r < kRows; ++r) row[r] = widen4(__ldcs(rows.row(first_row + r) + col));
 #pragma unroll
     for (unsigned q = 0; q < kQueries; ++q) {
       const float4 query = __ldg(queries.row(first_query + q) + col);
@@ -99,12 +87,13 @@ struct SlabLoader {
 
   float4 held[kCount / kRowsAtOnce];
 
-  __device__ void fetch(Operand from, unsigned first_row, unsigned first_col) {
+  template <class Four>
+  __device__ void fetch(Operand<Four> from, unsigned first_row, unsigned first_col) {
     const unsigned col = first_col + threadIdx.x % kTileDepth;
 #pragma unroll
     for (unsigned i = 0; i < kCount / kRowsAtOnce; ++i) {
-      const float4* row = from.row(first_row + i * kRowsAtOnce + threadIdx.x / kTileDepth);
-      held[i] = col < from.width ? __ldg(row + col) : float4{};
+      const Four* row = from.row(first_row + i * kRowsAtOnce + threadIdx.x / kTileDepth);
+      held[i] = col < from.width ? widen4(__ldg(row + col)) : float4{};
     }
   }
 
@@ -140,9 +129,9 @@ __device__ void read_patch(const float* line, unsigned patch, float (&values)[kP
   }
 }
 
-template <Score kKind>
+template <Score kKind, class Four>
 __global__ void __launch_bounds__(kThreads, 2)
-    tile_kernel(Operand queries, Operand rows, float* __restrict__ out) {
+    tile_kernel(Queries queries, Operand<Four> rows, float* __restrict__ out) {
   __shared__ __align__(16) SlabLoader<kTileQueries>::Slab query_slab;
   __shared__ __align__(16) SlabLoader<kTileRows>::Slab row_slab;
   const unsigned first_row = blockIdx.x * kTileRows, first_query = blockIdx.y * kTileQueries;
@@ -185,24 +174,26 @@ __global__ void __launch_bounds__(kThreads, 2)
   }
 }
 
-dim3 grid(Operand queries, unsigned block_queries, Operand rows, unsigned block_rows) {
+template <class Four>
+dim3 grid(Queries queries, unsigned block_queries, Operand<Four> rows, unsigned block_rows) {
   return {static_cast<unsigned>(ceil_div(rows.rows, block_rows)),
           static_cast<unsigned>(ceil_div(queries.rows, block_queries))};
 }
 
-template <Score kKind, unsigned kQueries, unsigned kRows>
-void launch_stream(Operand queries, Operand rows, float* out, cudaStream_t stream) {
+template <Score kKind, unsigned kQueries, unsigned kRows, class Four>
+void launch_stream(Queries queries, Operand<Four> rows, float* out, cudaStream_t stream) {
   unsigned lanes = 1;
   while (lanes < kWarp && lanes * 2 <= rows.width) lanes *= 2;
   const dim3 blocks = grid(queries, kQueries, rows, kThreads / lanes * kRows);
   stream_kernel<kKind, kQueries, kRows><<<blocks, kThreads, 0, stream>>>(queries, rows, lanes, out);
 }
 
-template <Score kKind>
-void launch(Operand queries, Operand rows, float* out, cudaStream_t stream) {
+template <Score kKind, class Four>
+void launch(Queries queries, Operand<Four> rows, float* out, cudaStream_t stream) {
   constexpr unsigned kFew = 8;
   if (queries.rows == 1) {
-    launch_stream<kKind, 1, 2>(queries, rows, out, stream);
+    // As many bytes are in flight for either type.
+    launch_stream<kKind, 1, 2 * sizeof(float4) / sizeof(Four)>(queries, rows, out, stream);
   } else if (queries.rows <= 2 * kFew) {
     launch_stream<kKind, kFew, 4>(queries, rows, out, stream);
   } else {
@@ -211,13 +202,24 @@ void launch(Operand queries, Operand rows, float* out, cudaStream_t stream) {
   }
 }
 
+template <class Four>
+void launch(Score kind, Rows queries, StoredRows rows, float* out, cudaStream_t stream) {
+  const Queries left = operand<float4>(queries.data, queries.rows, queries.cols);
+  const Operand<Four> right = operand<Four>(rows.data, rows.rows, rows.format.width);
+  if (kind == Score::dot) {
+    launch<Score::dot>(left, right, out, stream);
+  } else {
+    launch<Score::squared_l2>(left, right, out, stream);
+  }
+}
+
 }  // namespace
 
-void launch_scores(Score kind, Rows queries, Rows rows, float* out, cudaStream_t stream) {
-  if (kind == Score::dot) {
-    launch<Score::dot>(operand(queries), operand(rows), out, stream);
+void launch_scores(Score kind, Rows queries, StoredRows rows, float* out, cudaStream_t stream) {
+  if (rows.format.dtype == DType::float16) {
+    launch<Half4>(kind, queries, rows, out, stream);
   } else {
-    launch<Score::squared_l2>(operand(queries), operand(rows), out, stream);
+    launch<float4>(kind, queries, rows, out, stream);
   }
   check(cudaGetLastError(), "launch the scoring kernel");
 }

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <cuda_runtime.h>
-
-#include "core/vector_store.h"
+#include "terms.cuh"
 
 namespace ck::cuda {
 
 // out[q * rows.rows + r] becomes the score of query q against row r. All three are on the GPU.
-void launch_scores(Score kind, Rows queries, Rows rows, float* out, cudaStream_t stream);
+void launch_scores(Score kind, Rows queries, StoredRows rows, float* out, cudaStream_t stream);
 
 }  // namespace ck::cuda

@@ -9,7 +9,6 @@ namespace ck::cuda {
 
 struct SessionState {
   std::mutex mutex;
-  cudaStream_t stream = nullptr;
   Buffer scratch[static_cast<size_t>(Scratch::kinds)];
 };
 
@@ -41,12 +40,16 @@ Buffer::~Buffer() {
   if (data_) clean_up(gpu_, [&] { check(cudaFree(data_), "free memory"); });
 }
 
-Session::Session(int gpu) : state_(state_of(gpu)), lock_(state_.mutex), scope_(gpu) {
-  if (state_.stream) return;
-  check(cudaStreamCreateWithFlags(&state_.stream, cudaStreamNonBlocking), "create a stream");
-}
+Session::Session(int ordinal)
+    : state_(state_of(ordinal)),
+      lock_(state_.mutex),
+      scope_(ordinal),
+      stream_(handle_of(*current_stream(gpu(ordinal)))) {}
 
-cudaStream_t Session::stream() const { return state_.stream; }
+// A call that failed has not waited, and the next may use the working memory from another stream.
+Session::~Session() {
+  if (std::uncaught_exceptions() > exceptions_) ignore(cudaStreamSynchronize(stream_));
+}
 
 void Session::wait() { check(cudaStreamSynchronize(stream()), "finish its work"); }
 

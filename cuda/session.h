@@ -1,4 +1,4 @@
-// The stream and the memory that search uses. Each of its calls is over when it returns.
+// The memory that search uses. Each of its calls is over when it returns.
 #pragma once
 
 #include <mutex>
@@ -31,16 +31,29 @@ class Buffer {
 };
 
 // Working memory. All calls on a GPU share one buffer of each kind, kept from call to call.
-enum class Scratch { queries, scores, mask, candidates, best, kinds };
+enum class Scratch {
+  queries,
+  scores,
+  mask,
+  candidates,
+  best,
+  rescored,
+  tables,
+  lengths,
+  verdicts,
+  kinds
+};
 
 struct SessionState;
 
-// Exclusive use of one GPU's stream and working memory.
+// Exclusive use of one GPU's working memory, on the thread's current stream.
 class Session {
  public:
   explicit Session(int gpu);
 
-  cudaStream_t stream() const;
+  ~Session();
+
+  cudaStream_t stream() const { return stream_; }
 
   // The contents are undefined, and earlier pointers of this kind become invalid.
   template <class T>
@@ -54,7 +67,7 @@ class Session {
     check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream()), "copy data");
   }
 
-  // Copies a contiguous matrix to the host and waits for it.
+  // Copies a contiguous matrix to the host or this GPU, and waits for it.
   template <class T>
   void download(Matrix<T> to, const T* from) {
     if (to.rows == 1 || to.stride == to.cols) {
@@ -62,7 +75,7 @@ class Session {
     } else {
       const size_t row_bytes = to.cols * sizeof(T);
       check(cudaMemcpy2DAsync(to.data, to.stride * sizeof(T), from, row_bytes, row_bytes, to.rows,
-                              cudaMemcpyDeviceToHost, stream()),
+                              cudaMemcpyDefault, stream()),
             "copy results");
     }
     wait();
@@ -76,6 +89,8 @@ class Session {
   SessionState& state_;
   std::lock_guard<std::mutex> lock_;
   Scope scope_;
+  const cudaStream_t stream_;
+  const int exceptions_ = std::uncaught_exceptions();
 };
 
 }  // namespace ck::cuda

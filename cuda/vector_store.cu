@@ -1,73 +1,30 @@
-// Queries x rows is worked through in groups x chunks. That bounds both the working memory and
-// the time of one launch, which a GPU that drives a display limits.
-#include <algorithm>
-#include <cmath>
-#include <utility>
+#include <atomic>
 
-#include "core/gpu.h"
-#include "core/vector_store.h"
+#include "filter.cuh"
+#include "rescore.cuh"
+#include "row_store.cuh"
 #include "scores.cuh"
-#include "session.h"
-#include "top_k.cuh"
 
 namespace ck::cuda {
 namespace {
 
-constexpr size_t kMaxScores = size_t{32} << 20;  // 128 MiB.
-constexpr size_t kMaxMultiplications = size_t{1} << 36;
-constexpr size_t kMinGroup = 64, kMaxGroup = 1024;
-constexpr size_t kSelectBlocks = 512;  // Enough to fill a large GPU.
+enum class Path { automatic, plain, tensor };
 
-// The most scores that one launch computes.
-size_t score_budget(size_t width) {
-  return std::clamp(kMaxMultiplications / width, kMaxGroup, kMaxScores);
-}
+std::atomic<Path> forced_path{Path::automatic};
 
-// Both steps of a selection take equally long at sqrt(rows / k) slices.
-size_t slice_count(size_t queries, size_t rows, size_t k) {
-  const auto balanced = static_cast<size_t>(std::sqrt(static_cast<double>(rows) / k));
-  return std::clamp<size_t>(balanced, 1, ceil_div(kSelectBlocks, queries));
-}
-
-Rows upload_queries(Session& session, Rows queries) {
-  float* const data = session.scratch<float>(Scratch::queries, queries.rows * queries.cols);
-  session.copy(data, queries.data, queries.rows * queries.cols);
-  return {data, queries.rows, queries.cols};
-}
-
-const std::uint8_t* upload_mask(Session& session, const std::uint8_t* mask, size_t count) {
-  if (!mask) return nullptr;
-  auto* const data = session.scratch<std::uint8_t>(Scratch::mask, count);
-  session.copy(data, mask, count);
-  return data;
-}
-
-class Store final : public VectorStore {
+class Store final : public HeldRows<VectorStore> {
  public:
-  Store(int gpu, Score kind, size_t width) : gpu_(gpu), kind_(kind), width_(width) {
-    Session refuses_a_gpu_that_cannot_work(gpu);
-  }
+  Store(int gpu, Score kind, RowFormat format)
+      : HeldRows(gpu, format.bytes()), kind_(kind), format_(format), tiling_(format.width) {}
 
-  void reserve(size_t capacity, size_t keep) override {
-    Session session(gpu_);
-    const size_t bytes = capacity * width_ * sizeof(float);
-    Charge charge(gpu(gpu_).budget, bytes);
-    Buffer larger(bytes);
-    if (keep > 0) session.copy(larger.as<float>(), data_.as<float>(), keep * width_);
-    session.wait();
-    data_ = std::move(larger);
-    charge.confirm();
-    charge_ = std::move(charge);
-  }
-
-  void write(size_t first, Rows rows) override {
-    Session session(gpu_);
-    session.copy(data_.as<float>() + first * width_, rows.data, rows.rows * width_);
-    session.wait();
+  void write(size_t first, size_t count, const void* rows) override {
+    HeldRows::write(first, count, rows);
+    const Session guards_the_norms(gpu_);
+    norms_.forget_from(first);
   }
 
   void scores(Rows queries, Matrix<float> out) const override {
-    const size_t group = group_size(out.cols, kMinGroup);
+    const size_t group = tiling_.group(out.cols);
     for (size_t q = 0; q < queries.rows; q += group) {
       Session session(gpu_);
       score_group(session, upload_queries(session, queries.row_slice(q, group)),
@@ -76,72 +33,110 @@ class Store final : public VectorStore {
   }
 
   void top_k(Rows queries, size_t count, const std::uint8_t* mask, Matrix<Key> out) const override {
-    // A large k takes several selections, which can share their scores if all rows are one chunk.
-    const size_t group = group_size(count, out.cols > kMaxSelect ? 1 : kMinGroup);
+    const bool filters = should_filter(queries.rows, count, out.cols);
+    const size_t group =
+        filters ? rescore_group(spans_for(out.cols) * kSpan) : tiling_.group(count, out.cols);
     for (size_t q = 0; q < queries.rows; q += group) {
       Session session(gpu_);  // Released between groups, so that other threads get a turn.
-      search_group(session, upload_queries(session, queries.row_slice(q, group)), stored(count),
-                   upload_mask(session, mask, count), out.row_slice(q, group));
+      const Rows some = upload_queries(session, queries.row_slice(q, group));
+      const std::uint8_t* const allowed = upload_mask(session, mask, count);
+      if (filters) {
+        search_filtered(session, some, stored(count), allowed, out.row_slice(q, group));
+      } else {
+        search_plain(session, some, stored(count), allowed, out.row_slice(q, group));
+      }
+    }
+  }
+
+  void rescore(Rows queries, Matrix<const Key> candidates, Matrix<Key> out) const override {
+    const size_t group = rescore_group(candidates.cols);
+    for (size_t q = 0; q < queries.rows; q += group) {
+      Session session(gpu_);
+      const Rows some = upload_queries(session, queries.row_slice(q, group));
+      session.download(out.row_slice(q, group),
+                       cuda::rescore(session, kind_, some, stored(kMaxRows),
+                                     {candidates.row_slice(q, group), 1, nullptr}, out.cols));
     }
   }
 
  private:
-  Rows stored(size_t count) const { return {data_.as<float>(), count, width_}; }
+  StoredRows stored(size_t count) const { return {row(0), count, format_}; }
 
-  // As many queries as fit beside all rows, in multiples of `unit`.
-  size_t group_size(size_t rows, size_t unit) const {
-    return std::clamp(score_budget(width_) / rows / unit * unit, unit, kMaxGroup);
+  // Bounds the keys that rescoring writes, and the rows that it reads.
+  size_t rescore_group(size_t candidates) const {
+    const size_t keys = std::min(size_t{2} << 20, (size_t{1} << 32) / format_.width);
+    return std::clamp<size_t>(keys / candidates, 1, Tiling::kMaxGroup);
   }
 
-  size_t chunk_size(size_t queries, size_t rows) const {
-    return std::min(rows, score_budget(width_) / queries);
+  bool should_filter(size_t queries, size_t count, size_t k) const {
+    const Path path = forced_path;
+    // A few queries are limited by reading the rows, and rescoring must be a small part of them.
+    const bool pays = queries > 8 && spans_for(k) * kSpan * 32 <= count;
+    // float32 keeps to the kernels that have passed on a GPU, until the filter has too.
+    const bool chosen =
+        path == Path::automatic ? pays && format_.dtype == DType::float16 : path == Path::tensor;
+    if (!chosen || spans_for(k) > kMaxSelect) return false;
+    const Scope scope(gpu_);
+    return has_tensor_cores();
   }
 
   void score_group(Session& session, Rows queries, Matrix<float> out) const {
-    const Rows rows = stored(out.cols);
-    const size_t chunk = chunk_size(queries.rows, rows.rows);
+    const StoredRows rows = stored(out.cols);
+    const size_t chunk = tiling_.chunk(queries.rows, rows.rows);
     float* const scores = session.scratch<float>(Scratch::scores, queries.rows * chunk);
     for (size_t first = 0; first < rows.rows; first += chunk) {
-      launch_scores(kind_, queries, rows.row_slice(first, chunk), scores, session.stream());
+      launch_scores(kind_, queries, rows.slice(first, chunk), scores, session.stream());
       session.download(out.col_slice(first, chunk), scores);
     }
   }
 
-  void search_group(Session& session, Rows queries, Rows rows, const std::uint8_t* mask,
+  void search_plain(Session& session, Rows queries, StoredRows rows, const std::uint8_t* mask,
                     Matrix<Key> out) const {
-    const size_t chunk = chunk_size(queries.rows, rows.rows);
-    const size_t most = std::min(out.cols, kMaxSelect);
-    const size_t slices = slice_count(queries.rows, chunk, most);
-    float* const scores = session.scratch<float>(Scratch::scores, queries.rows * chunk);
-    Key* const candidates = session.scratch<Key>(Scratch::candidates, queries.rows * slices * most);
-    Key* const best = session.scratch<Key>(Scratch::best, queries.rows * most);
-
-    for (size_t found = 0; found < out.cols; found += kMaxSelect) {
-      const Matrix<Key> part = out.col_slice(found, kMaxSelect);
-      const Shortlists lists{candidates, queries.rows, slices, part.cols};
-      const bool scored = found > 0 && chunk == rows.rows;
-      for (size_t first = 0; first < rows.rows; first += chunk) {
-        const Rows some = rows.row_slice(first, chunk);
-        if (!scored) launch_scores(kind_, queries, some, scores, session.stream());
-        launch_shortlist({kind_, scores, first, some.rows, mask}, found > 0 ? best : nullptr, lists,
-                         session.stream());
-      }
-      launch_merge(lists, best, session.stream());
-      session.download(part, best);
-    }
+    const size_t chunk = tiling_.chunk(queries.rows, rows.rows);
+    const auto score = [&](size_t first, size_t count, float* scores) {
+      launch_scores(kind_, queries, rows.slice(first, count), scores, session.stream());
+    };
+    select_into(session, {kind_, queries.rows, rows.rows, chunk, out.cols, mask}, score, out);
   }
 
-  const int gpu_;
+  void search_filtered(Session& session, Rows queries, StoredRows rows, const std::uint8_t* mask,
+                       Matrix<Key> out) const {
+    const Range range("cukernels.filter");
+    norms_.measure(session, rows);
+    const std::vector<size_t> doubtful =
+        filtered_top_k(session, kind_, queries, rows, norms_, mask, out);
+    if (doubtful.empty()) return;
+    const Range retry("cukernels.filter.again");
+    // They move to the front of the uploaded queries, and are searched again together.
+    const Matrix<Key> again{session.scratch<Key>(Scratch::rescored, doubtful.size() * out.cols),
+                            doubtful.size(), out.cols};
+    for (size_t i = 0; i < doubtful.size(); ++i) {
+      if (i == doubtful[i]) continue;
+      session.copy(const_cast<float*>(queries.row(i)), queries.row(doubtful[i]), queries.cols);
+    }
+    search_plain(session, queries.row_slice(0, doubtful.size()), rows, mask, again);
+    for (size_t i = 0; i < doubtful.size(); ++i)
+      session.copy(out.row(doubtful[i]), again.row(i), out.cols);
+    session.wait();
+  }
+
   const Score kind_;
-  const size_t width_;
-  Buffer data_;
-  Charge charge_;
+  const RowFormat format_;
+  const Tiling tiling_;
+  mutable RowNorms norms_;  // Used only inside a Session.
 };
 
 }  // namespace
 
-std::unique_ptr<VectorStore> make_vector_store(int gpu, Score kind, size_t width) {
-  return std::make_unique<Store>(gpu, kind, width);
+std::unique_ptr<VectorStore> make_vector_store(int gpu, Score kind, RowFormat format) {
+  return std::make_unique<Store>(gpu, kind, format);
+}
+
+void use_search_path(const std::string& name) {
+  if (name != "auto" && name != "plain" && name != "tensor") {
+    throw std::invalid_argument("a search path is auto, plain or tensor, not '" + name + "'.");
+  }
+  forced_path = name == "auto" ? Path::automatic : name == "plain" ? Path::plain : Path::tensor;
 }
 
 }  // namespace ck::cuda

@@ -95,6 +95,7 @@ void bind_arrays(py::module_& m) {
   m.def("copy", slow(copy));
   m.def("copy_into",
         [](const Array& to, const Array& from) { without_gil([&] { copy_into(to, from); }); });
+  m.def("slice", slice);
   m.def("transpose", transpose);
   m.def("reshape", slow(reshape));
   m.def("run_program", run_program);

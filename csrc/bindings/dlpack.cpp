@@ -34,7 +34,7 @@ struct Versioned {
   Tensor tensor;
 };
 
-constexpr std::uint8_t kInteger = 0, kFloat = 2;
+constexpr std::uint8_t kInteger = 0, kFloat = 2, kBool = 6;
 constexpr std::uint64_t kReadOnly = 1, kIsCopy = 2;
 
 template <class Managed>
@@ -93,6 +93,11 @@ DType dtype_of(const Tensor& tensor) {
                   std::to_string(tensor.bits) + ". Convert it in its own library first.");
 }
 
+Dims strides_of(const Tensor& tensor, const Dims& shape) {
+  return tensor.strides ? Dims(tensor.strides, tensor.strides + tensor.rank)
+                        : contiguous_strides(shape);
+}
+
 template <class Managed>
 Array from_capsule(PyObject* capsule, Backend& backend) {
   auto* const managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule, Managed::kName));
@@ -107,16 +112,31 @@ Array from_capsule(PyObject* capsule, Backend& backend) {
   const Tensor& tensor = managed->tensor;
   const DType dtype = dtype_of(tensor);
   const Dims shape(tensor.shape, tensor.shape + tensor.rank);
-  const Dims strides = tensor.strides ? Dims(tensor.strides, tensor.strides + tensor.rank)
-                                      : contiguous_strides(shape);
+  const Dims strides = strides_of(tensor, shape);
   if (PyCapsule_SetName(capsule, Managed::kUsed) != 0) throw py::error_already_set();
   return borrow(backend, static_cast<char*>(tensor.data) + tensor.byte_offset, dtype, shape,
                 strides, read_only, owner_needing_gil(managed, release<Managed>));
 }
 
+// What a capsule holds, without taking it over: its address, whether it holds bools, and its shape
+// and strides. The memory lasts as long as the capsule does.
+py::tuple peek(py::handle capsule) {
+  const bool versioned = PyCapsule_IsValid(capsule.ptr(), Versioned::kName);
+  void* const managed =
+      PyCapsule_GetPointer(capsule.ptr(), versioned ? Versioned::kName : Plain::kName);
+  if (!managed) throw py::error_already_set();
+  const Tensor& tensor =
+      versioned ? static_cast<Versioned*>(managed)->tensor : static_cast<Plain*>(managed)->tensor;
+  const Dims shape(tensor.shape, tensor.shape + tensor.rank);
+  return py::make_tuple(reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset,
+                        tensor.type_code == kBool && tensor.bits == 8, shape,
+                        strides_of(tensor, shape));
+}
+
 }  // namespace
 
 void bind_dlpack(py::module_& m) {
+  m.def("peek_dlpack", peek);
   m.def("to_dlpack",
         [](const Array& array, std::pair<int, int> device, bool versioned, bool is_copy) {
           const std::uint64_t flags = (array.read_only ? kReadOnly : 0) | (is_copy ? kIsCopy : 0);

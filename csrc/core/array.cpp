@@ -59,6 +59,13 @@ Array borrow(Backend& backend, void* data, DType dtype, const Dims& shape, const
           read_only};
 }
 
+Array slice(const Array& array, int axis, Index first, Index count) {
+  Array view = array;
+  view.shape[axis] = std::min(count, array.shape[axis] - first);
+  view.data += first * array.strides[axis] * static_cast<Index>(item_size(array.dtype));
+  return view;
+}
+
 Array transpose(const Array& array, const Dims& axes) {
   Array view = array;
   for (int axis = 0; axis < axes.size(); ++axis) {

@@ -38,6 +38,9 @@ Array empty(Backend& backend, const Dims& shape, DType dtype, Memory memory = Me
 Array borrow(Backend& backend, void* data, DType dtype, const Dims& shape, const Dims& strides,
              bool read_only, Owner owner);
 
+// Part of an axis, which stops at its end.
+Array slice(const Array& array, int axis, Index first, Index count);
+
 // `axes` is a permutation.
 Array transpose(const Array& array, const Dims& axes);
 

@@ -4,6 +4,7 @@
 // comparison then gives "best first, ties by lower id", and no two candidates are equal.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -29,14 +30,21 @@ CK_HOST_DEVICE inline Key make_key(Score kind, float score, std::uint32_t id) {
   return Key{bits} << 32 | id;
 }
 
-inline std::uint32_t key_id(Key key) { return static_cast<std::uint32_t>(key); }
+CK_HOST_DEVICE inline std::uint32_t key_id(Key key) { return static_cast<std::uint32_t>(key); }
 
-inline float key_score(Score kind, Key key) {
+CK_HOST_DEVICE inline float key_score(Score kind, Key key) {
   auto bits = static_cast<std::uint32_t>(key >> 32);
   bits = (bits & kSignBit) ? bits ^ kSignBit : ~bits;
   float cost;
   memcpy(&cost, &bits, sizeof cost);
   return kind == Score::dot ? 0.0f - cost : cost;
+}
+
+// Turns the key that `id` holds into a score and an id. Padding is id -1 with the worst score.
+CK_HOST_DEVICE inline void decode_key(Score kind, float& score, std::int64_t& id) {
+  const auto key = static_cast<Key>(id);
+  score = key != kNoKey ? key_score(kind, key) : kind == Score::dot ? -INFINITY : INFINITY;
+  if (key != kNoKey) id = key_id(key);
 }
 
 }  // namespace ck

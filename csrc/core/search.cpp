@@ -1,10 +1,10 @@
 #include "core/search.h"
 
 #include <algorithm>
-#include <limits>
 #include <stdexcept>
 #include <string>
 
+#include "core/copy.h"
 #include "core/errors.h"
 #include "core/gpu.h"
 
@@ -13,101 +13,125 @@ namespace {
 
 using std::to_string;
 
-void check_dim(Rows rows, const char* name, size_t dim, const char* owner) {
-  if (rows.cols == dim) return;
-  throw std::invalid_argument(std::string(name) + " have dimension " + to_string(rows.cols) +
+void check_same_dim(const Array& rows, const char* name, size_t dim, const char* owner) {
+  if (static_cast<size_t>(rows.shape[1]) == dim) return;
+  throw std::invalid_argument(std::string(name) + " have dimension " + to_string(rows.shape[1]) +
                               ", but " + owner + " have dimension " + to_string(dim) +
                               ". Pass one vector a row, all of one length.");
 }
 
-// `keys` may share its memory with `ids`.
-void decode(Score kind, const Key* keys, size_t count, float* scores, std::int64_t* ids) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  const float worst = kind == Score::dot ? -kInfinity : kInfinity;
-  for (size_t i = 0; i < count; ++i) {
-    const Key key = keys[i];
-    scores[i] = key == kNoKey ? worst : key_score(kind, key);
-    ids[i] = key == kNoKey ? -1 : std::int64_t{key_id(key)};
-  }
+// The mask where a store on `backend` can read it, ordered before the current stream's next work.
+Mask within_reach(const Mask& mask, Backend& backend) {
+  Backend& holder = mask.storage->backend;
+  mask.storage->use(Access::read);
+  if (!holder.device || &holder == &backend) return mask;
+  const StoragePtr host = cpu::backend().allocate(mask.size, Memory::device);
+  static_cast<Gpu&>(holder).transfer(host->data, *host, mask.data, *mask.storage, mask.size);
+  current_stream(holder)->synchronize();
+  return {host, reinterpret_cast<const std::uint8_t*>(host->data), mask.size};
+}
+
+void decode(Score kind, const Array& scores, const Array& ids) {
+  auto* const score = reinterpret_cast<float*>(scores.data);
+  auto* const id = reinterpret_cast<std::int64_t*>(ids.data);
+  const Index count = ids.size();
+  if (const Device gpu = ids.backend().device)
+    return cuda::decode_keys(*gpu, kind, count, score, id);
+  for (Index i = 0; i < count; ++i) decode_key(kind, score[i], id[i]);
 }
 
 }  // namespace
 
-void cosine_similarity(Device device, Rows queries, Rows vectors, Matrix<float> out) {
+Array cosine_similarity(Backend& backend, const Array& queries, const Array& vectors) {
   const Range range("cukernels.cosine_similarity");
-  check_dim(queries, "queries", vectors.cols, "vectors");
-  const auto store = make_vector_store(device, Score::dot, padded_width(vectors.cols));
+  check_same_dim(queries, "queries", vectors.shape[1], "vectors");
+  const RowFormat format(vectors.shape[1], DType::float32);
+  const Staging how{true, format.dtype, format.width};
+  const bool on_host = !queries.backend().device && !vectors.backend().device;
+  const Array out =
+      empty(on_host ? cpu::backend() : backend, {queries.shape[0], vectors.shape[0]}, format.dtype);
+  const auto store = make_vector_store(backend.device, Score::dot, format);
   // Each vector is needed once, so the store holds only a batch of them at a time.
-  store->reserve(std::min(vectors.rows, batch_rows(vectors.cols)), 0);
-  for_each_batch(queries, Metric::cosine, "queries", [&](size_t first_query, Rows some_queries) {
-    const Matrix<float> band = out.row_slice(first_query, some_queries.rows);
-    for_each_batch(vectors, Metric::cosine, "vectors", [&](size_t first, Rows batch) {
-      store->write(0, batch);
-      store->scores(some_queries, band.col_slice(first, batch.rows));
+  store->reserve(std::min<size_t>(vectors.shape[0], batch_rows(format.width)), 0);
+  for_each_batch(queries, backend, how, "queries", [&](size_t first_query, const Array& some) {
+    const Matrix<float> band = matrix_of<float>(out).row_slice(first_query, some.shape[0]);
+    for_each_batch(vectors, backend, how, "vectors", [&](size_t first, const Array& batch) {
+      store->write(0, batch.shape[0], batch.data);
+      store->scores(matrix_of<const float>(some), band.col_slice(first, batch.shape[0]));
     });
   });
+  return out;
 }
 
-FlatIndex::FlatIndex(Device device, Metric metric, size_t dim)
-    : metric_(metric),
-      dim_(dim),
-      store_(make_vector_store(device, score_kind(metric), padded_width(dim))) {}
+void SearchIndex::check_dim(const Array& rows, const char* name) const {
+  check_same_dim(rows, name, dim_, "the index's vectors");
+}
 
-void FlatIndex::grow(size_t needed) {
-  if (needed <= capacity_) return;
-  size_t capacity = std::max(needed, capacity_ + capacity_ / 2);
+std::shared_lock<std::shared_mutex> SearchIndex::share() const {
+  const std::lock_guard turn(turn_);
+  return std::shared_lock(access_);
+}
+
+void SearchIndex::grow(RowStore& store, size_t& capacity, size_t held, size_t needed) {
+  if (needed <= capacity) return;
+  const Exclusive exclusive(*this);
+  size_t wanted = std::max(needed, capacity + capacity / 2);
   try {
-    store_->reserve(capacity, size_);
+    store.reserve(wanted, held);
   } catch (const OutOfMemoryError&) {
-    if (capacity == needed) throw;
-    capacity = needed;
-    store_->reserve(capacity, size_);
+    if (wanted == needed) throw;
+    wanted = needed;
+    store.reserve(wanted, held);
   }
-  capacity_ = capacity;
+  capacity = wanted;
 }
 
-size_t FlatIndex::add(Rows vectors) {
-  const Range range("cukernels.FlatIndex.add");
-  check_dim(vectors, "vectors", dim_, "those in the index");
-  std::lock_guard turn(turn_);
-  std::lock_guard access(access_);
+size_t SearchIndex::extend(size_t count, const std::function<void(size_t)>& write) {
+  const std::lock_guard adding(adding_);
   const size_t start = size_;
-  if (vectors.rows > kMaxRows - start) {
+  if (count > kMaxRows - start) {
     throw std::invalid_argument("an index holds at most " + to_string(kMaxRows) +
                                 " vectors. Split them over several indexes.");
   }
-  grow(start + vectors.rows);
-  for_each_batch(vectors, metric_, "vectors",
-                 [&](size_t first, Rows batch) { store_->write(start + first, batch); });
-  size_ = start + vectors.rows;
+  if (count > 0) write(start);
+  size_ = start + count;
   return start;
 }
 
-void FlatIndex::search(Rows queries, std::optional<Mask> mask, Matrix<float> scores,
-                       Matrix<std::int64_t> ids) const {
-  const Range range("cukernels.FlatIndex.search");
-  check_dim(queries, "queries", dim_, "the index's vectors");
-  std::unique_lock turn(turn_);
-  std::shared_lock access(access_);
-  turn.unlock();
+size_t SearchIndex::add(const Array& vectors, bool prepared, bool lasting) {
+  const Range range("cukernels.add");
+  check_dim(vectors, "vectors");
+  return extend(vectors.shape[0],
+                [&](size_t start) { append(start, vectors, staging(prepared), lasting); });
+}
+
+std::pair<Array, Array> SearchIndex::search(const Array& queries, size_t k,
+                                            std::optional<Mask> mask) const {
+  const Range range("cukernels.search");
+  check_dim(queries, "queries");
   const size_t count = size_;
   if (mask && mask->size != count) {
     throw std::invalid_argument("mask has " + to_string(mask->size) +
                                 " entries, but the index holds " + to_string(count) +
                                 " vectors. Pass one bool for each vector.");
   }
+  if (mask && count > 0) mask = within_reach(*mask, backend_);
+
+  Backend& place = queries.backend().device && !merges_on_host() ? backend_ : cpu::backend();
+  const Dims shape{queries.shape[0], static_cast<Index>(k)};
+  const Array scores = empty(place, shape, DType::float32), ids = empty(place, shape, DType::int64);
   // A key is as wide as an id, so the result's own memory holds the keys until they are decoded.
-  const Matrix<Key> all_keys{reinterpret_cast<Key*>(ids.data), ids.rows, ids.cols, ids.stride};
-  for_each_batch(queries, metric_, "queries", [&](size_t first, Rows batch) {
-    const Matrix<Key> keys = all_keys.row_slice(first, batch.rows);
-    for (size_t i = 0; i < keys.rows; ++i) std::fill_n(keys.row(i), keys.cols, kNoKey);
-    if (count > 0)
-      store_->top_k(batch, count, mask ? mask->data : nullptr, keys.col_slice(0, count));
-    for (size_t i = 0; i < keys.rows; ++i) {
-      decode(score_kind(metric_), keys.row(i), keys.cols, scores.row(first + i),
-             ids.row(first + i));
-    }
+  const Key none = kNoKey;
+  fill(ids, &none);
+  const Staging how{metric_ == Metric::cosine, DType::float32, format_.width};
+  for_each_batch(queries, backend_, how, "queries", [&](size_t first, const Array& batch) {
+    if (count == 0) return;
+    const auto access = share();
+    top_k(matrix_of<const float>(batch), count, mask ? mask->data : nullptr,
+          matrix_of<Key>(ids).row_slice(first, batch.shape[0]).col_slice(0, count));
   });
+  decode(score_kind(metric_), scores, ids);
+  return {scores, ids};
 }
 
 }  // namespace ck

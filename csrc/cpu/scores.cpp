@@ -3,8 +3,23 @@
 #include <atomic>
 #include <stdexcept>
 
+#ifdef CK_X86_KERNELS
+#include <cpuid.h>
+#endif
+
 namespace ck::cpu {
 namespace {
+
+#ifdef CK_X86_KERNELS
+// Older compilers' __builtin_cpu_supports does not know it. Under a hypervisor, asking is slow.
+bool has_f16c() {
+  static const bool has = [] {
+    unsigned a, b, c, d;
+    return __get_cpuid(1, &a, &b, &c, &d) && (c & bit_F16C);
+  }();
+  return has;
+}
+#endif
 
 struct Candidate {
   InstructionSet set;
@@ -13,14 +28,14 @@ struct Candidate {
 
 constexpr Candidate kCandidates[] = {
 #ifdef CK_X86_KERNELS
-    {{"avx512", scores_avx512}, []() -> bool { return __builtin_cpu_supports("avx512f"); }},
-    {{"avx2", scores_avx2},
-     [] { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }},
+    {{"avx512", &kAvx512}, []() -> bool { return __builtin_cpu_supports("avx512f"); }},
+    {{"avx2", &kAvx2},
+     [] { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c(); }},
 #endif
 #ifdef CK_NEON_KERNELS
-    {{"neon", scores_neon}, [] { return true; }},
+    {{"neon", &kNeon}, [] { return true; }},
 #endif
-    {{"portable", scores_portable}, [] { return true; }},
+    {{"portable", &kPortable}, [] { return true; }},
 };
 
 std::atomic<const InstructionSet*> forced{nullptr};

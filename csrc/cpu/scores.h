@@ -14,14 +14,21 @@
 
 namespace ck::cpu {
 
-// out[q][r] is the score of query q against row r.
-using ScoreKernel = void(Score kind, Rows queries, Rows rows, Matrix<float> out);
+struct Kernels {
+  // out[q][r] is the score of query q against row r. The rows are contiguous.
+  void (*scores)(Score kind, Rows queries, const void* rows, DType dtype, Matrix<float> out);
+  // `centroids` is one subspace's part of a codebook.
+  void (*centroid_scores)(Score kind, const float* point, size_t length, const float* centroids,
+                          float* out);
+  // out[i * step] is the first of the centroids that are nearest to point i.
+  void (*nearest)(Rows points, const float* centroids, std::uint8_t* out, size_t step);
+};
 
-ScoreKernel scores_avx512, scores_avx2, scores_neon, scores_portable;
+extern const Kernels kAvx512, kAvx2, kNeon, kPortable;
 
 struct InstructionSet {
   const char* name;
-  ScoreKernel* scores;
+  const Kernels* kernels;
 };
 
 // Those that this processor can run, best first.

@@ -4,13 +4,13 @@
 #include <immintrin.h>
 
 #ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)
+#pragma clang attribute push(__attribute__((target("avx2,fma,f16c"))), apply_to = function)
 #else
 #pragma GCC push_options
-#pragma GCC target("avx2,fma")
+#pragma GCC target("avx2,fma,f16c")
 #endif
 
-#include "cpu/score_kernel.h"
+#include "cpu/centroid_kernel.h"
 
 namespace ck::cpu {
 namespace {
@@ -25,6 +25,10 @@ struct Avx2 {
     static_assert(kWidth == 2 * kRowAlignment, "a row's tail is always half a vector");
     return _mm256_insertf128_ps(_mm256_setzero_ps(), _mm_loadu_ps(from), 0);
   }
+  static Vector load(const Half* from) {
+    return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+  }
+  static Vector repeat(float value) { return _mm256_set1_ps(value); }
   static Vector subtract(Vector a, Vector b) { return _mm256_sub_ps(a, b); }
   static Vector multiply_add(Vector a, Vector b, Vector c) { return _mm256_fmadd_ps(a, b, c); }
   static float sum(Vector v) {
@@ -43,7 +47,5 @@ struct Avx2 {
 #pragma GCC pop_options
 #endif
 
-void ck::cpu::scores_avx2(Score kind, Rows queries, Rows rows, Matrix<float> out) {
-  score_with<Avx2>(kind, queries, rows, out);
-}
+const ck::cpu::Kernels ck::cpu::kAvx2 = kKernelsWith<Avx2>;
 #endif

@@ -10,7 +10,7 @@
 #pragma GCC target("avx512f")
 #endif
 
-#include "cpu/score_kernel.h"
+#include "cpu/centroid_kernel.h"
 
 namespace ck::cpu {
 namespace {
@@ -24,6 +24,16 @@ struct Avx512 {
   static Vector load_first(const float* from, size_t count) {
     return _mm512_maskz_loadu_ps(static_cast<__mmask16>((1u << count) - 1), from);
   }
+  static Vector load(const Half* from) {
+    return widened(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+  }
+  // The tail of a row of float16 is always half a vector.
+  static Vector load_first(const Half* from, size_t) {
+    const __m128i half = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
+    return widened(_mm256_inserti128_si256(_mm256_setzero_si256(), half, 0));
+  }
+  static Vector widened(__m256i halves) { return _mm512_maskz_cvtph_ps(0xffff, halves); }
+  static Vector repeat(float value) { return _mm512_set1_ps(value); }
   static Vector subtract(Vector a, Vector b) { return _mm512_sub_ps(a, b); }
   static Vector multiply_add(Vector a, Vector b, Vector c) { return _mm512_fmadd_ps(a, b, c); }
   // GCC 12 warns about its own _mm512_reduce_add_ps, and about these shuffles when unmasked.
@@ -46,7 +56,5 @@ struct Avx512 {
 #pragma GCC pop_options
 #endif
 
-void ck::cpu::scores_avx512(Score kind, Rows queries, Rows rows, Matrix<float> out) {
-  score_with<Avx512>(kind, queries, rows, out);
-}
+const ck::cpu::Kernels ck::cpu::kAvx512 = kKernelsWith<Avx512>;
 #endif

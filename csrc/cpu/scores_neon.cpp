@@ -3,7 +3,7 @@
 #ifdef CK_NEON_KERNELS
 #include <arm_neon.h>
 
-#include "cpu/score_kernel.h"
+#include "cpu/centroid_kernel.h"
 
 namespace ck::cpu {
 namespace {
@@ -14,6 +14,10 @@ struct Neon {
   static constexpr size_t kTileQueries = 5;
 
   static Vector load(const float* from) { return vld1q_f32(from); }
+  static Vector load(const Half* from) {
+    return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(&from->bits)));
+  }
+  static Vector repeat(float value) { return vdupq_n_f32(value); }
   static Vector subtract(Vector a, Vector b) { return vsubq_f32(a, b); }
   static Vector multiply_add(Vector a, Vector b, Vector c) { return vfmaq_f32(c, a, b); }
   static float sum(Vector v) { return vaddvq_f32(v); }
@@ -21,9 +25,7 @@ struct Neon {
 
 }  // namespace
 
-void scores_neon(Score kind, Rows queries, Rows rows, Matrix<float> out) {
-  score_with<Neon>(kind, queries, rows, out);
-}
+const Kernels kNeon = kKernelsWith<Neon>;
 
 }  // namespace ck::cpu
 #endif

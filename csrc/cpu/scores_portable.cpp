@@ -1,6 +1,6 @@
 #include "cpu/scores.h"
 
-#include "cpu/score_kernel.h"
+#include "cpu/centroid_kernel.h"
 
 namespace ck::cpu {
 namespace {
@@ -14,6 +14,10 @@ struct Portable {
   static constexpr size_t kTileQueries = 2;
 
   static Vector load(const float* from) { return {from[0], from[1], from[2], from[3]}; }
+  static Vector load(const Half* from) {
+    return {widen(from[0]), widen(from[1]), widen(from[2]), widen(from[3])};
+  }
+  static Vector repeat(float value) { return {value, value, value, value}; }
   static Vector subtract(Vector a, Vector b) {
     return {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w};
   }
@@ -25,8 +29,6 @@ struct Portable {
 
 }  // namespace
 
-void scores_portable(Score kind, Rows queries, Rows rows, Matrix<float> out) {
-  score_with<Portable>(kind, queries, rows, out);
-}
+const Kernels kPortable = kKernelsWith<Portable>;
 
 }  // namespace ck::cpu

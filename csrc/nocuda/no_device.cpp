@@ -1,7 +1,7 @@
 // The CUDA entry points of the CPU-only module.
 #include "core/errors.h"
 #include "core/gpu.h"
-#include "core/vector_store.h"
+#include "core/staging.h"
 
 namespace ck::cuda {
 namespace {
@@ -19,7 +19,12 @@ bool can_access_peer(int, int) { refuse(); }
 int gpu_holding(const void*) { refuse(); }
 Gpu& gpu(int) { refuse(); }
 void use_cublas(std::uintptr_t) { refuse(); }
-std::unique_ptr<VectorStore> make_vector_store(int, Score, size_t) { refuse(); }
+
+std::unique_ptr<VectorStore> make_vector_store(int, Score, RowFormat) { refuse(); }
+std::unique_ptr<CodeStore> make_code_store(int, Score, Subspaces) { refuse(); }
+Fault stage(int, Rows, Staging, void*) { refuse(); }
+void decode_keys(int, Score, size_t, float*, std::int64_t*) { refuse(); }
+void use_search_path(const std::string&) { refuse(); }
 
 bool has_ranges() { return false; }
 void push_range(const char*) {}

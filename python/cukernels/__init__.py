@@ -5,10 +5,13 @@ from cukernels._compile import compile
 from cukernels._creation import empty, full, ones, zeros
 from cukernels._device import Device, devices, memory_info, peer_access_matrix
 from cukernels._errors import Error, KernelError, NoDeviceError, OutOfMemoryError
+from cukernels._flat_index import FlatIndex
 from cukernels._fuse import fuse, relu
+from cukernels._loading import load_index
 from cukernels._module import Kernel, Module, load_module
 from cukernels._placement import backend
-from cukernels._search import FlatIndex, cosine_similarity
+from cukernels._pq_index import PQIndex
+from cukernels._search import cosine_similarity
 from cukernels._stream import Event, Stream, get_current_stream, get_elapsed_time, nvtx_range
 
 __all__ = [
@@ -22,6 +25,7 @@ __all__ = [
     "Module",
     "NoDeviceError",
     "OutOfMemoryError",
+    "PQIndex",
     "Stream",
     "asarray",
     "backend",
@@ -35,6 +39,7 @@ __all__ = [
     "fuse",
     "get_current_stream",
     "get_elapsed_time",
+    "load_index",
     "load_module",
     "memory_info",
     "nvtx_range",

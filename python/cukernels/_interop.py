@@ -58,35 +58,53 @@ def gpu_of(value: Any) -> int | None:
     return resolve(name_of(ordinal))
 
 
+def _capsule(value: Any, gpu: int | None) -> Any:
+    stream = None if gpu is None else native(gpu).current_stream().handle() or _LEGACY
+    try:
+        return value.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:  # A producer from before DLPack 1.0.
+        return value.__dlpack__(stream=stream)
+
+
+def _interface(value: Any, gpu: _core.Backend) -> Any:
+    interface = value.__cuda_array_interface__
+    if interface.get("mask") is not None:
+        raise ValueError("a masked array cannot be shared. Fill in its masked elements first.")
+    if stream := interface.get("stream"):
+        gpu.current_stream().follow(gpu.adopt_stream(stream, None))
+    return interface
+
+
 def from_foreign(value: Any) -> Array:
     """Share another library's array. The current stream waits for the work that produces it."""
     gpu = gpu_of(value)
-    if not hasattr(value, "__dlpack__"):
-        return _from_interface(value, native(gpu))
-    stream = None if gpu is None else native(gpu).current_stream().handle() or _LEGACY
-    try:
-        capsule = value.__dlpack__(stream=stream, max_version=(1, 0))
-    except TypeError:  # A producer from before DLPack 1.0.
-        capsule = value.__dlpack__(stream=stream)
-    return _core.from_dlpack(capsule, native(gpu))
+    if hasattr(value, "__dlpack__"):
+        return _core.from_dlpack(_capsule(value, gpu), native(gpu))
+    return _from_interface(value, native(gpu))
+
+
+def share_bools(value: Any, gpu: int) -> tuple[object, int, bool, tuple[int, ...], tuple[int, ...]]:
+    """The same for bools, which no Array holds: the owner, address, is-bool, shape and strides."""
+    if hasattr(value, "__dlpack__"):
+        capsule = _capsule(value, gpu)
+        return capsule, *_core.peek_dlpack(capsule)
+    interface = _interface(value, native(gpu))
+    is_bool, strides = np.dtype(interface["typestr"]) == np.bool_, interface.get("strides") or (1,)
+    return value, interface["data"][0], is_bool, interface["shape"], strides
 
 
 def _from_interface(value: Any, gpu: _core.Backend) -> Array:
-    interface = value.__cuda_array_interface__
+    interface = _interface(value, gpu)
     dtype, shape, strides = (
         np.dtype(interface["typestr"]),
         interface["shape"],
         interface.get("strides"),
     )
     code = dtype_code(dtype)
-    if interface.get("mask") is not None:
-        raise ValueError("a masked array cannot be shared. Fill in its masked elements first.")
     if strides is not None:
         if len(strides) != len(shape) or any(stride % dtype.itemsize for stride in strides):
             raise ValueError(f"strides {strides} do not step whole {dtype} items. Pass a copy.")
         strides = [stride // dtype.itemsize for stride in strides]
-    if stream := interface.get("stream"):
-        gpu.current_stream().follow(gpu.adopt_stream(stream, None))
     address, read_only = interface["data"]
     return _core.from_address(gpu, address, code, shape, strides, bool(read_only), value)
 

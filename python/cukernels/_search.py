@@ -1,123 +1,83 @@
-"""Exact vector search."""
+"""cosine_similarity, and what every kind of index shares."""
 
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterator
 from typing import Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from cukernels import _core
-from cukernels._arguments import as_k, as_mask, as_metric, as_rows, check_dtype
-from cukernels._array import Array, as_array, asarray, copyto
-from cukernels._interop import gpu_of, is_host_data
-from cukernels._placement import DeviceLike, name_of, place
-
-
-def _host_rows(value: Any, name: str, *, allow_one: bool = False) -> NDArray[np.float32]:
-    if not is_host_data(value):
-        value = np.from_dlpack(value) if gpu_of(value) is None else as_array(value).numpy()
-    return as_rows(value, name, allow_one=allow_one)
-
-
-def _device_for(device: DeviceLike, *inputs: Any) -> DeviceLike:
-    """The device that was named, else that of the inputs, else None."""
-    found = {
-        x.device if isinstance(x, Array) else name_of(gpu_of(x))
-        for x in inputs
-        if not is_host_data(x)
-    }
-    if device is None and len(found) > 1:
-        raise ValueError(f"the arrays are on {' and on '.join(sorted(found))}. Pass one as device.")
-    return found.pop() if device is None and found else device
+from cukernels import _core, _index_file
+from cukernels._array import asarray, copyto
+from cukernels._index_file import Header
+from cukernels._interop import is_host_data
+from cukernels._placement import DeviceLike, name_of, native, place
+from cukernels._search_arguments import as_k, as_mask, as_matrix, as_rows, device_for, like
 
 
 def cosine_similarity(queries: Any, vectors: Any, *, device: DeviceLike = None) -> Any:
-    """Return the cosine of the angle between each query and each vector.
+    """Return the cosine of the angle between each query and each vector, in float32.
 
     Shapes (q, d) and (n, d) give (q, n), and one query of shape (d,) gives (n,). A zero vector
     scores 0. `device` is "cpu", "cuda", "cuda:N", or None for the inputs' or the current one.
     Host data gives a NumPy array, and a device array gives an Array.
     """
-    rows, others = _host_rows(queries, "queries", allow_one=True), _host_rows(vectors, "vectors")
+    rows, others = as_rows(queries, "queries", allow_one=True), as_rows(vectors, "vectors")
 
     def score(gpu: int | None) -> Any:
-        scores = _core.cosine_similarity(gpu, np.atleast_2d(rows), others)
+        scores = _core.cosine_similarity(native(gpu), as_matrix(rows), others)
         scores = scores.reshape(-1) if rows.ndim == 1 else scores
-        on_host = is_host_data(queries) and is_host_data(vectors)
-        return scores if on_host else asarray(scores, device=name_of(gpu))
+        return like(vectors if is_host_data(queries) else queries, scores, gpu)
 
-    return place(score, _device_for(device, queries, vectors))
+    return place(score, device_for(device, queries, vectors))
 
 
-class FlatIndex:
-    """Vectors kept on one device and searched exhaustively. Threads may share an index.
+class SearchIndex:
+    """The base of FlatIndex and PQIndex."""
 
-    Args:
-        vectors: Shape (n, d), where n may be 0. They are copied, and their ids are 0 to n - 1.
-        metric: "cosine" or "dot" (larger is better), or "l2" (squared distance; smaller is better).
-        dtype: How the vectors are stored: "float32".
-        device: "cpu", "cuda", "cuda:N", or None for the vectors' or the current one.
-
-    Raises:
-        ValueError: A row holds NaN or infinity. The message names the row.
-        NoDeviceError: The device cannot be used.
-        OutOfMemoryError: The vectors do not fit on the device.
-    """
-
-    def __init__(
-        self,
-        vectors: Any,
-        *,
-        metric: str = "cosine",
-        dtype: DTypeLike = "float32",
-        device: DeviceLike = None,
-    ) -> None:
-        check_dtype(dtype)
-        self._metric = as_metric(metric)
-        rows = _host_rows(vectors, "vectors")
-        self._dim: int = rows.shape[1]
-
-        def build(gpu: int | None) -> tuple[int | None, _core.FlatIndex]:
-            index = _core.FlatIndex(gpu, self._metric, self._dim)
-            index.add(rows)
-            return gpu, index
-
-        self._gpu, self._index = place(build, _device_for(device, vectors))
+    _index: _core.SearchIndex
+    _gpu: int | None
+    _header: Header  # Its count is not kept up.
 
     @property
     def dim(self) -> int:
         """The length of each vector."""
-        return self._dim
+        return self._header.dim
 
     @property
     def metric(self) -> str:
         """One of "cosine", "dot" and "l2"."""
-        return self._metric.name
+        return self._header.metric
 
     @property
     def device(self) -> str:
-        """Where the vectors are: "cpu" or "cuda:N"."""
+        """Where it searches: "cpu" or "cuda:N"."""
         return name_of(self._gpu)
 
     def __len__(self) -> int:
         return len(self._index)
 
     def __repr__(self) -> str:
-        return f"<FlatIndex of {len(self)} x {self.dim}, {self.metric}, on {self.device}>"
-
-    def _like(self, given: Any, result: NDArray[Any]) -> Any:
-        return result if is_host_data(given) else asarray(result, device=self.device)
+        size = f"{len(self)} x {self.dim}"
+        return f"<{type(self).__name__} of {size}, {self.metric}, on {self.device}>"
 
     def add(self, vectors: Any) -> Any:
         """Append vectors of shape (n, d) and return their ids. A call that fails adds none."""
-        rows = _host_rows(vectors, "vectors")
-        ids = self._like(vectors, np.empty(len(rows), np.int64))  # Had first, as it too can fail.
-        first = self._index.add(rows)
+        rows = as_rows(vectors, "vectors")
+        ids: Any = np.empty(len(rows), np.int64)
+        if not is_host_data(vectors):
+            ids = asarray(ids, device=self.device)  # Had first, because that too can fail.
+        first = self._add(rows, is_mapped=isinstance(vectors, np.memmap))
         copyto(ids, np.arange(first, first + len(rows)))
         return ids
 
-    def search(
-        self, queries: Any, k: SupportsIndex, *, mask: ArrayLike | None = None
-    ) -> tuple[Any, Any]:
+    def _add(self, rows: Any, *, is_mapped: bool) -> int:
+        return self._index.add(rows, False, is_mapped)
+
+    def search(self, queries: Any, k: SupportsIndex, *, mask: Any = None) -> tuple[Any, Any]:
         """Return the scores and ids of the k best vectors for each query.
 
         Queries of shape (q, d) give two (q, k) arrays, and one query of shape (d,) gives two (k,)
@@ -127,9 +87,31 @@ class FlatIndex:
 
         `mask` has one bool for each vector in the index; only those that are True are returned.
         """
-        rows = _host_rows(queries, "queries", allow_one=True)
+        rows = as_rows(queries, "queries", allow_one=True)
         allowed = None if mask is None else as_mask(mask)
-        scores, ids = self._index.search(rows.reshape(-1, rows.shape[-1]), as_k(k), allowed)
-        if rows.ndim == 1:
-            scores, ids = scores[0], ids[0]
-        return self._like(queries, scores), self._like(queries, ids)
+        found = self._index.search(as_matrix(rows), as_k(k), allowed)
+        scores, ids = (like(queries, result, self._gpu) for result in found)
+        return (scores.reshape(-1), ids.reshape(-1)) if rows.ndim == 1 else (scores, ids)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the index to one file, which `load_index` reads on any device.
+
+        A file that is there is replaced only once the new one is whole.
+        """
+        with _index_file.replacing(path) as file:
+            self._write(file)
+
+    def _write(self, file: io.BufferedIOBase) -> None:
+        header = self._header._replace(count=len(self))
+        _index_file.write(file, header, self._pieces)
+
+    def _pieces(self, section: str, spans: Iterator[tuple[int, int]]) -> Iterator[NDArray[Any]]:
+        """The rows of a section of the file, for each (first, count)."""
+        raise NotImplementedError
+
+    def __reduce__(self) -> tuple[Any, tuple[bytes, str]]:
+        from cukernels._loading import _restore
+
+        file = io.BytesIO()
+        self._write(file)
+        return _restore, (file.getvalue(), self.device)

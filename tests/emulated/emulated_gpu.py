@@ -47,14 +47,15 @@ def standin(name, library, *options):
     return library
 
 
-def build(folder, cache):
+def build(folder):
     """Return the variables with which Python imports it."""
     with tempfile.TemporaryDirectory() as empty:
-        project = Project(empty, folder / "project", cache)
+        project = Project(empty, folder / "project", REPOSITORY / "build/emulated-cache")
     for part in ("csrc", "cuda", "python"):
         shutil.copytree(REPOSITORY / part, project.root / part)
     shutil.copytree(Path(headers("nvtx"), "nvtx3"), project.root / "nvtx/nvtx3")
     shutil.copy(HERE / "pretend.h", project.root / "cuda")
+    shutil.copy(HERE / "mma.h", project.root / "csrc")
     project.write("pyproject.toml", PYPROJECT)
     project.append("cuda/runtime.h", '#include "pretend.h"')
     claim = 'from cukernels import _core\n_core.__cuwheel__["backend"] = "cuda"'
@@ -69,6 +70,6 @@ def build(folder, cache):
 if __name__ == "__main__":
     work = REPOSITORY / "build/emulated"
     shutil.rmtree(work, ignore_errors=True)
-    variables = build(work, work.with_name("emulated-cache"))
+    variables = build(work)
     command = [sys.executable, "-m", "pytest", *SELECTION, *(sys.argv[1:] or ["tests/kernels"])]
     os.execve(sys.executable, command, os.environ | variables)

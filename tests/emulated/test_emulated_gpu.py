@@ -47,7 +47,7 @@ class Interface:
 @pytest.fixture(scope="module")
 def variables(tmp_path_factory):
     folder = tmp_path_factory.mktemp("emulated")
-    return emulated_gpu.build(folder, folder / "cache")
+    return emulated_gpu.build(folder)
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def lines(variables):
 def test_the_gpu_tests_pass(variables):
     command = [sys.executable, "-m", "pytest", "-q", *emulated_gpu.SELECTION, "tests/kernels"]
     report = run(*command, cwd=REPOSITORY, PYTEST_ADDOPTS=None, **variables).stdout
-    assert int(re.search(r"(\d+) passed", report)[1]) > 400 and "skipped" not in report
+    assert int(re.search(r"(\d+) passed", report)[1]) > 700 and "skipped" not in report
 
 
 def test_streams_wait_for_each_other_only_where_an_array_needs_it(lines):
@@ -217,8 +217,27 @@ def test_cublas_is_used_unless_it_is_turned_off(lines):
     assert lines(body, CUKERNELS_CUBLAS="OFF") == ["24.0"]
 
 
-def test_a_profiler_sees_our_ranges_and_the_users(lines, tmp_path):
-    profiler = standin("profiler", tmp_path / "profiler.so", "-isystem", headers("nvtx"))
+@pytest.fixture
+def profiler(tmp_path):
+    return standin("profiler", tmp_path / "profiler.so", "-isystem", headers("nvtx"))
+
+
+@pytest.mark.parametrize("metric", ["cosine", "dot", "l2"])
+def test_the_filter_settles_ordinary_queries_and_passes_on_ties(lines, profiler, metric):
+    """Answers alone cannot show this: a filter that settled nothing would give right ones."""
+    body = f"""
+        rows = np.random.default_rng(0).standard_normal((40_000, 40)) * 7
+        for dtype, path in [("float16", "auto"), ("float32", "tensor"), ("float32", "auto")]:
+            ck._core.use_search_path(path)
+            index = ck.FlatIndex(rows, metric="{metric}", dtype=dtype)
+            index.search(rows[:9] + 1, 10, mask=np.arange(40_000) % 7 > 0)
+        ck.FlatIndex(np.ones((40_000, 8)), dtype="float16").search(rows[:9, :8], 1)
+    """
+    seen = [line for line in lines(body, NVTX_INJECTION64_PATH=profiler) if "filter" in line]
+    assert seen == ["push cukernels.filter"] * 3 + ["push cukernels.filter.again"]
+
+
+def test_a_profiler_sees_our_ranges_and_the_users(lines, profiler):
     body = """
         with ck.nvtx_range("mine"):
             ck.ones(2).sum()

@@ -5,13 +5,16 @@ import cukernels as ck
 from cukernels import _core
 
 CUDA = pytest.param("cuda", marks=pytest.mark.gpu)
+GPU_PATHS = [pytest.param(path, marks=pytest.mark.gpu) for path in ("plain", "tensor")]
 
 
-@pytest.fixture(params=[*_core.instruction_sets(), CUDA])
+@pytest.fixture(params=[*_core.instruction_sets(), *GPU_PATHS])
 def device(request):
-    """Each set of kernels: the CPU's, once for each instruction set it can run, and the GPU's."""
-    if request.param == "cuda":
+    """Each set of search kernels: every instruction set that the CPU can run, and the GPU's."""
+    if request.param in ("plain", "tensor"):
+        _core.use_search_path(request.param)
         yield "cuda"
+        _core.use_search_path("auto")
         return
     chosen = _core.instruction_set()
     _core.use_instruction_set(request.param)

@@ -17,21 +17,30 @@ def _unit(rows):
     return rows / np.where(norms == 0, 1, norms)
 
 
-def reference_scores(queries, vectors, metric):
-    """Return the scores, and the error that float32 arithmetic may add to each."""
+def _as_float16(rows):
+    return rows.astype(np.float32).astype(np.float16)
+
+
+def reference_scores(queries, vectors, metric, stored=None):
+    """Return the scores, and the error that float32 arithmetic may add to each.
+
+    `stored` is what the index does to its vectors, after scaling them for cosine.
+    """
     queries, vectors = np.asarray(queries, np.float64), np.asarray(vectors, np.float64)
     rounding = np.finfo(np.float32).eps * (4 + np.sqrt(vectors.shape[1]))
+    if metric == "cosine":
+        queries, vectors = _unit(queries), _unit(vectors)
+    if stored is not None:
+        vectors = stored(vectors).astype(np.float64)
     if metric == "l2":
         scores = np.array([((vectors - query) ** 2).sum(axis=1) for query in queries])
         return scores, rounding * scores
-    if metric == "cosine":
-        queries, vectors = _unit(queries), _unit(vectors)
     return queries @ vectors.T, rounding * (abs(queries) @ abs(vectors).T)
 
 
-def check_search(index, vectors, queries, k, mask=None, *, exact=False):
+def check_search(index, vectors, queries, k, mask=None, *, exact=False, stored=None):
     """Search, and check the answer up to rounding, or bit for bit if `exact`."""
-    scores, ids = index.search(queries, k, mask=mask)
+    scores, ids = map(np.asarray, index.search(queries, k, mask=mask))
     assert (scores.dtype, ids.dtype) == (np.float32, np.int64)
     assert scores.shape == ids.shape == (len(queries), k)
 
@@ -48,7 +57,9 @@ def check_search(index, vectors, queries, k, mask=None, *, exact=False):
     steps = np.diff(costs)
     assert ((steps > 0) | ((steps == 0) & (np.diff(ids) > 0))).all(), "out of order"
 
-    true_scores, error = reference_scores(queries, vectors, index.metric)
+    if getattr(index, "dtype", None) == np.float16:
+        stored = _as_float16
+    true_scores, error = reference_scores(queries, vectors, index.metric, stored)
     true_costs = np.where(allowed, sign * true_scores, np.inf)
     if exact:
         error = np.zeros_like(error)

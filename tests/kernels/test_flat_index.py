@@ -131,7 +131,7 @@ def test_add_appends_and_returns_the_new_ids(backend, metric):
 
 
 def test_threads_can_search_and_add_together(backend):
-    vectors = normal(0, 8000, 64)
+    vectors = normal(0, 8000, 12)
     index = ck.FlatIndex(vectors[:4000], metric="l2", device=backend)
 
     def add_and_find(start):

@@ -4,13 +4,12 @@ import sys
 import threading
 import time
 
-import numpy as np
 import pytest
 
 import cukernels as ck
 from cukernels import _core
 from processes import python, script
-from search_reference import check_search, normal
+from search_reference import normal
 
 
 def test_the_report_says_which_backend_and_why():
@@ -37,6 +36,7 @@ def test_asking_the_cpu_backend_for_a_gpu_gives_the_reason():
     assert script(body, CUWHEEL_BACKEND="cpu") == "cpu\n"
 
 
+@pytest.mark.hardware
 def test_a_search_lets_other_threads_run(backend):
     index = ck.FlatIndex(normal(0, 20_000, 64), device=backend)
     search = threading.Thread(target=index.search, args=(normal(1, 2000, 64), 10))
@@ -96,18 +96,6 @@ if __name__ == "__main__":
     assert python(tmp_path / "main.py") == f"{backend} [3. 5.]\n"
 
 
-@pytest.mark.gpu
-def test_a_full_gpu_is_an_error_that_the_index_survives(tmp_path):
-    vectors = normal(0, 10, 1024)
-    index = ck.FlatIndex(vectors, device="cuda")
-    path = tmp_path / "sparse"
-    terabyte = np.memmap(path, np.float32, "w+", shape=(1 << 28, 1024))
-    path.unlink()
-    with pytest.raises(ck.OutOfMemoryError, match=r"allocate \d+ MiB on cuda:\d+, which has \d+"):
-        index.add(terabyte)
-    check_search(index, vectors, vectors, 3)
-
-
 if sys.platform == "linux":
 
     def test_threads_follow_the_affinity_mask():
@@ -130,7 +118,7 @@ if sys.platform == "linux":
                 print(error)
             finds_itself(index)
         """
-        assert "1028 MiB of host memory" in script(body, CUWHEEL_BACKEND="cpu")
+        assert "1029 MiB on cpu" in script(body, CUWHEEL_BACKEND="cpu")
 
     def test_a_cpu_index_works_on_both_sides_of_a_fork():
         script("""

@@ -1,0 +1,58 @@
+#include "core/staging.h"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <numeric>
+
+#include "cpu/walk.h"
+
+namespace ck::cpu {
+namespace {
+
+constexpr Index kTaskFloats = Index{64} << 10;
+
+// In double, no float32 square overflows or vanishes. Separate sums let the loop vectorise.
+double length_of(const float* row, size_t dim) {
+  constexpr size_t kSums = 8;
+  double sums[kSums] = {};
+  size_t i = 0;
+  for (; i + kSums <= dim; i += kSums) {
+    for (size_t j = 0; j < kSums; ++j) sums[j] += double{row[i + j]} * row[i + j];
+  }
+  for (; i < dim; ++i) sums[0] += double{row[i]} * row[i];
+  return std::sqrt(std::accumulate(sums, sums + kSums, 0.0));
+}
+
+template <class T>
+Fault stage_row(Rows rows, size_t index, Staging how, T* out) {
+  const float* const row = rows.row(index);
+  const double length = length_of(row, rows.cols);
+  float largest = 0;  // It matters only in a row this long.
+  for (size_t i = 0; length > 65504 && i < rows.cols; ++i)
+    largest = std::max(largest, std::abs(row[i]));
+  const double scale = how.normalise && length > 0 ? 1 / length : 1;
+  for (size_t i = 0; i < rows.cols; ++i) out[i] = cast<T>(static_cast<float>(row[i] * scale));
+  std::fill(out + rows.cols, out + how.width, T{});
+  return fault_of(how, index, length, largest);
+}
+
+}  // namespace
+
+Fault stage(Rows rows, Staging how, void* out) {
+  std::mutex mutex;
+  Fault first = kNoFault;
+  for_each_piece(rows.rows, pieces(kTaskFloats, how.width), [&](Index row, Index end) {
+    Fault fault = kNoFault;
+    for (; row < end && fault == kNoFault; ++row) {
+      fault = how.dtype == DType::float16
+                  ? stage_row(rows, row, how, static_cast<Half*>(out) + row * how.width)
+                  : stage_row(rows, row, how, static_cast<float*>(out) + row * how.width);
+    }
+    const std::lock_guard lock(mutex);
+    first = std::min(first, fault);
+  });
+  return first;
+}
+
+}  // namespace ck::cpu

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "session.h"
+#include "terms.cuh"
+
+namespace ck::cuda {
+
+// Each key with id i stands for the `span` rows from i * span on. All pointers are to the GPU.
+struct Candidates {
+  Matrix<const Key> keys;
+  size_t span;
+  const std::uint8_t* mask;
+};
+
+// Scores each query's candidates in float32, and returns its best k as contiguous rows in
+// Scratch::rescored.
+const Key* rescore(Session& session, Score kind, Rows queries, StoredRows rows,
+                   Candidates candidates, size_t k);
+
+}  // namespace ck::cuda

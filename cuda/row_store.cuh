@@ -1,0 +1,134 @@
+// What the stores of vectors and of codes share: their memory, and selection over chunks of scores.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "backend.h"
+#include "session.h"
+#include "top_k.cuh"
+
+namespace ck::cuda {
+
+template <class Interface>
+class HeldRows : public Interface {
+ public:
+  HeldRows(int gpu, size_t row_bytes) : gpu_(gpu), row_bytes_(row_bytes) {
+    Session refuses_a_gpu_that_cannot_work(gpu);
+  }
+
+  void reserve(size_t capacity, size_t keep) override {
+    Session session(gpu_);
+    Charge charge(gpu(gpu_).budget, capacity * row_bytes_);
+    Buffer larger(capacity * row_bytes_);
+    if (keep > 0) session.copy(larger.as<char>(), row(0), keep * row_bytes_);
+    session.wait();
+    data_ = std::move(larger);
+    charge.confirm();
+    charge_ = std::move(charge);
+  }
+
+  void write(size_t first, size_t count, const void* rows) override {
+    Session session(gpu_);
+    session.copy(row(first), static_cast<const char*>(rows), count * row_bytes_);
+    session.wait();
+  }
+
+  void read(size_t first, size_t count, void* rows) const override {
+    Session session(gpu_);
+    session.copy(static_cast<char*>(rows), row(first), count * row_bytes_);
+    session.wait();
+  }
+
+ protected:
+  char* row(size_t index) const { return data_.as<char>() + index * row_bytes_; }
+
+  const int gpu_;
+
+ private:
+  const size_t row_bytes_;
+  Buffer data_;
+  Charge charge_;
+};
+
+inline Rows upload_queries(Session& session, Rows queries) {
+  float* const data = session.scratch<float>(Scratch::queries, queries.rows * queries.cols);
+  session.copy(data, queries.data, queries.rows * queries.cols);
+  return {data, queries.rows, queries.cols};
+}
+
+inline const std::uint8_t* upload_mask(Session& session, const std::uint8_t* mask, size_t count) {
+  if (!mask) return nullptr;
+  auto* const data = session.scratch<std::uint8_t>(Scratch::mask, count);
+  session.copy(data, mask, count);
+  return data;
+}
+
+// Queries x rows is worked through in groups x chunks. That bounds both the working memory and
+// the time of one launch, which a GPU that drives a display limits.
+class Tiling {
+ public:
+  static constexpr size_t kMinGroup = 64, kMaxGroup = 1024;
+
+  // One score takes `cost` multiplications. Tests lower the bound on a launch.
+  explicit Tiling(size_t cost)
+      : budget_(std::clamp((size_t{CK_LAUNCH_ITEMS} << 8) / cost, kMaxGroup, kMaxScores)) {}
+
+  // As many queries as fit beside all rows. A large k takes several selections, which can share
+  // their scores if all rows are one chunk.
+  size_t group(size_t rows, size_t k = 1) const {
+    const size_t unit = k > kMaxSelect ? 1 : kMinGroup;
+    return std::clamp(budget_ / rows / unit * unit, unit, kMaxGroup);
+  }
+
+  size_t chunk(size_t queries, size_t rows) const { return std::min(rows, budget_ / queries); }
+
+ private:
+  static constexpr size_t kMaxScores = size_t{32} << 20;  // 128 MiB.
+  const size_t budget_;
+};
+
+// The best `k` of `rows` for each of `queries`, in parts of at most kMaxSelect.
+struct Selection {
+  Score kind;
+  size_t queries, rows, chunk, k;
+  const std::uint8_t* mask;
+};
+
+// score(first_row, count, out) queues a chunk's scores. take(first_rank, keys) gets each part, as
+// contiguous rows in Scratch::best.
+template <class Scorer, class Take>
+void select(Session& session, const Selection& work, const Scorer& score, const Take& take) {
+  constexpr size_t kSelectBlocks = 512;  // Enough to fill a large GPU.
+  const size_t most = std::min(work.k, kMaxSelect);
+  // Both steps of a selection take equally long at sqrt(rows / k) slices.
+  const auto balanced = static_cast<size_t>(std::sqrt(static_cast<double>(work.chunk) / most));
+  const size_t slices = std::clamp<size_t>(balanced, 1, ceil_div(kSelectBlocks, work.queries));
+  float* const scores = session.scratch<float>(Scratch::scores, work.queries * work.chunk);
+  Key* const candidates = session.scratch<Key>(Scratch::candidates, work.queries * slices * most);
+  Key* const best = session.scratch<Key>(Scratch::best, work.queries * most);
+
+  for (size_t found = 0; found < work.k; found += kMaxSelect) {
+    const Shortlists lists{candidates, work.queries, slices, std::min(kMaxSelect, work.k - found)};
+    const bool scored = found > 0 && work.chunk == work.rows;
+    for (size_t first = 0; first < work.rows; first += work.chunk) {
+      const size_t count = std::min(work.chunk, work.rows - first);
+      if (!scored) score(first, count, scores);
+      launch_shortlist({work.kind, scores, first, count, work.mask}, found > 0 ? best : nullptr,
+                       lists, session.stream());
+    }
+    launch_merge(lists, best, session.stream());
+    take(found, Matrix<const Key>{best, work.queries, lists.k});
+  }
+}
+
+// The same, delivered to `out`.
+template <class Scorer>
+void select_into(Session& session, const Selection& work, const Scorer& score, Matrix<Key> out) {
+  select(session, work, score, [&](size_t found, Matrix<const Key> keys) {
+    session.download(out.col_slice(found, keys.cols), keys.data);
+  });
+}
+
+}  // namespace ck::cuda

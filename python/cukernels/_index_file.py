@@ -1,0 +1,144 @@
+"""The file of a saved index. docs/search.md gives its layout, which every later release reads."""
+
+import contextlib
+import io
+import json
+import os
+import shutil
+import struct
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+CENTROIDS = 256
+
+_MAGIC, _VERSION = b"CKINDEX\0", 1
+_START, _END = struct.Struct("<8sII"), struct.Struct("<I")
+_ALIGNMENT = 64
+_MAX_HEADER = 1 << 16
+_PIECE_BYTES = 16 << 20
+
+
+class Header(NamedTuple):
+    kind: str
+    count: int  # type: ignore[assignment]
+    dim: int
+    metric: str
+    dtype: str
+    subspaces: int = 0
+    rerank: int = 0
+
+
+class _Section(NamedTuple):
+    name: str
+    dtype: np.dtype[Any]
+    rows: int
+    cols: int
+
+
+def _sections(header: Header) -> list[_Section]:
+    stored = np.dtype(header.dtype).newbyteorder("<")
+    vectors = _Section("vectors", stored, header.count, header.dim)
+    if header.kind == "flat":
+        return [vectors]
+    codebook = _Section("codebook", stored, header.dim, CENTROIDS)
+    codes = _Section("codes", np.dtype(np.uint8), header.count, header.subspaces)
+    return [codebook, codes, vectors] if header.rerank else [codebook, codes]
+
+
+def write(
+    file: io.BufferedIOBase,
+    header: Header,
+    pieces: Callable[[str, Iterator[tuple[int, int]]], Iterator[NDArray[Any]]],
+) -> None:
+    """pieces(section, spans) gives the section's rows for each (first, count)."""
+    checksum = length = 0
+
+    def put(data: bytes) -> None:
+        nonlocal checksum, length
+        file.write(data)
+        checksum, length = zlib.crc32(data, checksum), length + len(data)
+
+    text = json.dumps(header._asdict()).encode()
+    put(_START.pack(_MAGIC, _VERSION, len(text)) + text)
+    for name, dtype, rows, cols in _sections(header):
+        put(bytes(-length % _ALIGNMENT))
+        step = -(-_PIECE_BYTES // (cols * dtype.itemsize))
+        for piece in pieces(name, ((at, min(step, rows - at)) for at in range(0, rows, step))):
+            put(piece.astype(dtype, copy=False).tobytes())
+    file.write(_END.pack(checksum))
+
+
+@contextlib.contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
+    """A new file that takes the place of `path`, or of what it links to, once it is on disk."""
+    target = os.path.realpath(os.fspath(path))
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise ValueError(f"{os.fspath(path)} is a folder or a device. Name a file for the index.")
+    draft = os.path.join(os.path.dirname(target), f".cukernels-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            if os.path.exists(target):
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+
+
+def _is_sound(header: Header) -> bool:
+    numbers = header.count, header.dim, header.subspaces, header.rerank
+    if not all(type(number) is int and 0 <= number < 1 << 63 for number in numbers):
+        return False
+    if header.metric not in ("cosine", "dot", "l2") or not 1 <= header.dim < 1 << 40:
+        return False
+    if header.kind == "pq":
+        return header.dtype == "float32" and 1 <= header.subspaces <= header.dim
+    return header.kind == "flat" and header.dtype in ("float32", "float16")
+
+
+def read(data: NDArray[np.uint8], name: str) -> tuple[Header, dict[str, NDArray[Any]]]:
+    """Check the whole of a file, and return its sections as views of `data`."""
+    if not data.size or not _MAGIC.startswith(data[: len(_MAGIC)].tobytes()):
+        raise ValueError(f"{name} is not a cukernels index. Pass a file that save() wrote.")
+    short = ValueError(f"{name} is cut short at {data.size} bytes. Copy or save it again.")
+    damaged = ValueError(f"{name} is damaged. Copy it again, in binary mode, or save it again.")
+    if data.size < _START.size:
+        raise short
+    _, version, length = _START.unpack(data[: _START.size].tobytes())
+    if version > _VERSION:
+        raise ValueError(
+            f"{name} has format version {version}, and this cukernels reads up to {_VERSION}. "
+            "Upgrade cukernels."
+        )
+    end = _START.size + length
+    if end > data.size and length <= _MAX_HEADER:
+        raise short
+    try:
+        header = Header(**json.loads(data[_START.size : end][:_MAX_HEADER].tobytes()))
+    except (ValueError, TypeError, RecursionError):
+        raise damaged from None
+    if not _is_sound(header):
+        raise damaged
+
+    sections = {}
+    for section, dtype, rows, cols in _sections(header):
+        start = end + -end % _ALIGNMENT
+        end = start + rows * cols * dtype.itemsize
+        if end + _END.size > data.size:
+            raise short
+        sections[section] = data[start:end].view(dtype).reshape(rows, cols)
+    checksum = 0
+    for at in range(0, end, _PIECE_BYTES):
+        checksum = zlib.crc32(data[at : min(end, at + _PIECE_BYTES)].data, checksum)
+    if data.size != end + _END.size or data[end:].tobytes() != _END.pack(checksum):
+        raise damaged
+    return header, sections

@@ -1,0 +1,112 @@
+"""Approximate vector search by product quantisation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cukernels import _core
+from cukernels._arguments import as_integer, as_numpy
+from cukernels._array import Array
+from cukernels._index_file import CENTROIDS, Header
+from cukernels._messages import progress
+from cukernels._placement import DeviceLike, native, place
+from cukernels._search import SearchIndex
+from cukernels._search_arguments import as_matrix, as_metric, as_rows, device_for
+
+_ROUNDS = 25
+_ITEMS_A_STEP = 1 << 24
+
+
+class PQIndex(SearchIndex):
+    """Vectors compressed to one byte a subspace, and searched through tables.
+
+    Args:
+        vectors: Shape (n, d), with n at least 1. They train the index, and are then added to it.
+            Training that takes seconds shows its progress on stderr, and stops on Ctrl-C.
+        metric: "cosine" or "dot" (larger is better), or "l2" (squared distance; smaller is better).
+        subspaces: The bytes of a code, from 1 to d. It need not divide d.
+        seed: With the same vectors on the same device, a seed always gives the same index.
+        rerank: If not 0, the vectors are kept too, and a search scores its best `rerank` x k
+            candidates exactly.
+        device: "cpu", "cuda", "cuda:N", or None for the vectors' or the current one.
+    """
+
+    __module__ = "cukernels"
+    _index: _core.PqIndex
+
+    def __init__(
+        self,
+        vectors: Any,
+        *,
+        metric: str = "cosine",
+        subspaces: SupportsIndex = 16,
+        seed: SupportsIndex = 0,
+        rerank: SupportsIndex = 0,
+        device: DeviceLike = None,
+    ) -> None:
+        settings = as_integer(subspaces, "subspaces", 1), as_integer(rerank, "rerank", 0)
+        start, rows = as_integer(seed, "seed", 0), as_rows(vectors, "vectors")
+        count, dim = rows.shape
+        self._header = Header("pq", 0, dim, as_metric(metric).name, "float32", *settings)
+        if count == 0:
+            raise ValueError("a PQIndex needs vectors to train on. Pass a few thousand or more.")
+        if settings[0] > dim:
+            raise ValueError(
+                f"vectors of dimension {dim} cannot be cut into {subspaces} subspaces. "
+                f"Pass subspaces={dim} or fewer."
+            )
+        place(lambda gpu: self._train(gpu, rows, start), device_for(device, vectors))
+
+    def _train(self, gpu: int | None, rows: Array, seed: int) -> None:
+        with progress() as show:
+            metric = as_metric(self.metric)
+            training = _core.Training(native(gpu), rows, metric, self._header.subspaces, seed)
+            for done in range(_ROUNDS):
+                show("training", done, _ROUNDS)
+                if not training.step():
+                    break
+            self._start(gpu, training.codebook())
+            del training
+            self._index.reserve(len(rows))
+            step = -(-_ITEMS_A_STEP // self.dim)
+            for first in range(0, len(rows), step):
+                show("encoding", first, len(rows))
+                self._index.add(_core.slice(rows, 0, first, step), False, False)
+
+    def _start(self, gpu: int | None, codebook: NDArray[np.float32]) -> None:
+        header, metric = self._header, as_metric(self.metric)
+        self._gpu, self._codebook = gpu, codebook
+        self._index = _core.PqIndex(native(gpu), metric, header.subspaces, codebook, header.rerank)
+
+    def encode(self, vectors: Any) -> NDArray[np.uint8]:
+        """Return the (n, subspaces) codes of (n, d) vectors, or one code for one vector."""
+        rows = as_rows(vectors, "vectors", allow_one=True)
+        codes = self._index.encode(as_matrix(rows))[:, : self._header.subspaces]
+        return np.ascontiguousarray(codes[0] if rows.ndim == 1 else codes)
+
+    def decode(self, codes: ArrayLike) -> NDArray[np.float32]:
+        """Return the vectors that codes stand for. For cosine, they are near length 1."""
+        codes, count = as_numpy(codes, "codes"), self._header.subspaces
+        if codes.dtype.kind not in "iu":
+            raise TypeError(f"codes must hold integers, as encode returns, not {codes.dtype}.")
+        if codes.ndim not in (1, 2) or codes.shape[-1] != count:
+            raise ValueError(
+                f"codes must have shape (n, {count}) or ({count},), not {codes.shape}."
+            )
+        if codes.size and not 0 <= codes.min() <= codes.max() < CENTROIDS:
+            raise ValueError(f"codes must be from 0 to {CENTROIDS - 1}, as encode returns.")
+        parts = np.split(self._codebook, np.arange(1, count) * self.dim // count)
+        return np.concatenate([part.T[codes[..., i]] for i, part in enumerate(parts)], axis=-1)
+
+    def _pieces(self, section: str, spans: Iterator[tuple[int, int]]) -> Iterator[NDArray[Any]]:
+        for first, count in spans:
+            if section == "codebook":
+                yield self._codebook[first : first + count]
+            elif section == "codes":
+                yield self._index.read_codes(first, count)[:, : self._header.subspaces]
+            else:
+                yield self._index.read(first, count).numpy()

@@ -1,0 +1,103 @@
+"""Checks of type and rank for search. The native module checks sizes and values."""
+
+import sys
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from cukernels import _core
+from cukernels._arguments import as_integer, as_numpy
+from cukernels._array import Array, as_array, asarray
+from cukernels._dtypes import DTYPES
+from cukernels._interop import from_host, gpu_of, is_host_data, share_bools
+from cukernels._placement import DeviceLike, name_of, native
+
+
+def _on_host(value: Any, name: str) -> Any:
+    return as_numpy(value, name) if is_host_data(value) else np.from_dlpack(value)
+
+
+def as_rows(value: Any, name: str, *, allow_one: bool = False) -> Array:
+    """Return `value` where it is, with shape (n, d), or (d,) if that is allowed."""
+    if isinstance(value, Array) or not (is_host_data(value) or gpu_of(value) is None):
+        array = as_array(value)
+    elif (host := _on_host(value, name)).dtype.kind in "fiu":
+        # What overflows becomes infinity, which the native module refuses with its row.
+        with np.errstate(over="ignore"):
+            array = from_host(host, None if host.dtype in DTYPES else np.float32)
+    else:
+        raise TypeError(
+            f"{name} must hold floats or integers, not {host.dtype} (got {type(value).__name__})."
+        )
+    shape = array.shape
+    if len(shape) != 2 and not (allow_one and len(shape) == 1):
+        shapes = "(n, d) or (d,)" if allow_one else "(n, d), one vector a row"
+        raise ValueError(f"{name} must have shape {shapes}, not {shape}.")
+    if shape[-1] == 0:
+        raise ValueError(f"{name} must have a dimension of at least 1, not shape {shape}.")
+    return array
+
+
+def as_matrix(rows: Array) -> Array:
+    return rows if rows.ndim == 2 else _core.reshape(rows, (1, -1))
+
+
+def like(given: Any, result: Array, gpu: int | None) -> Any:
+    """Host data in gives NumPy out, and a device array gives an Array."""
+    return result.numpy() if is_host_data(given) else asarray(result, device=name_of(gpu))
+
+
+def device_for(device: DeviceLike, *inputs: Any) -> DeviceLike:
+    """The device that was named, else that of the inputs, else None."""
+    found = {
+        x.device if isinstance(x, Array) else name_of(gpu_of(x))
+        for x in inputs
+        if not is_host_data(x)
+    }
+    if device is None and len(found) > 1:
+        raise ValueError(f"the arrays are on {' and on '.join(sorted(found))}. Pass one as device.")
+    return found.pop() if device is None and found else device
+
+
+def as_mask(value: Any) -> _core.Mask:
+    gpu = None if is_host_data(value) else gpu_of(value)
+    strides: tuple[int, ...]
+    if gpu is None:
+        owner = _on_host(value, "mask")
+        is_bool, shape, strides = owner.dtype == np.bool_, owner.shape, (1,)
+        owner = np.ascontiguousarray(owner)
+        address = owner.ctypes.data
+    else:
+        owner, address, is_bool, shape, strides = share_bools(value, gpu)
+    if not is_bool:
+        raise TypeError(
+            f"mask must hold one bool for each vector, not {getattr(value, 'dtype', 'numbers')}. "
+            "To allow a list of ids, pass np.isin(np.arange(len(index)), ids)."
+        )
+    if len(shape) != 1:
+        raise ValueError(f"mask must have shape (n,), one bool a vector, not {shape}.")
+    if shape[0] > 1 and strides[0] != 1:
+        raise ValueError("a mask on a GPU must be contiguous. Pass a copy of it.")
+    return _core.Mask(native(gpu), address, shape[0], owner)
+
+
+def as_k(value: SupportsIndex) -> int:
+    k = as_integer(value, "k", 1)
+    if k > sys.maxsize >> 4:
+        raise ValueError(f"k is too large for a result array: {k}. Pass len(index) to rank all.")
+    return k
+
+
+def as_metric(value: str) -> _core.Metric:
+    if isinstance(value, str) and value in _core.Metric.__members__:
+        return _core.Metric.__members__[value]
+    error = ValueError if isinstance(value, str) else TypeError
+    raise error(f'metric must be "cosine", "dot" or "l2", not {value!r}.')
+
+
+def as_stored_type(value: DTypeLike) -> np.dtype[Any]:
+    dtype = np.dtype(value)
+    if dtype not in (np.float32, np.float16):
+        raise ValueError(f'an index cannot store {dtype}. Pass dtype="float32" or "float16".')
+    return dtype

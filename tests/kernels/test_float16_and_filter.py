@@ -1,0 +1,81 @@
+"""float16 storage, and data on which the tensor cores' rough scores could mislead."""
+
+import numpy as np
+import pytest
+
+import cukernels as ck
+from search_reference import check_search, normal, small_integers
+
+DTYPES = pytest.mark.parametrize("dtype", ["float32", "float16"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_float16_indexes_match_numpy(device, metric, seed):
+    rng = np.random.default_rng(seed)
+    count, dim, batch, k = (int(rng.integers(1, most)) for most in (3000, 150, 80, 40))
+    vectors, mask = normal(seed, count, dim), rng.random(count) < 0.7 if seed % 2 else None
+    index = ck.FlatIndex(vectors, metric=metric, dtype="float16", device=device)
+    assert index.dtype == np.float16
+    check_search(index, vectors, normal(seed + 9, batch, dim), k, mask)
+
+
+@pytest.mark.parametrize("batch", [1, 3, 20])
+def test_every_float16_dimension_works(device, batch):
+    for dim in range(1, 36):
+        vectors = small_integers(dim, 70, dim)
+        index = ck.FlatIndex(vectors, metric="l2", dtype="float16", device=device)
+        check_search(index, vectors, vectors[:batch], 3, exact=True)
+
+
+def test_float16_takes_half_the_memory_and_sums_in_float32(on):
+    before = on.pool.used_bytes()
+    index = ck.FlatIndex(np.full((100, 1024), 60_000), metric="dot", dtype="float16")
+    assert on.pool.used_bytes() - before == 100 * 1024 * 2
+    assert index.search(np.full(1024, 2.0**20), 1)[0] == 60_000 * 1024 * 2**20
+
+
+@pytest.mark.parametrize("load", [np.asarray, ck.asarray])
+def test_a_value_that_overflows_float16_is_named(on, metric, load):
+    vectors = np.full((5, 3), 65_519.0)
+    index = ck.FlatIndex(load(vectors), metric=metric, dtype="float16")
+    vectors[3, 1] = vectors[4, 0] = -65_520
+    with pytest.raises(ValueError, match=r'row 3 of vectors .* too large for float16.*"float32"'):
+        index.add(load(vectors))
+    assert len(index) == 5
+
+
+@DTYPES
+def test_rows_that_float16_cannot_tell_apart(device, metric, dtype):
+    """Every third query lies among near copies, so only some answers must be searched again."""
+    vectors, queries = normal(0, 3000, 24), normal(1, 12, 24)
+    vectors[::3] = vectors[0] + 3e-4 * normal(2, 1000, 24)
+    queries[1::3] = vectors[0] + 0.3 * normal(3, 4, 24)
+    check_search(
+        ck.FlatIndex(vectors, metric=metric, dtype=dtype, device=device), vectors, queries, 7
+    )
+
+
+@pytest.mark.parametrize("metric", ["dot", "l2"])
+@pytest.mark.parametrize(("scale", "shift"), [(1e12, 0), (1e-12, 0), (1e-17, 0), (1, 3000)])
+def test_large_small_and_distant_rows(device, metric, scale, shift):
+    vectors, queries = normal(0, 2000, 16) * scale + shift, normal(1, 9, 16) * scale + shift
+    queries[4] = 0
+    check_search(ck.FlatIndex(vectors, metric=metric, device=device), vectors, queries, 5)
+
+
+@DTYPES
+def test_longer_rows_added_after_a_search(device, dtype):
+    vectors, queries = normal(0, 4000, 16), normal(1, 130, 16)
+    vectors[2000:] *= np.geomspace(1, 1000, 2000, dtype="f4")[:, None]
+    index = ck.FlatIndex(vectors[:2000], metric="dot", dtype=dtype, device=device)
+    for count in (2000, 2100, 4000):
+        index.add(vectors[len(index) : count])
+        check_search(index, vectors[:count], queries, 3)
+
+
+@pytest.mark.hardware
+def test_a_large_float16_batch_takes_its_own_path(backend, metric):
+    vectors, queries = normal(0, 60_000, 96), normal(1, 200, 96)
+    check_search(
+        ck.FlatIndex(vectors, metric=metric, dtype="float16", device=backend), vectors, queries, 10
+    )

@@ -1,0 +1,137 @@
+"""save, load_index and pickling."""
+
+import json
+import os
+import pickle
+import struct
+import threading
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cukernels as ck
+from cukernels import _index_file
+from search_reference import check_search, normal
+
+SAVED = Path(__file__).with_name("saved")
+
+KINDS = {
+    "flat32": lambda rows, **more: ck.FlatIndex(rows, **more),
+    "flat16": lambda rows, **more: ck.FlatIndex(rows, dtype="float16", **more),
+    "pq": lambda rows, **more: ck.PQIndex(rows, subspaces=3, **more),
+    "pq-rerank": lambda rows, **more: ck.PQIndex(rows, subspaces=4, rerank=2, **more),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_index_comes_back_whole_on_either_device(kind, metric, backend, tmp_path):
+    vectors, path = normal(0, 500, 10), tmp_path / "an index é"
+    index = KINDS[kind](vectors[:400], metric=metric, device=backend)
+    index.save(path)
+    for again in (ck.load_index(path, device=backend), pickle.loads(pickle.dumps(index))):
+        assert repr(again) == repr(index)
+        np.testing.assert_array_equal(again.search(vectors[:9], 20), index.search(vectors[:9], 20))
+    on_cpu = ck.load_index(str(path), device="cpu")
+    on_cpu.save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == path.read_bytes()
+    for each in (index, on_cpu):
+        each.add(vectors[400:])
+    np.testing.assert_allclose(
+        on_cpu.search(vectors[-3:], 5), index.search(vectors[-3:], 5), atol=1e-5
+    )
+
+
+def test_an_empty_index_comes_back(backend, tmp_path):
+    ck.FlatIndex(np.zeros((0, 3)), device=backend).save(tmp_path / "index")
+    index = ck.load_index(tmp_path / "index", device=backend)
+    assert (len(index), index.dim, list(index.add([[1, 2, 3]]))) == (0, 3, [0])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_files_of_format_1_still_open(kind, backend):
+    """These files are never written again. Each holds the vectors below, exactly."""
+    vectors = (np.arange(60).reshape(12, 5) * 7 % 23 - 11) / 4
+    index = ck.load_index(SAVED / f"v1-{kind}.index", device=backend)
+    assert (len(index), index.dim, index.metric) == (12, 5, "l2")
+    assert isinstance(index, ck.PQIndex) == kind.startswith("pq")
+    check_search(index, vectors, vectors + 1, 12, exact=True)
+
+
+def test_the_layout_is_the_documented_one():
+    data = (SAVED / "v1-flat16.index").read_bytes()
+    magic, version, length = struct.unpack_from("<8sII", data)
+    header = json.loads(data[16 : 16 + length])
+    assert (magic, version, header["count"], header["dtype"]) == (b"CKINDEX\0", 1, 12, "float16")
+    assert list(np.frombuffer(data[128:-4], "<f2")[:2]) == [-2.75, -1]
+    assert struct.unpack("<I", data[-4:])[0] == zlib.crc32(data[:-4])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_cut_and_every_changed_byte_is_refused(kind, tmp_path):
+    data, path = (SAVED / f"v1-{kind}.index").read_bytes(), tmp_path / "index"
+    for at in [*range(1, 140), *range(140, len(data), 61), len(data) - 1]:
+        path.write_bytes(data[:at])
+        with pytest.raises(ValueError, match=f"index is cut short at {at} bytes"):
+            ck.load_index(path)
+        path.write_bytes(data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :])
+        with pytest.raises(ValueError, match=r"index (is damaged|is cut|is not a|has format)"):
+            ck.load_index(path)
+
+
+def test_other_files_are_named(tmp_path):
+    data, path = (SAVED / "v1-pq.index").read_bytes(), tmp_path / "index"
+    for contents, message in [
+        (b"", "is empty"),
+        (pickle.dumps([1]), "not a cukernels index"),
+        (data[:8] + b"\2" + data[9:], "format version 2.*Upgrade"),
+        (data + b"\n", "damaged"),
+        (data.replace(b'"count": 12, "dim": 5', b'"count":1e99,"dim":-5'), "damaged"),
+    ]:
+        path.write_bytes(contents)
+        with pytest.raises(ValueError, match=message):
+            ck.load_index(path)
+    with pytest.raises(FileNotFoundError):
+        ck.load_index(tmp_path / "missing")
+
+
+def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    index, path = ck.FlatIndex([[1, 2]]), tmp_path / "index"
+    path.write_bytes(b"old")
+
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space.*index"):
+        patch.setattr(os, "fsync", fail)
+        index.save(path)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")
+    with pytest.raises(FileNotFoundError, match=r"missing.index"):
+        index.save(tmp_path / "missing" / "index")
+    with pytest.raises(ValueError, match="is a folder"):
+        index.save(tmp_path)
+
+
+def test_saving_keeps_a_link_and_the_files_mode(tmp_path):
+    target, link = tmp_path / "target", tmp_path / "link"
+    target.touch(0o640)
+    link.symlink_to(target)
+    ck.FlatIndex([[1, 2]]).save(link)
+    assert link.is_symlink() and target.stat().st_mode & 0o777 == 0o640
+    assert len(ck.load_index(target)) == 1
+
+
+@pytest.mark.parametrize("kind", ["flat32", "pq-rerank"])
+def test_saving_beside_adds_writes_whole_adds(kind, backend, tmp_path, monkeypatch):
+    monkeypatch.setattr(_index_file, "_PIECE_BYTES", 1000)
+    vectors = normal(0, 6000, 8)
+    index = KINDS[kind](vectors[:300], device=backend)
+    adding = threading.Thread(target=lambda: [index.add(p) for p in np.split(vectors[300:], 57)])
+    adding.start()
+    for _ in range(5):
+        index.save(tmp_path / "index")
+        saved = ck.load_index(tmp_path / "index", device="cpu")
+        assert len(saved) % 100 == 0
+        assert saved.search(vectors[len(saved) - 1], 3)[1][0] == len(saved) - 1
+    adding.join()

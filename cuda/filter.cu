@@ -108,7 +108,7 @@ struct SlabLoader {
 // A block takes kTileRows rows and kQueries queries; a warp takes one span and half of the queries.
 // Neighbouring blocks share their rows, which are then read from memory once.
 template <class T, unsigned kQueries>
-__global__ void __launch_bounds__(kThreads) rough_kernel(const Pass pass) {
+__global__ void __launch_bounds__(kThreads, kQueries == 64 ? 2 : 1) rough_kernel(const Pass pass) {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
   namespace wmma = nvcuda::wmma;
   constexpr unsigned kDown = kSpan / kFragment, kAcross = kQueries / 2 / kFragment;

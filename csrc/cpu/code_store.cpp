@@ -5,19 +5,22 @@
 namespace ck::cpu {
 namespace {
 
-// Adds up one entry of `table` for each byte of each code. Several codes at a time keep the
-// additions from waiting for each other.
-template <size_t kCodes>
-void look_up(const float* table, const char* codes, size_t bytes, float* out) {
-  float sums[kCodes] = {};
-  for (size_t at = 0; at < bytes; at += 4, table += 4 * kCentroids) {
-    for (size_t i = 0; i < kCodes; ++i) {
-      const auto* const code = reinterpret_cast<const std::uint8_t*>(codes) + i * bytes + at;
-      sums[i] += (table[code[0]] + table[kCentroids + code[1]]) +
-                 (table[2 * kCentroids + code[2]] + table[3 * kCentroids + code[3]]);
-    }
+// Adds up one entry of `table` for each byte of a code. An entry holds kLanes queries side by side,
+// so that one lookup serves them all with vector instructions.
+template <size_t kLanes>
+void look_up(const float* table, const char* code, size_t bytes, float (&sums)[kLanes]) {
+  for (size_t at = 0; at < bytes; at += 4, table += 4 * kCentroids * kLanes) {
+    std::uint32_t word;  // One load for four bytes. Every supported processor is little-endian.
+    std::memcpy(&word, code + at, sizeof word);
+    const auto entry = [&](size_t i) {
+      return table + (i * kCentroids + (word >> 8 * i & 0xff)) * kLanes;
+    };
+    const float *a = entry(0), *b = entry(1), *c = entry(2), *d = entry(3);
+#ifdef __GNUC__
+#pragma GCC unroll 4  // Unrolled whole before it is vectorised, it would stay scalar.
+#endif
+    for (size_t q = 0; q < kLanes; ++q) sums[q] += (a[q] + b[q]) + (c[q] + d[q]);
   }
-  std::copy_n(sums, kCodes, out);
 }
 
 class Store final : public HeldRows<CodeStore> {
@@ -47,34 +50,50 @@ class Store final : public HeldRows<CodeStore> {
   }
 
   void top_k(Rows queries, size_t count, const std::uint8_t* mask, Matrix<Key> out) const override {
-    constexpr size_t kBlock = 1024, kAtOnce = 4, kLookUpCost = 8;
+    constexpr size_t kFew = 4, kLanes = 16;
+    queries.rows <= kFew ? search<1>(queries, count, mask, out)
+                         : search<kLanes>(queries, count, mask, out);
+  }
+
+ private:
+  template <size_t kLanes>
+  void search(Rows queries, size_t count, const std::uint8_t* mask, Matrix<Key> out) const {
+    constexpr size_t kBlock = 256, kLookUpCost = 8;
     const size_t bytes = subspaces_.code_bytes();
-    scan<1, kBlock>(kind_, queries, count, kLookUpCost * bytes, mask, out, [&](Rows query) {
-      return [&, table = table_for(query.data)](size_t first, Matrix<float> block) {
-        size_t i = 0;
-        for (; i + kAtOnce <= block.cols; i += kAtOnce) {
-          look_up<kAtOnce>(table.data(), row(first + i), bytes, block.data + i);
+    scan<kLanes, kBlock>(kind_, queries, count, kLookUpCost * bytes, mask, out, [&](Rows some) {
+      return [&, table = table_for(some, kLanes)](size_t first, Matrix<float> block) {
+        const auto* const entries = reinterpret_cast<const float*>(table->data);
+        const char* code = row(first);
+        for (size_t i = 0; i < block.cols; ++i, code += bytes) {
+          float sums[kLanes] = {};
+          look_up(entries, code, bytes, sums);
+          // A block has room for kLanes queries, however many there are.
+          for (size_t q = 0; q < kLanes; ++q) block.row(q)[i] = sums[q];
         }
-        for (; i < block.cols; ++i) look_up<1>(table.data(), row(first + i), bytes, block.data + i);
       };
     });
   }
 
- private:
   const float* centroids(size_t start) const {
     return reinterpret_cast<const float*>(codebook_->data) + start * kCentroids;
   }
 
-  // The query's score against each centroid of each subspace. A code's padding finds zeros.
-  std::vector<float> table_for(const float* query) const {
-    std::vector<float> table(subspaces_.code_bytes() * kCentroids);
+  // table[subspace][centroid][query] holds the scores. A code's padding finds zeros.
+  StoragePtr table_for(Rows queries, size_t lanes) const {
+    const size_t size = subspaces_.code_bytes() * kCentroids * lanes;
+    StoragePtr storage = backend().allocate(size * sizeof(float), Memory::device);
+    auto* const table = reinterpret_cast<float*>(storage->data);
+    std::fill_n(table, size, 0.0f);
     const Kernels& kernels = *instruction_set().kernels;
     for (size_t s = 0; s < subspaces_.count; ++s) {
       const size_t start = subspaces_.start(s), length = subspaces_.start(s + 1) - start;
-      kernels.centroid_scores(kind_, query + start, length, centroids(start),
-                              &table[s * kCentroids]);
+      for (size_t q = 0; q < queries.rows; ++q) {
+        float scores[kCentroids];
+        kernels.centroid_scores(kind_, queries.row(q) + start, length, centroids(start), scores);
+        for (size_t c = 0; c < kCentroids; ++c) table[(s * kCentroids + c) * lanes + q] = scores[c];
+      }
     }
-    return table;
+    return storage;
   }
 
   const Score kind_;

@@ -9,9 +9,11 @@
 #ifdef __GNUC__
 #define CK_UNROLL _Pragma("GCC unroll 8")
 #define CK_INLINE inline __attribute__((always_inline))
+#define CK_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define CK_UNROLL
 #define CK_INLINE inline
+#define CK_PREFETCH(address)
 #endif
 
 namespace ck::cpu {
@@ -55,6 +57,8 @@ struct Tile {
     CK_UNROLL
     for (size_t r = 0; r < kTileRows; ++r) {
       const Vector row = load<kWhole>(rows[r], col, width);
+      // One query waits on memory, and the hardware is slow to follow several short rows at once.
+      if constexpr (kQueries == 1) CK_PREFETCH(rows[r] + col + kTileRows * width);
       CK_UNROLL
       for (size_t q = 0; q < kQueries; ++q) {
         sums[q][r] = add_term<Simd, kKind>(query[q], row, sums[q][r]);

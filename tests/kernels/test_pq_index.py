@@ -18,12 +18,12 @@ def decoded_by(index):
 
 @pytest.mark.parametrize(("dim", "subspaces"), [(1, 1), (12, 4), (23, 7), (40, 21)])
 def test_search_ranks_the_decoded_vectors(device, metric, dim, subspaces):
-    vectors, queries = normal(0, 5000, dim), normal(1, 3, dim)
+    vectors, queries = normal(0, 5000, dim), normal(1, 19, dim)
     index = ck.PQIndex(vectors[:400], metric=metric, subspaces=subspaces, device=device)
     np.testing.assert_array_equal(index.add(vectors[400:]), np.arange(400, 5000))
     stored = index.decode(index.encode(vectors))
     check_search(index, vectors, queries, 12, stored=lambda _: stored)
-    check_search(index, vectors, queries, 600, np.arange(5000) % 9 == 0, stored=lambda _: stored)
+    check_search(index, vectors, queries[:2], 600, np.arange(5000) % 9 == 0, stored=lambda _: stored)
 
 
 def test_encode_names_the_nearest_centroids(device):

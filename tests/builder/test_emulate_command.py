@@ -40,6 +40,11 @@ __global__ void takes_first(int* x) {
   int old = x[threadIdx.x]++;
   if (old < 5) x[threadIdx.x] *= 2;
 }
+__device__ int load(int* x) { return *(volatile int*)x; }
+__global__ void waits(int* x) {
+  if (threadIdx.x == 0) { while (!load(x)) {} atomicExch(x + 1, 1); }
+  if (threadIdx.x == 32) { atomicExch(x, 1); while (!__ldcv(x + 1)) {} x[2] = 1; }
+}
 """
 
 
@@ -127,6 +132,11 @@ def test_a_vectorised_kernel_runs_each_thread_once(kernels):
     assert y.tolist() == [2, 4, 6, 8, 10, 6, 7, 8, 9, 10]
 
 
+def test_a_thread_that_waits_through_a_function_lets_the_others_run(kernels):
+    x = np.zeros(3, np.int32)
+    assert kernels["waits"](1, 64, x) is None and x.all()
+
+
 def test_printf_prints(kernels, capfd):
     assert kernels["check"](1, 2, np.int32(7)) is None
     ctypes.CDLL(None).fflush(None)
@@ -161,6 +171,20 @@ REFUSED = {
     "texture": ("\n__global__ void k(cudaTextureObject_t t) {}", "textures"),
     "dynamic parallelism": (IN_KERNEL.format("k<<<1, 1>>>(x);"), "launch from device code"),
     "lockstep": (IN_KERNEL.format(LOCKSTEP), "Put __syncwarp() between"),
+    "lockstep in a loop": (
+        IN_KERNEL.format("volatile int* v = x; for (int i : {2, 1}) { int a = v[i]; v[0] = a; }"),
+        "Put __syncwarp() between",
+    ),
+    "launch for nvcc only": ("void f() {\n#ifdef __NVCC__\nk<<<1, 1>>>();\n#endif\n}", "__NVCC__"),
+    "syncwarp since Volta": (
+        "\n#if __CUDACC_VER_MAJOR__ >= 9\n#define SYNC __syncwarp()\n#else\n#define SYNC\n#endif",
+        "__CUDACC_VER_MAJOR__",
+    ),
+    "arch in a later branch": (
+        IN_KERNEL.format("#if HIP\n*x = 2;\n#elif defined(__CUDA_ARCH__)\n*x = 1;\n#endif"),
+        "__CUDA_ARCH__",
+    ),
+    "libcu++'s barrier": ("\n#include <cuda/barrier>\n", "libcu++"),
     "arch only": (IN_KERNEL.format("#if __CUDA_ARCH__ >= 530\n*x = 1;\n#endif"), "__CUDA_ARCH__"),
     "atomic on device": (
         IN_KERNEL.format("#ifdef __CUDA_ARCH__\natomicAdd(x, 1);\n#else\n++*x;\n#endif"),

@@ -59,7 +59,8 @@ def test_launches_become_calls_and_every_line_keeps_its_number(seed):
         before, callee, configuration, arguments, other = map(
             rng.choice, (BEFORE, CALLEES, CONFIGURATIONS, ARGUMENTS, UNTOUCHED)
         )
-        parts = (before, callee, "<<<", configuration, ">>>", f"({arguments})", ";")
+        opening, closing = rng.choice([("<<<", ">>>"), ("<< <", ">> >")])
+        parts = (before, callee, opening, configuration, closing, f"({arguments})", ";")
         given += [part + rng.choice(["", " ", "\n", "\r\n"]) for part in parts]
         given.append(f" mark{number}; {other}\n")
         call = f"(::cuwheel::Launch({configuration}), {callee}({arguments}));"

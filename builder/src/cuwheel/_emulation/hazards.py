@@ -15,6 +15,7 @@ _HEADERS = {
     r"(cublas|cufft|curand|cusparse|cusolver|cudnn|nvrtc|nccl)\w*\.h": "NVIDIA's libraries",
     r"mma\.h": "tensor cores",
     r"cooperative_groups(\.h|/.*)": "cooperative groups",
+    r"cuda/(std/)?(barrier|latch|semaphore|pipeline)": "libcu++'s ways of waiting",
 }
 _TEXTURES = re.compile(r"cuda(Create)?(Texture|Surface)Object(_t)?")
 _SYNCHRONISES = re.compile(r"__(sync\w+|\w+_sync|threadfence\w*)")
@@ -22,9 +23,12 @@ _ASSIGNS = re.compile(r"[-+*/%&|^]?=|<<=|>>=")
 
 _DIRECTIVE = re.compile(r"\s*#\s*(if|ifdef|ifndef|elif|else|endif)\b(.*)")
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
-_NVCC_MACRO = re.compile(r"__CUDA_ARCH__|__CUDACC__")
-_COMPARES_ARCH = re.compile(r"__CUDA_ARCH__[\s)]*[<>=]|[<>=][\s(]*__CUDA_ARCH__")
-_COOPERATES = re.compile(r"\b(atomic[A-Z]\w*\s*\(|threadIdx|blockIdx|__syncthreads|__\w+_sync\b)")
+_VERSION = "__(?:CUDA_ARCH|CUDACC_VER_MAJOR)__"
+_NVCC_MACRO = re.compile(rf"{_VERSION}|__CUDACC__|__NVCC__")
+_COMPARES_VERSION = re.compile(rf"{_VERSION}[\s)]*[<>=]|[<>=][\s(]*{_VERSION}")
+_COOPERATES = re.compile(r"\b(atomic[A-Z]\w*\s*\(|threadIdx|blockIdx|__sync[tw]|__\w+_sync\b)")
+# Outside any braces, and so a statement of the function around it.
+_STARTS_WITH_LAUNCH = re.compile(r"[^{#]*<<\s*<")
 
 
 def check(tokens: Tokens, functions: Sequence[Function]) -> None:
@@ -86,7 +90,11 @@ def _check_lockstep(tokens: Tokens, function: Function) -> None:
     names = volatile_names(tokens, range(function.parameters, function.body.stop))
     written: dict[str, list[str]] = {}
     at = function.body.start
+    repeated: set[int] = set()
     while names and (at := at + 1) < function.body.stop:
+        if tokens[at] == "}" and at not in repeated and _is_loop_body(tokens, tokens.partner[at]):
+            repeated.add(at)  # The next turn's reads follow this one's writes.
+            at = tokens.partner[at]
         if _SYNCHRONISES.fullmatch(tokens[at]):
             written.clear()
         elif tokens[at] == "while":  # Waiting in a loop is sound.
@@ -110,6 +118,10 @@ def _check_lockstep(tokens: Tokens, function: Function) -> None:
                     f"'{tokens[at]}' may miss another's write. Put __syncwarp() between the two, "
                     "as GPUs since Volta need too",
                 )
+
+
+def _is_loop_body(tokens: Tokens, opening: int) -> bool:
+    return tokens[tokens.before(opening - 1)] in ("for", "while")
 
 
 def _is_declared(tokens: Tokens, at: int) -> bool:
@@ -151,24 +163,27 @@ def _check_branches(file: str, bodies: Sequence[range]) -> None:
     except OSError:
         return  # Such as "<built-in>".
     for found in _conditionals(text) if _NVCC_MACRO.search(text) else ():
-        macro = _NVCC_MACRO.search(condition := found.conditions[0])
+        tests = (_NVCC_MACRO.search(condition) for condition in found.conditions)
+        macro = next(filter(None, tests), None)
         if not macro:
             continue
+        condition = macro.string
         # What a GPU runs, and what the emulation would.
-        device, host = "\n".join(found.branches[0]), "\n".join(found.branches[-1])
-        host *= len(found.branches) > 1 and not found.conditions[-1]
-        if re.search(r"ifndef|!\s*defined|__CUDA_ARCH__[\s)]*<", condition):
+        device = "\n".join(found.branches[found.conditions.index(condition)])
+        host = "" if found.conditions[-1] else "\n".join(found.branches[-1])
+        if re.search(rf"ifndef|!\s*defined[\s(]*{macro[0]}|{_VERSION}[\s)]*<", condition):
             device, host = host, device
         in_body = any(found.line in body for body in bodies)
         only_on_device = _COOPERATES.search(device) and not _COOPERATES.search(host)
-        if (in_body and device and not host) or (
-            only_on_device
-            and not _COMPARES_ARCH.search(condition)
-            and (in_body or (host and "define" in device))
+        # The branch for an old GPU is sound, unless it counts on lanes that run in step.
+        is_sound = _COMPARES_VERSION.search(condition) and "__syncwarp" not in device
+        is_skipped = device and not host and (in_body or _STARTS_WITH_LAUNCH.match(device))
+        if is_skipped or (
+            only_on_device and not is_sound and (in_body or (host and "define" in device))
         ):
             raise refusal(
                 file,
                 found.line,
-                f"{macro[0]} is not defined in the emulation, so kernels would skip what this "
+                f"{macro[0]} is not defined in the emulation, which would skip what this "
                 "branch does on a GPU. Say which branch to take, with defined(CUWHEEL_EMULATED)",
             )

@@ -16,6 +16,7 @@ _BUILT_INS = {
     "gridDim": "dim3",
     "__syncthreads": "cuwheel::Barrier",
 }
+_READS_AFRESH = ("volatile", "atomic", "atomic_ref", "__ldcv", "__ldcg")
 _TAKES_KERNEL = re.compile(r"cuda(LaunchKernel|Func[GS]et\w+|Occupancy\w+)")
 _VOID_CAST = re.compile(r"\( (const )?void (const )?\* \)|\w+_cast < (const )?void (const )?\* >")
 
@@ -101,6 +102,15 @@ def _starts_function(tokens: Tokens, at: int) -> bool:
 
 def _shared(tokens: Tokens, marker: int, in_kernel: bool, declared: set[str]) -> None:
     start, end = syntax.statement_start(tokens, marker), tokens.find(marker, ";")
+    declaration = " ".join([*syntax.namespaces(tokens, start), *tokens.words[start:end]])
+    if declaration in declared:  # Headers repeat extern ones, which a reference cannot be.
+        tokens.remove(start, end + 1)
+        return
+    for at in range(marker, end):
+        if tokens[at] == "alignas" and tokens[at - 1] in (SHARED, "thread_local"):
+            # C++ allows it only before the specifiers that __shared__ turns into.
+            tokens.prepend(start, tokens.spelled(at, tokens.after(at + 1)) + " ")
+            tokens.remove(at, tokens.after(at + 1))
     storage = [at for at in range(start, end) if tokens[at] in ("extern", "static", "thread_local")]
     if not any(tokens[at] == "extern" for at in storage):
         is_static = any(tokens[at] == "static" for at in storage)
@@ -111,10 +121,6 @@ def _shared(tokens: Tokens, marker: int, in_kernel: bool, declared: set[str]) ->
             layout = f"cuwheel_shared_{marker}"
             count = f"(void)::cuwheel::counted<cuwheel_tag, {layout}>;"
             tokens.append(end, f" struct {layout} {{ {members}; }}; {count}")
-        return
-    declaration = " ".join([*syntax.namespaces(tokens, start), *tokens.words[start:end]])
-    if declaration in declared:  # Headers repeat them, which a reference cannot be.
-        tokens.remove(start, end + 1)
         return
     declared.add(declaration)
     # Each name becomes a reference to the system thread's buffer.
@@ -136,13 +142,14 @@ def _let_others_run(tokens: Tokens, functions: Sequence[Function]) -> None:
     """A loop in a function that reads something volatile may be waiting for another thread."""
     spans = [range(function.parameters, function.body.stop) for function in functions]
     elsewhere = set(range(len(tokens.words))).difference(*spans)
-    volatile = {"volatile", *hazards.volatile_names(tokens, elsewhere)}
-    waiting = {
-        at
-        for span in spans
-        if volatile.intersection(tokens.words[span.start : span.stop])
-        for at in span
-    }
+    volatile = {*_READS_AFRESH, *hazards.volatile_names(tokens, elsewhere)}
+    waiting: set[int] = set()
+    for span in spans:
+        if volatile.intersection(tokens.words[span.start : span.stop]):
+            waiting.update(span)
+            # It may return what it read to a loop in its caller.
+            if tokens.is_name(span.start - 1) and tokens[span.start - 2] != "void":
+                volatile.add(tokens[span.start - 1])
     for at in waiting:
         if tokens[at] == "while" and tokens[tokens.find(at + 2, "=")] != "=":
             tokens.append(at + 1, "::cuwheel::poll(), ")

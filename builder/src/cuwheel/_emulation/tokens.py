@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])+'
     | \.?\d(?:[eEpP][+-]|'\w|[\w.])*
     | [\w$]+
-    | <<< | <<=? | <=>? | :: | -> | \.\.\. | \+\+ | -- | [-+*/%&|^!=]= | >>= | >=
+    | <<[ \t]*< | <<=? | <=>? | :: | -> | \.\.\. | \+\+ | -- | [-+*/%&|^!=]= | >>= | >=
     | \S""",
     re.M | re.S | re.X,
 )
@@ -65,7 +65,8 @@ class Tokens:
         while token := _TOKEN.search(text, at):
             at = token.end()
             if token[0][0] != "#":
-                self.words.append(token[0])
+                # Visual Studio formats a launch as `<< <`, which nvcc accepts.
+                self.words.append("".join(token[0].split()) if token[0][0] == "<" else token[0])
                 self._spans.append(token.span())
             elif marker := _MARKER.match(token[0]):
                 self.markers.append(Marker(at, int(marker[1]), marker[2], "1" in marker[3]))

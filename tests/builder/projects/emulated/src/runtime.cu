@@ -1,4 +1,10 @@
 // Claims about the runtime and the syntax of launches, which hold on a GPU too.
+#include <cuComplex.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_profiler_api.h>
+#include <math_constants.h>
+
 #include <cstdint>
 
 #include "table.cuh"
@@ -21,7 +27,7 @@ __global__ void overloaded(int) { total += 10; }
 __global__ void overloaded(double) { total += 20; }
 __global__ void use_symbols() { variable += constants[2]; }
 __global__ void big_shared(int* out) {
-  __shared__ int fixed[1024];
+  __shared__ alignas(16) int fixed[1024];
   fixed[threadIdx.x] = 1;
   __syncthreads();
   if (out) *out = fixed[*out];
@@ -48,6 +54,24 @@ constexpr int one(int = 0) {
 template <class T>
 int operator<<(Box<T>, int n) {
   return n;
+}
+
+struct Counted {
+  static inline int copies = 0;
+  int value = 1;
+  Counted() = default;
+  Counted(const Counted& other) : value(other.value) { ++copies; }
+};
+__global__ void by_value(Counted own) { atomicAdd(&total, ++own.value); }
+
+__global__ void rarer_numbers() {
+  __half h(__float2bfloat16(2.f));
+  const __half before = h++;
+  const __half2 pair = __halves2half2(before, h);
+  const cuComplex z = cuCdivf(make_cuComplex(-5e30f, 1e31f), make_cuComplex(3e30f, 4e30f));
+  total = __high2half2(pair) == __float2half2_rn(3.f) && !__hblt2(pair, __high2half2(pair)) &&
+          cuCabsf(cuCsubf(z, make_cuComplex(1, 2))) < 1e-5f &&
+          fabsf(CUDART_LN2_F * CUDART_L2E_F - CUDART_SQRT_TWO_F * CUDART_SQRT_HALF_F) < 1e-6f;
 }
 
 int taken() {
@@ -86,6 +110,10 @@ const char* check_launches() {
   void* arguments[] = {&by};
   WORKS(cudaLaunchKernel((const void*)add, 2, 2, arguments, 0, nullptr));
   CLAIM(taken() == 28);
+  by_value<<<1, 64>>>(Counted());
+  CLAIM(taken() == 128 && Counted::copies < 64);
+  rarer_numbers<<<1, 1>>>();
+  CLAIM(taken() == 1);
   return nullptr;
 }
 
@@ -170,6 +198,9 @@ const char* check_symbols() {
   use_symbols<<<1, 1>>>();
   CLAIM(!cudaMemcpyFromSymbol(&value, variable, 4) && value == 42);
   FAILS(cudaErrorInvalidSymbol, cudaMemcpyToSymbol(&variable, &value, 4));
+  const void* symbol = constants;
+  WORKS(cudaMemcpyToSymbol(symbol, &value, 4, 4));
+  CLAIM(!cudaMemcpyFromSymbol(&value, constants, 4, 4) && value == 42);
   return nullptr;
 }
 

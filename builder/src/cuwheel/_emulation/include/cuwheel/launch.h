@@ -119,13 +119,7 @@ class Launch {
   cudaError_t result_ = cudaSuccess;
 };
 
-template <class Tag, unsigned MaxThreads, bool Elementwise, class Body>
-void run(Site site, const Body& body) {
-  static Kernel& kernel = (kernel_of<Tag>.max_threads = MaxThreads, kernel_of<Tag>);
-  Launch::start(kernel, &body, best_loop<Body, Elementwise>(), site);
-}
-
-// The caller's arguments need not be aligned.
+// A copy of the bytes, which need not be aligned.
 template <class T>
 struct Argument {
   alignas(T) unsigned char bytes[sizeof(T)] = {};
@@ -134,6 +128,19 @@ struct Argument {
   }
   T& get() { return *std::launder(reinterpret_cast<T*>(bytes)); }
 };
+
+template <class Tag, unsigned MaxThreads, bool Elementwise, class Body>
+void run(Site site, const Body& body) {
+  if constexpr (std::is_trivially_copy_constructible_v<Body>) {
+    static Kernel& kernel = (kernel_of<Tag>.max_threads = MaxThreads, kernel_of<Tag>);
+    Launch::start(kernel, &body, best_loop<Body, Elementwise>(), site);
+  } else {
+    // A GPU's threads get the bytes of the parameters, and run no constructor or destructor.
+    run<Tag, MaxThreads, false>(site, [bytes = Argument<Body>(&body)](auto... built_ins) mutable {
+      bytes.get()(built_ins...);
+    });
+  }
+}
 
 // With no arguments, it passes zeros.
 template <class... Parameters, size_t... I>

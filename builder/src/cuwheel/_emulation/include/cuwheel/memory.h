@@ -174,13 +174,18 @@ inline cudaError_t check_rows(const void* memory, size_t pitch, size_t width, si
   return require(Heap::get().holds(memory, pitch * (height - 1) + width));
 }
 
-// A symbol is the variable itself. A temporary is the mistake of passing its address or its name.
+// A symbol is the variable itself or, as in the C interface, its address as a const void*. Any
+// other temporary is the mistake of passing its address or its name.
 template <class Symbol>
 cudaError_t locate(Symbol&& symbol, size_t offset, size_t bytes, char*& out) {
   out = const_cast<char*>(&reinterpret_cast<const volatile char&>(symbol)) + offset;
-  if (!std::is_lvalue_reference_v<Symbol>) return status(cudaErrorInvalidSymbol);
-  if constexpr (std::is_array_v<std::remove_reference_t<Symbol>> &&
-                !std::extent_v<std::remove_reference_t<Symbol>>) {
+  if constexpr (std::is_same_v<std::decay_t<Symbol>, const void*>) {
+    out = static_cast<char*>(const_cast<void*>(symbol)) + offset;
+    return require(symbol, cudaErrorInvalidSymbol);
+  } else if constexpr (!std::is_lvalue_reference_v<Symbol>) {
+    return status(cudaErrorInvalidSymbol);
+  } else if constexpr (std::is_array_v<std::remove_reference_t<Symbol>> &&
+                       !std::extent_v<std::remove_reference_t<Symbol>>) {
     return status();
   } else {
     return require(offset <= sizeof symbol && bytes <= sizeof symbol - offset);
@@ -343,5 +348,6 @@ cudaError_t cudaGetSymbolAddress(void** out, Symbol&& symbol) {
 }
 template <class Symbol>
 cudaError_t cudaGetSymbolSize(size_t* out, const Symbol& symbol) {
+  static_assert(!std::is_same_v<Symbol, const void*>, "the emulation needs the variable itself");
   return cuwheel::answer(out, sizeof symbol);
 }

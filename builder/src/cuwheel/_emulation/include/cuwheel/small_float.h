@@ -13,6 +13,8 @@ struct Small {
   Small() = default;
   template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
   Small(T value) : x(nearest(double(value))) {}
+  template <int Other>
+  explicit Small(Small<Other> other) : Small(float(other)) {}
 
   operator float() const {
     if (Fraction == 7) return __uint_as_float(unsigned(x) << 16);
@@ -27,6 +29,11 @@ struct Small {
   Small& operator-=(Small other) { return *this = float(*this) - float(other); }
   Small& operator*=(Small other) { return *this = float(*this) * float(other); }
   Small& operator/=(Small other) { return *this = float(*this) / float(other); }
+  Small& operator++() { return *this += 1; }
+  Small& operator--() { return *this -= 1; }
+  Small operator++(int) { return std::exchange(*this, float(*this) + 1); }
+  Small operator--(int) { return std::exchange(*this, float(*this) - 1); }
+  Small operator+() const { return *this; }
   Small operator-() const { return -float(*this); }
 
  private:
@@ -53,6 +60,7 @@ struct alignas(4) Pair {
   Pair() = default;
   Pair(Small<Fraction> low, Small<Fraction> high) : x(low), y(high) {}
   Pair operator-() const { return {-x, -y}; }
+  bool operator==(Pair other) const { return x == other.x && y == other.y; }
 };
 
 #define CUWHEEL_OPERATOR(op)                          \
@@ -83,9 +91,10 @@ CUWHEEL_OPERATOR(/)
 #define CUWHEEL_SMALL_BINARY(H, H2, name, expression) \
   inline H name(H a, H b) { return expression; }      \
   inline H2 name##2(H2 a, H2 b) { return {name(a.x, b.x), name(a.y, b.y)}; }
-#define CUWHEEL_SMALL_COMPARISON(H, H2, name, expression) \
-  inline bool name(H a, H b) { return expression; }       \
-  inline H2 name##2(H2 a, H2 b) { return {name(a.x, b.x), name(a.y, b.y)}; }
+#define CUWHEEL_SMALL_COMPARISON(H, H2, name, expression)                                      \
+  inline bool __h##name(H a, H b) { return expression; }                                       \
+  inline bool __hb##name##2(H2 a, H2 b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); } \
+  inline H2 __h##name##2(H2 a, H2 b) { return {__h##name(a.x, b.x), __h##name(a.y, b.y)}; }
 #define CUWHEEL_SMALL_INTEGER(H, half, name, Integer)                           \
   inline H __##name##2##half##_rn(Integer a) { return a; }                      \
   inline Integer __##half##2##name##_rn(H a) { return __float2##name##_rn(a); } \
@@ -109,6 +118,10 @@ CUWHEEL_OPERATOR(/)
   inline H __high2##half(H2 a) { return a.y; }                                                   \
   inline float __low2float(H2 a) { return a.x; }                                                 \
   inline float __high2float(H2 a) { return a.y; }                                                \
+  inline H2 __low2##half##2(H2 a) { return {a.x, a.x}; }                                         \
+  inline H2 __high2##half##2(H2 a) { return {a.y, a.y}; }                                        \
+  inline H2 __lows2##half##2(H2 a, H2 b) { return {a.x, b.x}; }                                  \
+  inline H2 __highs2##half##2(H2 a, H2 b) { return {a.y, b.y}; }                                 \
   inline H2 __lowhigh2highlow(H2 a) { return {a.y, a.x}; }                                       \
   inline short __##half##_as_short(H a) { return short(a.x); }                                   \
   inline unsigned short __##half##_as_ushort(H a) { return a.x; }                                \
@@ -127,12 +140,12 @@ CUWHEEL_OPERATOR(/)
   CUWHEEL_SMALL_BINARY(H, H2, __hmul, (a * b))                                                   \
   CUWHEEL_SMALL_BINARY(H, H2, __hmin, fminf(a, b))                                               \
   CUWHEEL_SMALL_BINARY(H, H2, __hmax, fmaxf(a, b))                                               \
-  CUWHEEL_SMALL_COMPARISON(H, H2, __heq, a == b)                                                 \
-  CUWHEEL_SMALL_COMPARISON(H, H2, __hne, a < b || b < a)                                         \
-  CUWHEEL_SMALL_COMPARISON(H, H2, __hlt, a < b)                                                  \
-  CUWHEEL_SMALL_COMPARISON(H, H2, __hle, a <= b)                                                 \
-  CUWHEEL_SMALL_COMPARISON(H, H2, __hgt, a > b)                                                  \
-  CUWHEEL_SMALL_COMPARISON(H, H2, __hge, a >= b)                                                 \
+  CUWHEEL_SMALL_COMPARISON(H, H2, eq, a == b)                                                    \
+  CUWHEEL_SMALL_COMPARISON(H, H2, ne, a < b || b < a)                                            \
+  CUWHEEL_SMALL_COMPARISON(H, H2, lt, a < b)                                                     \
+  CUWHEEL_SMALL_COMPARISON(H, H2, le, a <= b)                                                    \
+  CUWHEEL_SMALL_COMPARISON(H, H2, gt, a > b)                                                     \
+  CUWHEEL_SMALL_COMPARISON(H, H2, ge, a >= b)                                                    \
   CUWHEEL_SMALL_UNARY(H, H2, __hneg, __hneg2, -)                                                 \
   CUWHEEL_SMALL_UNARY(H, H2, __habs, __habs2, fabsf)                                             \
   CUWHEEL_SMALL_UNARY(H, H2, hsqrt, h2sqrt, sqrtf)                                               \

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import re
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 
 from emulated_cases import CASES
-from harness import PROJECTS, conda_environment, exports, images
+from harness import PROJECTS, conda_environment, exports, images, run
 
 pytestmark = pytest.mark.xdist_group("emulated")
 
@@ -182,6 +183,10 @@ def test_clang_agrees(copy_project, tmp_path):
     module = load(copy_project("emulated").build(CUWHEEL_CUDA="off", CXX=compiler).binary("cpu"))
     for name in CASES:
         check(module, name)
+    assert not any(map(module.check, SUBJECTS))
+    (tmp_path / "k.cu").write_text("__global__ void k() {}")
+    command = [sys.executable, "-m", "cuwheel", "emulate", "k.cu", "-o", "k.so"]
+    assert run(*command, cwd=tmp_path, CXX=compiler).stdout == ""
 
 
 @pytest.mark.full

@@ -44,8 +44,8 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
         except Refusal as refusal:
             print(f"{refusal}.\n{_WAY_OUT}", file=sys.stderr)
             return False
-        # The options come after the source, for the libraries among them.
-        inputs = [*host.for_preprocessed(), str(rewritten), "-x", "none"]
+        # The options come after the source, for the libraries among them, so suffixes must decide.
+        inputs = [*host.for_preprocessed(), "-x", "none", str(rewritten)]
         if not _run(*host.command, *inputs, *flags, *link, "-pipe", "-o", library):
             return False
         library.replace(output)

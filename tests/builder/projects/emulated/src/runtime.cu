@@ -16,6 +16,8 @@
 #define WORKS(...) CLAIM((__VA_ARGS__) == cudaSuccess)
 #define FAILS(error, ...) CLAIM((__VA_ARGS__) == error && cudaGetLastError() == error)
 
+extern __shared__ int outer_shared[];
+
 namespace {
 
 __managed__ int total;
@@ -63,6 +65,19 @@ struct Counted {
   Counted(const Counted& other) : value(other.value) { ++copies; }
 };
 __global__ void by_value(Counted own) { atomicAdd(&total, ++own.value); }
+
+__device__ int exchanged(int* __restrict__ slots) {
+  slots[threadIdx.x] = 1;
+  __syncthreads();
+  slots[threadIdx.x ^ 1] = 5;
+  __syncthreads();
+  return slots[threadIdx.x];
+}
+__global__ void two_names() {
+  extern __shared__ int inner_shared[];
+  const int got = exchanged(inner_shared);
+  atomicAdd(&total, got + outer_shared[threadIdx.x]);
+}
 
 __global__ void rarer_numbers() {
   __half h(__float2bfloat16(2.f));
@@ -112,6 +127,8 @@ const char* check_launches() {
   CLAIM(taken() == 28);
   by_value<<<1, 64>>>(Counted());
   CLAIM(taken() == 128 && Counted::copies < 64);
+  two_names<<<1, 2, 8>>>();
+  CLAIM(taken() == 20);
   rarer_numbers<<<1, 1>>>();
   CLAIM(taken() == 1);
   return nullptr;

@@ -89,6 +89,8 @@ class Block {
       Block* block = nullptr;
       ~Owner() { delete block; }
     } owner;
+    // Under Clang this initialises the file's thread_local variables, which can lead back here.
+    [[maybe_unused]] const uint3& first = threadIdx;
     return *(owner.block ? owner.block : owner.block = new Block);
   }
 

@@ -6,6 +6,11 @@
 #define __device__ __cuwheel_device__
 #define __shared__ __cuwheel_shared__ CUWHEEL_PER_BLOCK
 #define __launch_bounds__(...) __cuwheel_bounds__(__VA_ARGS__)
+#ifdef __clang__
+// Clang would take it that the other threads, which run during a barrier, leave the memory alone.
+#define __restrict__
+#define __restrict
+#endif
 #else
 #define __global__
 #define __device__

@@ -29,7 +29,7 @@ lint: $(VENV)/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	find csrc cuda tests builder/src -regex '.*\.\(c\|cpp\|h\|cu\|cuh\|inl\)' \
+	find csrc cuda tests builder/src benchmarks/emulation.cu -regex '.*\.\(c\|cpp\|h\|cu\|cuh\|inl\)' \
 	  -exec $(BIN)/clang-format --dry-run --Werror {} +
 
 install: $(VENV)/ready

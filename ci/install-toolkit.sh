@@ -13,10 +13,12 @@ if ! command -v micromamba >/dev/null; then
   exit 1
 fi
 platform=linux-$(uname -m | sed s/x86_64/64/)
+extras=()
+[ "$version" != 12.9 ] || extras=(cuda-nvtx-dev) # Releases use it, and have NVTX ranges.
 rm -rf "$prefix"
 # With -q, micromamba would not say why it failed.
 if ! log=$(micromamba create -y -p "$prefix" --override-channels -c conda-forge \
-  "cuda-version=$version" cuda-nvcc cuda-cudart-static \
+  "cuda-version=$version" cuda-nvcc cuda-cudart-static "${extras[@]}" \
   "gxx_$platform=${2:-13}" "sysroot_$platform=2.28" 2>&1); then
   echo "$log" >&2
   exit 1

@@ -11,7 +11,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parents[2] / f".toolkits/extra/{sys.implementation.cache_tag}"
 
 
-def peer(module, requirement=None):
+def peer(module, *requirements):
     """Import a library, installing it first if this environment lacks it."""
     if not importlib.util.find_spec(module):
         target = FOLDER / module
@@ -20,6 +20,6 @@ def peer(module, requirement=None):
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not (target / module).exists():
                 pip = [sys.executable, "-m", "pip", "install", "-q", "--target", target]
-                subprocess.run([*pip, requirement or module], check=True)
+                subprocess.run([*pip, *(requirements or [module])], check=True)
         sys.path.append(str(target))
     return importlib.import_module(module)

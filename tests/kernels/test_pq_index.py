@@ -23,7 +23,9 @@ def test_search_ranks_the_decoded_vectors(device, metric, dim, subspaces):
     np.testing.assert_array_equal(index.add(vectors[400:]), np.arange(400, 5000))
     stored = index.decode(index.encode(vectors))
     check_search(index, vectors, queries, 12, stored=lambda _: stored)
-    check_search(index, vectors, queries[:2], 600, np.arange(5000) % 9 == 0, stored=lambda _: stored)
+    check_search(
+        index, vectors, queries[:2], 600, np.arange(5000) % 9 == 0, stored=lambda _: stored
+    )
 
 
 def test_encode_names_the_nearest_centroids(device):

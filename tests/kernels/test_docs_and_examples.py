@@ -1,0 +1,37 @@
+"""The code in cukernels' pages, and its examples."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from peers import peer
+from processes import python
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("cukernels", [r".*Device\('cpu'\).*free=.*\ncpu 8000"]),
+        ("arrays", [r"\[ 4\. 26\.\]", r"[\d.]+ ms 2\.0"]),
+        pytest.param("kernels", [r"2000\.0"], id="user_kernels"),
+        ("search", ["3 3"]),
+    ],
+)
+def test_each_block_of_a_page_runs(page, printed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    for code, pattern in zip(blocks, printed, strict=True):
+        assert re.fullmatch(pattern, python("-c", code).strip())
+
+
+@pytest.mark.full
+@pytest.mark.xdist_group("peers")
+def test_text_is_found_by_its_meaning():
+    site = Path(
+        peer("sentence_transformers", "sentence-transformers", "torch==2.13.0").__file__
+    ).parents[1]
+    found = python(ROOT / "examples/text_search.py", PYTHONPATH=str(site)).splitlines()
+    assert "shutil.disk_usage" in found[2]

@@ -40,6 +40,7 @@ void bind_array_type(py::module_& m);
 void bind_arrays(py::module_& m);
 void bind_devices(py::module_& m);
 void bind_dlpack(py::module_& m);
+void bind_graphs(py::module_& m);
 void bind_kernels(py::module_& m);
 void bind_search(py::module_& m);
 

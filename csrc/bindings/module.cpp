@@ -56,6 +56,7 @@ PYBIND11_MODULE(_core, m) {
   ck::bind_array_type(m);
   ck::bind_arrays(m);
   ck::bind_dlpack(m);
+  ck::bind_graphs(m);
   ck::bind_kernels(m);
   ck::bind_search(m);
 }

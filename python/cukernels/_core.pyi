@@ -160,6 +160,37 @@ def sum(array: Array, axes: Iterable[int], mean: bool, /) -> Array: ...
 def empty_product(a: Array, b: Array, /) -> Array: ...
 def matmul(a: Array, b: Array, /) -> Array: ...
 
+class Graph:
+    def __init__(
+        self,
+        backend: Backend,
+        sources: Array,
+        targets: Array,
+        weights: Array | None,
+        nodes: int | None,
+        directed: bool,
+        /,
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    def edge_lists(self) -> tuple[Array, Array, Array | None]: ...
+    def bfs(self, sources: Array, /) -> tuple[Array, Array]: ...
+    def shortest_paths(self, sources: Array, /) -> tuple[Array, Array]: ...
+    def semantic_search(
+        self,
+        embeddings: Array,
+        query: Array,
+        sources: Array,
+        k: int,
+        max_hops: int,
+        min_similarity: float,
+        with_predecessors: bool,
+        /,
+    ) -> tuple[Array, Array, Array | None]: ...
+
+def infer(
+    backend: Backend, given: Array, rules: list[list[list[int]]], max_triples: int, /
+) -> Array: ...
+
 class Function:
     parameter_sizes: list[int] | None
     max_threads: int

@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
         ("arrays", [r"\[ 4\. 26\.\]", r"[\d.]+ ms 2\.0"]),
         pytest.param("kernels", [r"2000\.0"], id="user_kernels"),
         ("search", ["3 3"]),
+        ("graphs", [r"2\.5 \[0 1 3\]\n\[3 1\]\n\[\('ann', 'grandparent', 'cy'\)\]"]),
     ],
 )
 def test_each_block_of_a_page_runs(page, printed, tmp_path, monkeypatch):

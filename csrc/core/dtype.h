@@ -99,9 +99,10 @@ CK_HOST_DEVICE inline Half narrow(float value) {
 // An inexact float is made odd on the way, which keeps the two roundings from adding up.
 CK_HOST_DEVICE inline Half narrow(double value) {
   const auto nearest = static_cast<float>(value);
-  auto bits = same_bits<std::uint32_t>(nearest);
-  if (value < nearest || value > nearest) bits = (bits - ((nearest > value) == (value > 0))) | 1;
-  return narrow(same_bits<float>(bits));
+  const auto bits = same_bits<std::uint32_t>(nearest);
+  const bool over = nearest > value, under = nearest < value, negative = bits >> 31;
+  const std::uint32_t towards_zero = bits - ((over & !negative) | (under & negative));
+  return narrow(same_bits<float>(towards_zero | (over | under)));
 }
 
 // As NumPy's astype. A float that an integer cannot hold becomes the least integer.
@@ -116,7 +117,7 @@ CK_HOST_DEVICE To cast(From value) {
         static_cast<std::conditional_t<std::is_same_v<From, double>, From, float>>(value));
   } else if constexpr (std::is_integral_v<To> && !std::is_integral_v<From>) {
     constexpr auto kEnd = static_cast<From>(std::uint64_t{1} << (8 * sizeof(To) - 1));
-    return static_cast<To>(value > -kEnd && value < kEnd ? value : -kEnd);
+    return static_cast<To>((value > -kEnd) & (value < kEnd) ? value : -kEnd);
   } else {
     return static_cast<To>(value);
   }

@@ -9,20 +9,39 @@ namespace {
 constexpr int kTo = Conversion::kTo, kFrom = Conversion::kFrom;
 
 template <class To, class From>
-void convert_rows(const Conversion& work, Index begin, Index end) {
-  Cursor target(work.layout, kTo, begin), source(work.layout, kFrom, begin);
-  const Index to_step = target.step(), from_step = source.step();
-  for (; begin < end; target.next_row(), source.next_row()) {
-    const Index run = std::min(end - begin, target.left_in_row());
-    To* const to = static_cast<To*>(work.to) + target.offset;
-    const From* const from = static_cast<const From*>(work.from) + source.offset;
-    if (to_step == 1 && from_step == 1) {
-      for (Index i = 0; i < run; ++i) to[i] = cast<To>(from[i]);
-    } else {
-      for (Index i = 0; i < run; ++i) to[i * to_step] = cast<To>(from[i * from_step]);
-    }
-    begin += run;
+void convert_rows(const Conversion& work) {
+  const Layout<2>& layout = work.layout;
+  const Index count = layout.count(layout.rank);
+  To* const to = static_cast<To*>(work.to);
+  const From* const from = static_cast<const From*>(work.from);
+  if (is_flat(layout, kTo)) {
+    return for_each_piece(count, 2 * kTaskItems, [&](Index begin, Index end) {
+      if (std::is_same_v<To, From> && is_flat(layout, kFrom)) {
+        std::memcpy(to + begin, from + begin, (end - begin) * sizeof(To));
+        return;
+      }
+      Cursor source(layout, kFrom, begin);
+      gather(from, source, end - begin, to + begin);
+    });
   }
+  // Writing into a strided view is rare, and not worth compiling for each instruction set.
+  parallel_for(pieces(count, kTaskItems), [&](size_t task) {
+    Index begin = static_cast<Index>(task) * kTaskItems;
+    const Index end = std::min(count, begin + kTaskItems);
+    Cursor target(layout, kTo, begin), source(layout, kFrom, begin);
+    const Index to_step = target.step(), from_step = source.step();
+    for (; begin < end; target.next_row(), source.next_row()) {
+      const Index run = std::min(end - begin, target.left_in_row());
+      To* const row = to + target.offset;
+      const From* const values = from + source.offset;
+      if (to_step == 1 && from_step == 1) {
+        cast_all(values, run, row);
+      } else {
+        for (Index i = 0; i < run; ++i) row[i * to_step] = cast<To>(values[i * from_step]);
+      }
+      begin += run;
+    }
+  });
 }
 
 // Each tile stops in a buffer, so that both arrays are walked in runs of whole cache lines. Rows
@@ -63,13 +82,9 @@ void Cpu::convert(const Conversion& work) {
   if (work.transposes) {
     return with_type_of_size(work.to_type, [&](auto type) { transpose<decltype(type)>(work); });
   }
-  void (*convert_piece)(const Conversion&, Index, Index) = nullptr;
   with_type(work.to_type, [&](auto to) {
-    with_type(work.from_type,
-              [&](auto from) { convert_piece = convert_rows<decltype(to), decltype(from)>; });
+    with_type(work.from_type, [&](auto from) { convert_rows<decltype(to), decltype(from)>(work); });
   });
-  for_each_piece(work.layout.count(work.layout.rank), 2 * kTaskItems,
-                 [&](Index begin, Index end) { convert_piece(work, begin, end); });
 }
 
 void Cpu::fill(void* out, Index count, DType dtype, const void* value) {

@@ -46,25 +46,8 @@ Operand<Wide<T>> read(const Elementwise& work, int input, Index first, Index cou
       return {data + cursor.offset, step == 0};
     }
   }
-  for (Index done = 0; done < count; cursor.next_row()) {
-    const Index run = std::min(count - done, cursor.left_in_row());
-    const T* const from = data + cursor.offset;
-    if (step == 1) {
-      for (Index i = 0; i < run; ++i) spare[done + i] = cast<Wide<T>>(from[i]);
-    } else {
-      for (Index i = 0; i < run; ++i) spare[done + i] = cast<Wide<T>>(from[i * step]);
-    }
-    done += run;
-  }
+  gather(data, cursor, count, spare);
   return {spare, false};
-}
-
-bool is_flat(const Layout<kMaxInputs>& layout, int input) {
-  Index expected = 1;
-  for (int axis = layout.rank - 1; axis >= 0; expected *= layout.shape[axis--]) {
-    if (layout.strides[input][axis] != expected) return false;
-  }
-  return true;
 }
 
 template <class T>

@@ -47,6 +47,19 @@ void sum_columns(const T* in, Index length, Index stride, Index width, double* t
   }
 }
 
+// Up to one run of rows needs no totals.
+template <class T, class Out>
+void sum_few_rows(const T* in, Index length, Index stride, Index width, double divisor, Out* out) {
+  Wide<T> sums[kColumns];
+  for (Index col = 0; col < width; ++col) sums[col] = Wide<T>{0} + cast<Wide<T>>(in[col]);
+  for (Index row = 1; row < length; ++row) {
+    for (Index col = 0; col < width; ++col) sums[col] += cast<Wide<T>>(in[row * stride + col]);
+  }
+  const auto by = static_cast<Wide<T>>(divisor);
+  for (Index col = 0; col < width; ++col)
+    out[col] = cast<Out>(by == 1 ? sums[col] : sums[col] / by);
+}
+
 // Cuts the middle axis into `parts`, and writes an (outer, parts, inner) array.
 template <class In, class Out>
 void sum_parts(const Reduction& work, Index parts) {
@@ -69,14 +82,18 @@ void sum_parts(const Reduction& work, Index parts) {
       const Index length = std::min(part_length, work.length - first);
       const Index width = std::min(kColumns, work.inner - col);
       const In* const start = in + (line / parts * work.length + first) * work.inner + col;
+      Out* const results = out + line * work.inner + col;
+      if (length > 0 && length <= kRun && std::is_same_v<In, Out>) {
+        sum_few_rows(start, length, work.inner, width, work.divisor, results);
+        continue;
+      }
       if (work.inner == 1) {
         totals[0] = sum_row(start, length);
       } else {
         sum_columns(start, length, work.inner, width, totals);
       }
-      for (Index i = 0; i < width; ++i) {
-        out[line * work.inner + col + i] = cast<Out>(totals[i] / work.divisor);
-      }
+      for (Index i = 0; i < width && work.divisor != 1; ++i) totals[i] /= work.divisor;
+      for (Index i = 0; i < width; ++i) results[i] = cast<Out>(totals[i]);
     }
   };
   for_each_piece(work.outer * parts * bands, pieces(4 * kTaskItems, unit_items), sum_units);

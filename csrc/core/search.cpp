@@ -7,6 +7,8 @@
 #include "core/copy.h"
 #include "core/errors.h"
 #include "core/gpu.h"
+#include "core/interrupt.h"
+#include "core/thread_pool.h"
 
 namespace ck {
 namespace {
@@ -29,6 +31,13 @@ Mask within_reach(const Mask& mask, Backend& backend) {
   static_cast<Gpu&>(holder).transfer(host->data, *host, mask.data, *mask.storage, mask.size);
   current_stream(holder)->synchronize();
   return {host, reinterpret_cast<const std::uint8_t*>(host->data), mask.size};
+}
+
+// A fraction of a second on the CPU, in whole groups of the queries that share a pass over the
+// rows.
+size_t queries_between_signals(size_t rows, size_t dim) {
+  constexpr size_t kGroup = 64, kProductsPerThread = size_t{1} << 34;
+  return kGroup * ceil_div(kProductsPerThread * thread_count(), kGroup * rows * (dim + 32));
 }
 
 void decode(Score kind, const Array& scores, const Array& ids) {
@@ -126,9 +135,15 @@ std::pair<Array, Array> SearchIndex::search(const Array& queries, size_t k,
   const Staging how{metric_ == Metric::cosine, DType::float32, format_.width};
   for_each_batch(queries, backend_, how, "queries", [&](size_t first, const Array& batch) {
     if (count == 0) return;
-    const auto access = share();
-    top_k(matrix_of<const float>(batch), count, mask ? mask->data : nullptr,
-          matrix_of<Key>(ids).row_slice(first, batch.shape[0]).col_slice(0, count));
+    const Rows given = matrix_of<const float>(batch);
+    const Matrix<Key> keys = matrix_of<Key>(ids).row_slice(first, given.rows).col_slice(0, count);
+    const size_t step = backend_.device ? given.rows : queries_between_signals(count, dim_);
+    for (size_t at = 0; at < given.rows; at += step) {
+      if (at > 0) check_interrupt();  // Without the lock, since a handler may use the index.
+      const auto access = share();
+      top_k(given.row_slice(at, step), count, mask ? mask->data : nullptr,
+            keys.row_slice(at, step));
+    }
   });
   decode(score_kind(metric_), scores, ids);
   return {scores, ids};

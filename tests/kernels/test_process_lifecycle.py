@@ -53,6 +53,24 @@ def test_a_search_lets_other_threads_run(backend):
     assert turns > 3
 
 
+def test_ctrl_c_stops_a_long_search_on_the_cpu():
+    body = """
+        index = ck.FlatIndex(np.tile(vectors, (25, 1)), device="cpu")
+        queries = np.tile(vectors, (3, 1))
+        def stop(*_):
+            index.add(vectors)  # The search holds no lock while a handler runs.
+            raise KeyboardInterrupt
+        signal.signal(signal.SIGINT, stop)
+        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+        began = time.process_time()
+        try:
+            index.search(queries, 1)
+        except KeyboardInterrupt:
+            print(time.process_time() - began)
+    """
+    assert float(script(body, OMP_NUM_THREADS="1")) < 10
+
+
 def test_exit_is_clean_while_daemon_threads_search(backend):
     script(f"""
         index = ck.FlatIndex(vectors, device="{backend}")

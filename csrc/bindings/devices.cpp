@@ -78,8 +78,8 @@ void bind_streams(py::module_& m) {
            [](StreamRef& self, StreamRef& other) {
              without_gil([&] { self.stream->follow(*other.stream); });
            })
-      .def("push", [](StreamRef& self) { push_stream(self.stream); });
-  m.def("pop_stream", pop_stream);
+      .def("push", [](StreamRef& self) { push_stream(self.stream); })
+      .def("pop", [](StreamRef& self) { pop_stream(self.stream); });
 }
 
 }  // namespace

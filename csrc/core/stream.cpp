@@ -1,5 +1,6 @@
 #include "core/stream.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -21,8 +22,9 @@ void Stream::follow(const Stream& other) const {
 
 void push_stream(StreamPtr stream) { entered.push_back(std::move(stream)); }
 
-void pop_stream() {
-  if (!entered.empty()) entered.pop_back();
+void pop_stream(const StreamPtr& stream) {
+  const auto found = std::find(entered.rbegin(), entered.rend(), stream);
+  if (found != entered.rend()) entered.erase(found.base() - 1);
 }
 
 const StreamPtr& current_stream(Backend& backend) {

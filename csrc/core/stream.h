@@ -52,7 +52,7 @@ class Stream {
 
 // Each thread has a stack of streams. Work on a device goes to the topmost that is on it.
 void push_stream(StreamPtr stream);
-void pop_stream();
+void pop_stream(const StreamPtr& stream);  // A generator can leave from below the top.
 const StreamPtr& current_stream(Backend& backend);
 
 }  // namespace ck

@@ -32,6 +32,8 @@ class MemoryInfo(NamedTuple):
 class Pool:
     """The memory that cukernels holds on one device. What is freed is kept for reuse."""
 
+    __slots__ = ("_native",)  # A misspelt setting must not pass for one that was made.
+
     def __init__(self, gpu: int | None) -> None:
         self._native = native(gpu)
 
@@ -76,6 +78,7 @@ class Device(Named):
     """
 
     __module__ = "cukernels"
+    __slots__ = ("__weakref__",)
 
     def __init__(self, device: DeviceLike = None) -> None:
         self._gpu = resolve(device)
@@ -123,11 +126,11 @@ class Device(Named):
         native(self._gpu).enable_peer_access(native(resolve(other)))
 
     def __enter__(self) -> Device:
-        entered.gpus.append(self._gpu)
+        entered.blocks.append((self, self._gpu))
         return self
 
     def __exit__(self, *_: object) -> None:
-        entered.gpus.pop()
+        entered.leave(self)
 
     def __eq__(self, other: object) -> bool:
         return str(self) == str(other) if isinstance(other, Device | str) else NotImplemented

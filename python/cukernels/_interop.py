@@ -36,7 +36,11 @@ def from_host(value: Any, dtype: DTypeLike | None = None) -> Array:
     wanted = host.dtype.newbyteorder("=") if dtype is None else np.dtype(dtype)
     code = dtype_code(wanted)
     if host.dtype != wanted or not host.flags.aligned:
-        host = host.astype(wanted)
+        given, host = host, host.astype(wanted)
+        # As in NumPy, an array's integers wrap around, and Python's must fit.
+        is_python = not isinstance(value, np.ndarray | np.generic)
+        if is_python and given.dtype.kind in "iu" and wanted.kind == "i" and (host != given).any():
+            raise ValueError(f"{wanted} cannot hold {given[host != given][0]}. Pass a wider dtype.")
     return _core.from_numpy(host, code)
 
 
@@ -174,4 +178,4 @@ def _hand_over(array: Array, gpu: _core.Backend, stream: int) -> None:
     try:
         _core.hand_to_current_stream(array)
     finally:
-        _core.pop_stream()
+        consumer.pop()

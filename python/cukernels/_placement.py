@@ -27,14 +27,26 @@ _LEAST_CAPABILITY = (6, 0)
 class Named:
     """The base of Device, by which this module knows one."""
 
+    __slots__ = ("_gpu",)
     _gpu: int | None
 
 
 class _Entered(threading.local):
-    """The devices of a thread's `with` blocks, innermost last."""
+    """A thread's `with` blocks, innermost last: each Device or Stream, and its device."""
 
     def __init__(self) -> None:
-        self.gpus: list[int | None] = []
+        self.blocks: list[tuple[object, int | None]] = []
+
+    def leave(self, block: object) -> None:
+        """Generators and coroutines end their blocks in any order."""
+        for at in reversed(range(len(self.blocks))):
+            if self.blocks[at][0] is block:
+                del self.blocks[at]
+                return
+        raise RuntimeError(
+            f"the `with` block of {block!r} did not begin in this thread. A block belongs to one "
+            "thread, so end it before a yield that another thread resumes."
+        )
 
 
 entered = _Entered()
@@ -108,7 +120,7 @@ def _best() -> int | None:
 def resolve(device: DeviceLike) -> int | None:
     """Return the device that an argument names."""
     if device is None:
-        return entered.gpus[-1] if entered.gpus else _best()
+        return entered.blocks[-1][1] if entered.blocks else _best()
     if isinstance(device, Named):
         return device._gpu
     match = _NAME.fullmatch(device) if isinstance(device, str) else None
@@ -127,7 +139,7 @@ def resolve(device: DeviceLike) -> int | None:
         if reason := _too_old(int(match["gpu"])):
             raise NoDeviceError(f'{device} cannot be used: {reason}. Pass device="cpu".')
         return int(match["gpu"])
-    gpu = next((gpu for gpu in reversed(entered.gpus) if gpu is not None), None)
+    gpu = next((gpu for _, gpu in reversed(entered.blocks) if gpu is not None), None)
     if gpu is None and (gpu := _best()) is None:
         reasons = "; ".join(f"cuda:{gpu}: {reason}" for gpu, reason in survey().items())
         raise NoDeviceError(f'every GPU was passed over ({reasons}). Pass device="cpu".')

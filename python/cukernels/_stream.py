@@ -94,13 +94,13 @@ class Stream:
         return 0, self.ptr
 
     def __enter__(self) -> Stream:
-        entered.gpus.append(self._gpu)
+        entered.blocks.append((self, self._gpu))
         self._native.push()
         return self
 
     def __exit__(self, *_: object) -> None:
-        _core.pop_stream()
-        entered.gpus.pop()
+        entered.leave(self)
+        self._native.pop()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Stream):

@@ -176,3 +176,9 @@ def test_a_million_allocations_leak_nothing(backend):
         before, after = allocate(20_000), allocate(1_000_000)
         assert before[:2] == after[:2] and after[2] - before[2] < 2 << 20, (before, after)
     """)
+
+
+def test_a_misspelt_setting_is_refused(on):
+    for owner, name in ((on, "limit"), (on.pool, "limt")):
+        with pytest.raises(AttributeError):
+            setattr(owner, name, 1)

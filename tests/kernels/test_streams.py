@@ -2,6 +2,7 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -23,6 +24,34 @@ def test_a_with_block_sets_the_stream_and_the_device_of_its_thread(backend):
             seen.append(ck.get_current_stream())
     assert seen == [default, default] == [ck.get_current_stream(device=backend)] * 2
     assert default.ptr == 0
+
+
+def suspended_in(block):
+    def steps():
+        with block:
+            yield
+
+    generator = steps()
+    next(generator)
+    return generator
+
+
+def test_a_generator_ends_its_own_block(on):
+    default = ck.get_current_stream()
+    generators = [suspended_in(ck.Stream()), suspended_in(ck.Device("cpu"))]
+    with ck.Stream(device=on) as stream:
+        for generator in generators:
+            generator.close()
+            assert ck.get_current_stream() == stream
+    assert ck.get_current_stream() == default
+
+
+def test_a_block_cannot_end_in_another_thread(on):
+    with ThreadPoolExecutor(1) as pool:
+        generator = pool.submit(suspended_in, ck.Device("cpu")).result()
+    with pytest.raises(RuntimeError, match="did not begin in this thread"):
+        generator.close()
+    assert ck.Device() == on
 
 
 def test_events_time_work(on):

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 
 def as_numpy(value: ArrayLike, name: str) -> NDArray[Any]:
+    if type(value) is not np.ndarray and isinstance(value, np.ndarray) and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked elements, which would count. Pass its filled(value).")
     try:
         return np.asarray(value)
     except ValueError as error:
@@ -17,6 +19,8 @@ def as_numpy(value: ArrayLike, name: str) -> NDArray[Any]:
 
 
 def _index(value: Any, name: str) -> int:
+    if type(value) is int:
+        return value
     if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r}.")
     return operator.index(value)
@@ -33,12 +37,12 @@ def as_integer(value: object, name: str, least: int) -> int:
 
 def as_shape(value: object, name: str = "shape") -> tuple[int, ...]:
     """Return an integer, or several, as a tuple. The native module checks signs and sizes."""
-    several = (
+    several = type(value) is tuple or (
         isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
     )
     values: Any = value if several else [value]
     shape = tuple([_index(length, f"each number in {name}") for length in values])
-    if any(abs(length) > sys.maxsize for length in shape):
+    if shape and max(map(abs, shape)) > sys.maxsize:
         raise ValueError(f"{name} is too large: {shape} does not fit in 63 bits.")
     return shape
 

@@ -75,20 +75,24 @@ def write(
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
     """A new file that takes the place of `path`, or of what it links to, once it is on disk."""
-    target = os.path.realpath(os.fspath(path))
-    if os.path.exists(target) and not os.path.isfile(target):
-        raise ValueError(f"{os.fspath(path)} is a folder or a device. Name a file for the index.")
+    name = os.fsdecode(path)
+    target = os.path.realpath(name)
+    if not os.path.basename(name) or (os.path.exists(target) and not os.path.isfile(target)):
+        raise ValueError(f"{name!r} is a folder or a device. Name a file for the index.")
     draft = os.path.join(os.path.dirname(target), f".cukernels-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
-            if os.path.exists(target):
+            with contextlib.suppress(OSError):  # No file is there, or the disk has no modes.
                 shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
         os.replace(draft, target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        reason = error.strerror
+        if isinstance(error, PermissionError):
+            reason = f"{reason} (saving needs to write to the folder, not only to the file)"
+        raise OSError(error.errno, reason, name) from None
     finally:
         with contextlib.suppress(OSError):
             os.unlink(draft)

@@ -45,7 +45,7 @@ def load_index(path: str | os.PathLike[str], *, device: DeviceLike = None) -> Fl
     Raises:
         ValueError: The file is cut short, damaged, from a newer release, or not an index.
     """
-    name = os.fspath(path)
+    name = os.fsdecode(path)
     with open(name, "rb") as file:
         if os.fstat(file.fileno()).st_size:
             return _load(np.asarray(np.memmap(file, np.uint8, "r")), name, device)

@@ -82,6 +82,16 @@ class PQIndex(SearchIndex):
         self._gpu, self._codebook = gpu, codebook
         self._index = _core.PqIndex(native(gpu), metric, header.subspaces, codebook, header.rerank)
 
+    @property
+    def subspaces(self) -> int:
+        """The bytes of a code."""
+        return self._header.subspaces
+
+    @property
+    def rerank(self) -> int:
+        """How many times k candidates a search scores exactly, or 0."""
+        return self._header.rerank
+
     def encode(self, vectors: Any) -> NDArray[np.uint8]:
         """Return the (n, subspaces) codes of (n, d) vectors, or one code for one vector."""
         rows = as_rows(vectors, "vectors", allow_one=True)

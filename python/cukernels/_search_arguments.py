@@ -15,7 +15,15 @@ from cukernels._placement import DeviceLike, name_of, native
 
 
 def _on_host(value: Any, name: str) -> Any:
-    return as_numpy(value, name) if is_host_data(value) else np.from_dlpack(value)
+    if is_host_data(value):
+        return as_numpy(value, name)
+    try:
+        return np.from_dlpack(value)
+    except (RuntimeError, BufferError) as error:
+        if "Unsupported dtype" not in str(error):
+            raise
+        dtype = getattr(value, "dtype", "this type")
+        raise TypeError(f"{name} cannot be {dtype}. Convert to float32 first.") from None
 
 
 def as_rows(value: Any, name: str, *, allow_one: bool = False) -> Array:
@@ -33,7 +41,8 @@ def as_rows(value: Any, name: str, *, allow_one: bool = False) -> Array:
     shape = array.shape
     if len(shape) != 2 and not (allow_one and len(shape) == 1):
         shapes = "(n, d) or (d,)" if allow_one else "(n, d), one vector a row"
-        raise ValueError(f"{name} must have shape {shapes}, not {shape}.")
+        cure = "" if allow_one else " One vector is v[None], and none is np.empty((0, d))."
+        raise ValueError(f"{name} must have shape {shapes}, not {shape}.{cure}")
     if shape[-1] == 0:
         raise ValueError(f"{name} must have a dimension of at least 1, not shape {shape}.")
     return array

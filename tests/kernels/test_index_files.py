@@ -113,6 +113,34 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
         index.save(tmp_path)
 
 
+def test_a_path_may_be_bytes_but_not_a_new_folder(tmp_path):
+    index, path = ck.FlatIndex([[1, 2]]), os.fsencode(tmp_path / "index")
+    index.save(path)
+    assert len(ck.load_index(path)) == 1
+    with pytest.raises(ValueError, match="is a folder"):
+        index.save(f"{tmp_path}/new/")
+
+
+def test_saving_needs_the_folder_but_not_modes(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied")
+
+    index, path = ck.FlatIndex([[1, 2]]), tmp_path / "index"
+    path.touch()
+    monkeypatch.setattr(os, "chmod", refuse)
+    index.save(path)
+    monkeypatch.setattr(os, "replace", refuse)
+    with pytest.raises(PermissionError, match="write to the folder"):
+        index.save(path)
+
+
+def test_a_loaded_index_tells_its_settings_and_they_are_fixed():
+    index = pickle.loads(pickle.dumps(ck.PQIndex([[1, 2]], subspaces=2, rerank=3)))
+    assert (index.subspaces, index.rerank) == (2, 3)
+    with pytest.raises(AttributeError):
+        index.rerank = 10
+
+
 def test_saving_keeps_a_link_and_the_files_mode(tmp_path):
     target, link = tmp_path / "target", tmp_path / "link"
     target.touch(0o640)

@@ -43,6 +43,8 @@ def test_pytorch_survives_a_reversed_array(torch):
 
 
 def test_pytorchs_other_types_are_named(torch, on):
+    with pytest.raises(TypeError, match="bfloat16"):
+        ck.FlatIndex(torch.ones(1, 2, dtype=torch.bfloat16, device=str(on)))
     with pytest.raises(TypeError, match="not bfloat16"):
         ck.asarray(torch.ones(2, dtype=torch.bfloat16, device=str(on)))
 

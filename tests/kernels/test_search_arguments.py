@@ -118,3 +118,15 @@ def test_errors_share_a_base_and_can_leave_a_worker_process(error):
     copy = pickle.loads(pickle.dumps(error("why")))
     assert isinstance(copy, ck.Error)
     assert (type(copy), str(copy)) == (error, "why")
+
+
+def test_masked_elements_are_not_searched_as_values():
+    vectors = np.ma.masked_equal([[1.0, 2.0]], 3)
+    index = ck.FlatIndex(vectors)
+    with pytest.raises(ValueError, match="queries has masked elements"):
+        index.search(np.ma.masked_equal(vectors, 2), 1)
+
+
+def test_a_dimension_in_place_of_vectors_gets_the_cure():
+    with pytest.raises(ValueError, match=r"np.empty\(\(0, d\)\)"):
+        ck.FlatIndex(8)

@@ -44,34 +44,44 @@ bool is_quick(const Array* const* inputs, int count) {
   return most <= 4096;
 }
 
-PyObject* run(const Program& program, const Array* const* inputs, int count) {
+// With `target`, which holds the first input, the result is written there.
+PyObject* run(const Program& program, const Array* const* inputs, int count,
+              PyObject* target = nullptr) {
   try {
-    const auto work = [&] { return evaluate(program, inputs, count); };
-    return wrap(is_quick(inputs, count) ? work() : unlocked(work));
+    const bool quick = is_quick(inputs, count);
+    if (!target) {
+      const auto work = [&] { return evaluate(program, inputs, count); };
+      return wrap(quick ? work() : unlocked(work));
+    }
+    const auto work = [&] { update(program, inputs, count); };
+    quick ? work() : without_gil(work);
+    return Py_NewRef(target);
   } catch (const std::exception& error) {
     set_error(error);
     return nullptr;
   }
 }
 
-template <Op kOp>
+template <Op kOp, bool kInPlace = false>
 PyObject* binary(PyObject* a, PyObject* b) {
   const Array* const inputs[] = {array_in(a), array_in(b)};
+  PyObject* const target = kInPlace ? a : nullptr;
   if (inputs[0] && inputs[1]) {
     const Instruction step{kOp, 0, 0, 1};
-    return run({&step, 1, nullptr, 0}, inputs, 2);
+    return run({&step, 1, nullptr, 0}, inputs, 2, target);
   }
   const bool on_left = inputs[0];
   PyObject* const other = on_left ? b : a;
   // NumPy's float64 derives from float, but unlike a float it decides the result's type.
   if (!PyFloat_CheckExact(other) && !PyLong_Check(other)) {
-    return PyObject_CallMethod(on_left ? a : b, "_operate", "iOO", static_cast<int>(kOp), a, b);
+    return PyObject_CallMethod(on_left ? a : b, "_operate", "iOOi", static_cast<int>(kOp), a, b,
+                               int{kInPlace});
   }
   const double number = PyFloat_AsDouble(other);
   if (number == -1 && PyErr_Occurred()) return nullptr;
   const Instruction step =
       on_left ? Instruction{kOp, 0, 0, kMaxSlots} : Instruction{kOp, 0, kMaxSlots, 0};
-  return run({&step, 1, &number, 1}, inputs + !on_left, 1);
+  return run({&step, 1, &number, 1}, inputs + !on_left, 1, target);
 }
 
 template <Op kOp>
@@ -113,6 +123,10 @@ void bind_array_type(py::module_& m) {
       slot(Py_nb_subtract, binary<Op::subtract>),
       slot(Py_nb_multiply, binary<Op::multiply>),
       slot(Py_nb_true_divide, binary<Op::divide>),
+      slot(Py_nb_inplace_add, binary<Op::add, true>),
+      slot(Py_nb_inplace_subtract, binary<Op::subtract, true>),
+      slot(Py_nb_inplace_multiply, binary<Op::multiply, true>),
+      slot(Py_nb_inplace_true_divide, binary<Op::divide, true>),
       slot(Py_nb_negative, unary<Op::negative>),
       {},
   };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <numeric>
 
 #include "core/copy.h"
 #include "core/gpu.h"
@@ -37,21 +36,62 @@ bool contains(const Dims& axes, Index axis) {
   return std::find(axes.begin(), axes.end(), axis) != axes.end();
 }
 
-// The axes in the order in which they lie in memory, if the array is dense and `summed` lie
-// together there. Otherwise the others and then `summed`.
-Dims reduction_order(const Array& array, const Dims& summed) {
-  std::vector<Index> order(array.rank());
-  std::iota(order.begin(), order.end(), 0);
-  const auto dims = [&] { return Dims(order.data(), order.data() + order.size()); };
-  const auto is_summed = [&](Index axis) { return contains(summed, axis); };
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
-    return array.strides[static_cast<int>(a)] > array.strides[static_cast<int>(b)];
-  });
-  const auto first = std::find_if(order.begin(), order.end(), is_summed);
-  if (!std::all_of(first, first + summed.size(), is_summed)) {
-    std::stable_partition(order.begin(), order.end(), [&](Index a) { return !is_summed(a); });
+// The axes in the order in which they lie in memory.
+Dims memory_order(const Array& array) {
+  Dims order;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    order.push_back(axis);
+    for (int i = axis; i > 0 && array.strides[static_cast<int>(order[i - 1])] < array.strides[axis];
+         --i) {
+      std::swap(order[i - 1], order[i]);
+    }
   }
-  return dims();
+  return order;
+}
+
+// The transposition that puts `axes` in ascending order.
+Dims sorting(const Dims& axes) {
+  Dims back = axes;
+  for (int i = 0; i < axes.size(); ++i) {
+    const auto place =
+        std::count_if(axes.begin(), axes.end(), [&](Index a) { return a < axes[i]; });
+    back[static_cast<int>(place)] = i;
+  }
+  return back;
+}
+
+// The order in memory, if `summed` lie together there. Otherwise the others and then `summed`.
+Dims reduction_order(const Array& array, const Dims& summed) {
+  Dims order = memory_order(array);
+  Index *const begin = &order[0], *const end = begin + order.size();
+  const auto is_summed = [&](Index axis) { return contains(summed, axis); };
+  Index* const first = std::find_if(begin, end, is_summed);
+  if (!std::all_of(first, first + summed.size(), is_summed)) {
+    std::stable_partition(begin, end, [&](Index a) { return !is_summed(a); });
+  }
+  return order;
+}
+
+// If the inputs of the result's whole shape are all transposed alike, the order that undoes that.
+std::optional<Dims> shared_order(const Array* const* inputs, int count, const Dims& shape) {
+  std::optional<Dims> order;
+  for (int i = 0; i < count; ++i) {
+    if (inputs[i]->shape != shape) continue;
+    if (inputs[i]->contiguous()) return std::nullopt;
+    if (!order) order = memory_order(*inputs[i]);
+    if (!transpose(*inputs[i], *order).contiguous()) return std::nullopt;
+  }
+  return order;
+}
+
+// A GPU's kernels count on a result that is apart from their inputs.
+bool can_overwrite(const Array* const* inputs, int count, DType dtype, const Dims& shape) {
+  const Array& out = *inputs[0];
+  if (out.backend().device || out.read_only || out.dtype != dtype) return false;
+  return out.shape == shape && out.contiguous() &&
+         std::all_of(inputs, inputs + count, [&](const Array* input) {
+           return input == &out || !may_overlap(*input, out);
+         });
 }
 
 Dims batch_shape(const Array& array) {
@@ -81,7 +121,7 @@ Array as_matrices(const Array& array, Dims batch, Index rows, Index cols) {
 
 }  // namespace
 
-Array evaluate(const Program& program, const Array* const* inputs, int count) {
+Array evaluate(const Program& program, const Array* const* inputs, int count, bool overwrite) {
   const Range range("cukernels.elementwise");
   Elementwise work;
   work.program = program;
@@ -98,12 +138,21 @@ Array evaluate(const Program& program, const Array* const* inputs, int count) {
     }
     shape = *both;
   }
-  Backend& backend = inputs[0]->backend();
-  Array result = empty(backend, shape, work.dtype);
-  if (result.size() == 0) return result;
-
   std::vector<Array> copies;
   const Array* operands[kMaxInputs];
+  if (const std::optional<Dims> order = shared_order(inputs, count, shape)) {
+    copies.reserve(count);
+    for (int i = 0; i < count; ++i) {
+      operands[i] = &copies.emplace_back(transpose(broadcast_to(*inputs[i], shape), *order));
+    }
+    const bool fits = overwrite && inputs[0]->shape == shape;
+    return transpose(evaluate(program, operands, count, fits), sorting(*order));
+  }
+
+  Backend& backend = inputs[0]->backend();
+  const bool direct = overwrite && can_overwrite(inputs, count, work.dtype, shape);
+  Array result = direct ? *inputs[0] : empty(backend, shape, work.dtype);
+  if (result.size() == 0) return result;
   for (int i = 0; i < count; ++i) {
     operands[i] = inputs[i];
     if (inputs[i]->dtype != work.dtype || reads_across_rows(*inputs[i])) {
@@ -117,6 +166,15 @@ Array evaluate(const Program& program, const Array* const* inputs, int count) {
   describe(work.layout, shape, operands, count);
   backend.evaluate(work);
   return result;
+}
+
+void update(const Program& program, const Array* const* inputs, int count) {
+  if (!is_float(inputs[0]->dtype)) {
+    throw TypeError(std::string(kDTypeNames[static_cast<int>(inputs[0]->dtype)]) +
+                    " cannot hold the results of arithmetic, which are floats. Use astype first.");
+  }
+  const Array result = evaluate(program, inputs, count, /*overwrite=*/true);
+  if (result.storage != inputs[0]->storage) copy_into(*inputs[0], result);
 }
 
 Array sum(const Array& array, const Dims& axes, bool mean) {
@@ -142,14 +200,7 @@ Array sum(const Array& array, const Dims& axes, bool mean) {
   work.out = result.data;
   ordered.storage->use(Access::read);
   if (result.size() > 0) array.backend().reduce(work);
-
-  Dims back = kept;
-  for (int i = 0; i < kept.size(); ++i) {
-    const auto place =
-        std::count_if(kept.begin(), kept.end(), [&](Index a) { return a < kept[i]; });
-    back[static_cast<int>(place)] = i;
-  }
-  return as_contiguous(transpose(result, back));
+  return as_contiguous(transpose(result, sorting(kept)));
 }
 
 Array empty_product(const Array& a, const Array& b) {

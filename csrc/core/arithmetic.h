@@ -1,4 +1,4 @@
-// Arithmetic on arrays, with NumPy's meaning. Results are new, contiguous and in device memory.
+// Arithmetic on arrays, with NumPy's meaning. Results are new, dense and in device memory.
 #pragma once
 
 #include <vector>
@@ -7,8 +7,13 @@
 
 namespace ck {
 
-// Takes 1 to kMaxInputs inputs.
-Array evaluate(const Program& program, const Array* const* inputs, int count);
+// Takes 1 to kMaxInputs inputs. As in NumPy, inputs that are transposed alike give a result that
+// is too. With `overwrite`, the first input holds the result where that is safe.
+Array evaluate(const Program& program, const Array* const* inputs, int count,
+               bool overwrite = false);
+
+// The same, written to the first input.
+void update(const Program& program, const Array* const* inputs, int count);
 
 // `axes` are distinct, and in range.
 Array sum(const Array& array, const Dims& axes, bool mean);

@@ -32,12 +32,6 @@ std::pair<const char*, const char*> span_of(const Array& array) {
   return {array.data + low * size, array.data + high * size};
 }
 
-bool may_overlap(const Array& a, const Array& b) {
-  const auto [a_begin, a_end] = span_of(a);
-  const auto [b_begin, b_end] = span_of(b);
-  return std::less<>()(a_begin, b_end) && std::less<>()(b_begin, a_end);
-}
-
 void convert(const Array& to, const Array& from) {
   Conversion work{to.data, from.data, to.dtype, from.dtype, {}, false};
   Layout<2>& layout = work.layout;
@@ -68,6 +62,12 @@ void transfer(const Array& to, const Array& from) {
 
 }  // namespace
 
+bool may_overlap(const Array& a, const Array& b) {
+  const auto [a_begin, a_end] = span_of(a);
+  const auto [b_begin, b_end] = span_of(b);
+  return std::less<>()(a_begin, b_end) && std::less<>()(b_begin, a_end);
+}
+
 void copy_into(const Array& to, const Array& from) {
   if (to.read_only) throw std::invalid_argument("the array is read-only. Write to a copy of it.");
   if (broadcast_shapes(to.shape, from.shape) != to.shape) {
@@ -75,6 +75,12 @@ void copy_into(const Array& to, const Array& from) {
                                 to.shape.text() + ": each length must match it, or be 1.");
   }
   if (to.size() == 0) return;
+  for (int axis = 0; axis < to.rank(); ++axis) {
+    if (to.strides[axis] == 0 && to.shape[axis] > 1) {
+      throw std::invalid_argument(
+          "the array is broadcast, so its elements share memory. Write to a copy of it.");
+    }
+  }
   const Range range("cukernels.copy");
   Backend &here = to.backend(), &there = from.backend();
   if (may_overlap(to, from)) return copy_into(to, copy(from, there, from.dtype));

@@ -5,6 +5,8 @@
 
 namespace ck {
 
+bool may_overlap(const Array& a, const Array& b);
+
 // `from` is broadcast and converted, and may overlap `to`. A copy to or from the CPU device is
 // over on return, and any other is queued.
 void copy_into(const Array& to, const Array& from);

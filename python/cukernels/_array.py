@@ -20,7 +20,17 @@ from cukernels._placement import DeviceLike, name_of, native, place, resolve
 
 Shape = SupportsIndex | Iterable[SupportsIndex]
 
-_OPERATORS = (operator.add, operator.sub, operator.mul, operator.truediv)  # In the native order.
+# In the native order.
+_OPERATORS = (operator.add, operator.sub, operator.mul, operator.truediv)
+_IN_PLACE = (operator.iadd, operator.isub, operator.imul, operator.itruediv)
+# What NumPy calls for `ndarray + Array` and the like.
+_REFLECTED = {
+    np.add: "__radd__",
+    np.subtract: "__rsub__",
+    np.multiply: "__rmul__",
+    np.true_divide: "__rtruediv__",
+    np.matmul: "__rmatmul__",
+}
 
 
 class Array(_core.ArrayBase):
@@ -32,7 +42,7 @@ class Array(_core.ArrayBase):
 
     __module__ = "cukernels"
     __slots__ = ("__weakref__",)
-    __array_priority__ = 100  # Makes NumPy leave `ndarray + Array` to us.
+    __array_priority__ = 100  # Makes masked arrays and matrices leave their operators to us.
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -119,13 +129,32 @@ class Array(_core.ArrayBase):
             raise ValueError(f"shape {self.shape} is not one number. Use numpy() to get them all.")
         return self.numpy().item()
 
-    def sum(self, axis: Shape | None = None, *, keepdims: bool = False) -> Array:
-        """Return the sum over an axis, a tuple of axes, or all of them."""
-        return self._reduce(axis, keepdims, mean=False)
+    def sum(
+        self,
+        axis: Shape | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: None = None,
+        keepdims: bool = False,
+    ) -> Array:
+        """Return the sum over an axis, a tuple of axes, or all. `dtype` converts the elements."""
+        return self._summand(dtype, out)._reduce(axis, keepdims, mean=False)
 
-    def mean(self, axis: Shape | None = None, *, keepdims: bool = False) -> Array:
+    def mean(
+        self,
+        axis: Shape | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: None = None,
+        keepdims: bool = False,
+    ) -> Array:
         """Return the mean over an axis, a tuple of axes, or all of them. Of nothing it is NaN."""
-        return self._reduce(axis, keepdims, mean=True)
+        return self._summand(dtype, out)._reduce(axis, keepdims, mean=True)
+
+    def _summand(self, dtype: DTypeLike | None, out: object) -> Array:
+        if out is not None:  # np.sum and np.mean always pass it.
+            raise TypeError("sum and mean take no out. Pass their result to ck.copyto.")
+        return self if dtype is None or dtype == self.dtype else self.astype(dtype)
 
     def _reduce(self, axis: Shape | None, keepdims: bool, *, mean: bool) -> Array:
         shape = _core.shape(self)
@@ -144,17 +173,20 @@ class Array(_core.ArrayBase):
             return None
         return asarray(host, dtype=np.promote_types(self.dtype, host.dtype), device=self.device)
 
-    def _operate(self, code: int, left: Any, right: Any) -> Any:
+    def _operate(self, code: int, left: Any, right: Any, in_place: bool) -> Any:
         """The native operators call this for anything but arrays and Python's numbers."""
-        other = right if left is self else left
-        if isinstance(other, np.integer | np.floating) and self.dtype.kind == "f":
-            dtype = np.promote_types(self.dtype, other.dtype)
-            this, other = self if dtype == self.dtype else self.astype(dtype), float(other)
+        this, other = self, right if left is self else left
+        is_number = isinstance(other, np.integer | np.floating) and self.dtype.kind == "f"
+        if is_number and (dtype := np.promote_types(self.dtype, other.dtype)) == self.dtype:
+            other = float(other)
+        elif is_number and not in_place:
+            this, other = self.astype(dtype), float(other)
         elif (other := self._operand(other)) is None:
+            if in_place:  # For +=, CPython would hand NotImplemented to the user as the result.
+                raise TypeError(f"unsupported operand for an Array: {type(right).__name__}.")
             return NotImplemented
-        else:
-            this = self
-        return _OPERATORS[code](*((this, other) if left is self else (other, this)))
+        compute: Any = (_IN_PLACE if in_place else _OPERATORS)[code]
+        return compute(this, other) if left is self else compute(other, this)
 
     def __matmul__(self, other: Any) -> Array:
         other = other if isinstance(other, Array) else self._operand(other)
@@ -164,24 +196,20 @@ class Array(_core.ArrayBase):
         other = self._operand(other)
         return NotImplemented if other is None else _matmul(other, self)
 
-    def _become(self, result: Array) -> Array:
+    def __imatmul__(self, other: Any) -> Array:
+        result = self @ other
+        if result.shape != self.shape:
+            raise ValueError(
+                f"@= cannot write shape {result.shape} to {self.shape}. Use a = a @ b."
+            )
         copyto(self, result)
         return self
 
-    def __iadd__(self, other: Any) -> Array:
-        return self._become(self + other)
-
-    def __isub__(self, other: Any) -> Array:
-        return self._become(self - other)
-
-    def __imul__(self, other: Any) -> Array:
-        return self._become(self * other)
-
-    def __itruediv__(self, other: Any) -> Array:
-        return self._become(self / other)
-
-    def __imatmul__(self, other: Any) -> Array:
-        return self._become(self @ other)
+    def __eq__(self, other: Any) -> bool:
+        """Python would compare identities, and quietly find `a.sum() == 0` false."""
+        if isinstance(other, int | float | list | tuple) or hasattr(other, "__array__"):
+            raise TypeError("an Array has no comparisons. Compare its numpy() or its item().")
+        return NotImplemented
 
     def __len__(self) -> int:
         if not self.shape:
@@ -196,6 +224,9 @@ class Array(_core.ArrayBase):
 
     def __bool__(self) -> bool:
         return bool(self.item())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
 
     def __repr__(self) -> str:
         facts = f"shape={self.shape}, dtype={self.dtype}, device={self.device!r}"
@@ -212,6 +243,17 @@ class Array(_core.ArrayBase):
             raise ValueError("NumPy cannot share this array's memory. Allow a copy.")
         host = self.numpy()
         return host.astype(dtype or host.dtype, copy=bool(copy and shares))
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """Without this, `ndarray += Array` would rebind the name, and not change the ndarray."""
+        is_operator = ufunc in _REFLECTED and method == "__call__" and not options
+        if is_operator and not isinstance(inputs[0], Array):
+            return getattr(self, _REFLECTED[ufunc])(inputs[0])
+        written = inputs[:1] if method == "at" else options.get("out", ())
+        if any(isinstance(x, Array) for x in (*written, options.get("where"))):
+            raise TypeError("NumPy cannot write to an Array, or mask with one. Use ck.copyto.")
+        hosts = [x.numpy() if isinstance(x, Array) else x for x in inputs]
+        return getattr(ufunc, method)(*hosts, **options)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
@@ -315,5 +357,5 @@ def copyto(dst: Any, src: Any) -> None:
     if source.dtype.kind == "f" and target.dtype.kind != "f":
         raise TypeError(f"{target.dtype} cannot hold {source.dtype} values. Use astype first.")
     if isinstance(source, np.ndarray):
-        source = _interop.from_host(source, target.dtype)
+        source = _interop.from_host(src, target.dtype)
     _core.copy_into(target, source)

@@ -47,7 +47,9 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     program_for = functools.cache(functools.partial(trace, function))
 
     @functools.wraps(function)
-    def fused(*arguments: Any) -> Any:
+    def fused(*arguments: Any, **named: Any) -> Any:
+        if named:
+            raise TypeError(f"a fused function takes arguments by position: {', '.join(named)}.")
         is_number = tuple([type(value) in (int, float, bool) for value in arguments])
         if Value in map(type, arguments):
             return function(*arguments)

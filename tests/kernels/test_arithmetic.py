@@ -82,6 +82,75 @@ def test_in_place_operators_write_through_views():
         view += ck.zeros((2, 3, 3))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_in_place_operators_match_numpy_in_any_layout(seed, floats):
+    rng = np.random.default_rng(seed)
+    for _ in range(10):
+        shape = random_shape(rng)
+        x, a = random_pair(rng, shape, floats)
+        y, b = random_pair(rng, shape[rng.integers(len(shape) + 1) :], floats)
+        x, same = x.copy(), a
+        for compute in (operator.iadd, operator.isub, operator.imul, operator.itruediv):
+            for host, other in ((y, b), (3, 3), (x, a), (np.float16(0.1),) * 2):
+                x, a = compute(x, host), compute(a, other)
+                assert_same(same, x)
+
+
+def test_in_place_operators_read_overlapping_operands_first():
+    x = np.arange(3000.0)
+    a = ck.asarray(x[1:], device="cpu")
+    a += ck.asarray(x[:-1], device="cpu")
+    np.testing.assert_array_equal(x[1:], np.arange(1, 5999, 2))
+
+
+def test_in_place_operators_take_no_memory_on_the_cpu():
+    with ck.Device("cpu") as cpu:
+        a, b = ck.ones((300, 200)), ck.ones((300, 200))
+        view, cpu.pool.limit = a.T, 0
+        try:
+            a += b
+            view *= 3
+        finally:
+            cpu.pool.limit = None
+        assert_same(a, np.full((300, 200), 6.0))
+
+
+def test_operands_that_are_transposed_alike_keep_their_layout():
+    x = np.arange(24.0).reshape(2, 3, 4)
+    a, x = ck.asarray(x).transpose(1, 2, 0), x.transpose(1, 2, 0)
+    assert_same(a * a + x[0, 0], x * x + x[0, 0])
+    assert (a * a + x[0, 0]).strides == x.strides
+
+
+def test_an_ndarray_is_updated_in_place_by_an_array():
+    x = same = np.ones((2, 2))
+    x += ck.ones(2)
+    x *= ck.full(2, 3.0)
+    assert x is same and (x == 6).all()
+
+
+def test_numpys_functions_take_an_array():
+    x = np.float32([[1, 2], [3, 4]])
+    a = ck.asarray(x)
+    assert_same(np.sum(a), x.sum())
+    assert_same(np.mean(a, axis=0, dtype="f8"), x.mean(axis=0, dtype="f8"))
+    assert_same(x @ a, x @ x)
+    np.testing.assert_array_equal(np.exp(a), np.exp(x), strict=True)
+    assert np.max(a) == 4 and np.allclose(a, x)
+
+
+@pytest.mark.parametrize("shape", [(70_001, 2), (3, 301, 7), (50, 9)])
+def test_every_instruction_set_gives_the_same_bits(shape, floats, device):
+    if device != "cpu" or ck.Device() != "cpu":
+        pytest.skip("instruction sets are the CPU's")
+    x = (np.random.default_rng(0).standard_normal(shape) * 9).astype(floats)
+    a, row, column = ck.asarray(x), x[0], x[..., :1]
+    assert_same(a * row + column, x * row + column)
+    assert_same(a.T.copy().T.copy(), x)
+    for dtype in ("f2", "f4", "f8", "i4", "i8"):
+        assert_same(a.astype(dtype), x.astype(dtype))
+
+
 def test_host_data_gives_numpy():
     result = ck.relu(np.float32([-1, 2]))
     np.testing.assert_array_equal(result, np.float32([0, 2]), strict=True)
@@ -115,6 +184,20 @@ def test_threads_compute_together(on):
         (lambda: ck.zeros(2) + "a", TypeError, "unsupported operand"),
         (lambda: ck.zeros(2) * 1j, TypeError, "unsupported operand"),
         (lambda: ck.zeros(2) + None, TypeError, "unsupported operand"),
+        (lambda: operator.iadd(ck.zeros(2), "a"), TypeError, "unsupported operand"),
+        (lambda: operator.iadd(ck.asarray([1]), ck.ones(1)), TypeError, "int64 cannot hold"),
+        (
+            lambda: operator.iadd(ck.ones((2, 3)).T, ck.ones((1, 2, 3)).transpose(0, 2, 1)),
+            ValueError,
+            "cannot be written",
+        ),
+        (lambda: operator.imatmul(ck.ones((2, 2)), ck.ones(2)), ValueError, "cannot write shape"),
+        (lambda: ck.zeros(2).sum() == 0, TypeError, "no comparisons"),
+        (lambda: ck.zeros(2) != ck.zeros(2), TypeError, "no comparisons"),
+        (lambda: np.exp(1.0, out=ck.zeros(())), TypeError, "ck.copyto"),
+        (lambda: np.sum(ck.zeros(2), out=np.zeros(())), TypeError, "no out"),
+        (lambda: ck.zeros(2) + np.ma.masked_equal([1.0, 2.0], 1), ValueError, "masked elements"),
+        (lambda: ck.fuse(lambda a, b=1: a * b)(1.0, b=2), TypeError, "by position: b"),
     ],
 )
 def test_wrong_calls_name_the_cause(call, error, message):

@@ -138,6 +138,7 @@ def test_one_element_converts_to_a_python_number():
         2**60 + 1,
         4,
     )
+    assert f"{ck.asarray(2.5):.2f}" == "2.50"
     assert ck.ones(()) and not ck.zeros((1, 1))
 
 
@@ -188,6 +189,10 @@ def test_a_stored_pickle_opens_without_its_gpu():
         (lambda: ck.copyto(ck.zeros(2, dtype="i4"), 0.5), TypeError, "astype"),
         (lambda: ck.copyto([0.0], 1), TypeError, "must be an array"),
         (lambda: ck.copyto(np.broadcast_to(0.0, 2), 1), ValueError, "read-only"),
+        (lambda: ck.copyto(np.ndarray(2, "f8", bytearray(8), strides=[0]), 1), ValueError, "share"),
+        (lambda: ck.asarray([1 << 40], dtype="int32"), ValueError, "cannot hold 1099511627776"),
+        (lambda: ck.copyto(ck.zeros(1, dtype="i4"), 1 << 40), ValueError, "cannot hold"),
+        (lambda: ck.asarray(np.ma.masked_equal([1, 2], 1)), ValueError, "filled"),
     ],
 )
 def test_wrong_calls_name_the_cause(call, error, message):

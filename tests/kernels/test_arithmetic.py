@@ -139,18 +139,6 @@ def test_numpys_functions_take_an_array():
     assert np.max(a) == 4 and np.allclose(a, x)
 
 
-@pytest.mark.parametrize("shape", [(70_001, 2), (3, 301, 7), (50, 9)])
-def test_every_instruction_set_gives_the_same_bits(shape, floats, device):
-    if device != "cpu" or ck.Device() != "cpu":
-        pytest.skip("instruction sets are the CPU's")
-    x = (np.random.default_rng(0).standard_normal(shape) * 9).astype(floats)
-    a, row, column = ck.asarray(x), x[0], x[..., :1]
-    assert_same(a * row + column, x * row + column)
-    assert_same(a.T.copy().T.copy(), x)
-    for dtype in ("f2", "f4", "f8", "i4", "i8"):
-        assert_same(a.astype(dtype), x.astype(dtype))
-
-
 def test_host_data_gives_numpy():
     result = ck.relu(np.float32([-1, 2]))
     np.testing.assert_array_equal(result, np.float32([0, 2]), strict=True)

@@ -21,12 +21,23 @@ SessionState& state_of(int ordinal) {
   return states[ordinal];
 }
 
+// cudaFree waits for every stream of every library. That is worth it only for a large index, whose
+// memory the pool would keep from them.
+cudaMemPool_t pool_for(CudaGpu& device, size_t bytes) {
+  return bytes <= size_t{128} << 20 ? device.pool() : nullptr;
+}
+
 }  // namespace
 
 Buffer::Buffer(size_t bytes) : bytes_(bytes) {
   if (bytes == 0) return;
   check(cudaGetDevice(&gpu_), "find the current GPU");
-  static_cast<CudaGpu&>(gpu(gpu_)).obtain(bytes, [&] { return cudaMalloc(&data_, bytes); });
+  auto& device = static_cast<CudaGpu&>(gpu(gpu_));
+  const cudaMemPool_t pool = pool_for(device, bytes);
+  device.obtain(bytes, [&] {
+    return pool ? cudaMallocFromPoolAsync(&data_, bytes, pool, device.stream())
+                : cudaMalloc(&data_, bytes);
+  });
 }
 
 Buffer& Buffer::operator=(Buffer&& other) noexcept {
@@ -37,7 +48,12 @@ Buffer& Buffer::operator=(Buffer&& other) noexcept {
 }
 
 Buffer::~Buffer() {
-  if (data_) clean_up(gpu_, [&] { check(cudaFree(data_), "free memory"); });
+  if (!data_) return;
+  clean_up(gpu_, [&] {
+    auto& device = static_cast<CudaGpu&>(gpu(gpu_));
+    check(pool_for(device, bytes_) ? cudaFreeAsync(data_, device.stream()) : cudaFree(data_),
+          "free memory");
+  });
 }
 
 Session::Session(int ordinal)

@@ -8,7 +8,8 @@
 
 namespace ck::cuda {
 
-// Owns memory on the GPU that was current when it was allocated.
+// Owns memory on the GPU that was current when it was allocated. It is had and freed in the order
+// of the thread's current stream.
 class Buffer {
  public:
   Buffer() = default;

@@ -92,6 +92,8 @@ inline cudaError_t free_on(void* data, cudaStream_t stream) {
   return trace(cudaFreeAsync(data, stream), "%lu frees", number(stream));
 }
 
+inline cudaError_t free_now(void* data) { return trace(cudaFree(data), "%s awaited", "all"); }
+
 inline cudaError_t query() { return getenv("PRETEND_BUSY") ? cudaErrorNotReady : cudaSuccess; }
 
 inline cudaError_t synchronize(cudaStream_t stream) {
@@ -118,6 +120,7 @@ inline cudaError_t synchronize(cudaStream_t stream) {
 #define cudaStreamWaitEvent(stream, event, flags)                             \
   pretend::trace(cudaStreamWaitEvent(stream, event, flags), "%lu follows %s", \
                  pretend::number(stream), pretend::recorded.c_str())
+#define cudaFree pretend::free_now
 #define cudaFreeAsync pretend::free_on
 #define cudaStreamQuery(stream) pretend::query()
 #define cudaEventQuery(event) pretend::query()

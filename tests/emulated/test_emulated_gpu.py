@@ -115,6 +115,16 @@ def test_other_libraries_streams_are_ordered_with_no_wait_on_the_host(lines):
     ]
 
 
+def test_search_waits_for_its_own_stream_alone(lines):
+    body = """
+        with named("ours"), pretend("TRACE"):
+            for rows in (ck.ones((3, 4)), ck.ones((30, 4))):
+                ck.cosine_similarity(rows, rows)
+                ck.FlatIndex(rows).search(rows, 2)
+    """
+    assert set(lines(body)) == {"cuda:0 ours awaited", "cuda:0 ours frees"}
+
+
 def test_borrowed_memory_goes_back_only_after_the_work_on_it(lines):
     body = """
         offered = Interface(ck.ones(4))

@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -25,16 +24,6 @@ std::atomic<bool> forked_after_use{false}, exiting{false};
 std::atomic<cudaError_t> fault{cudaSuccess};
 std::atomic<int> threads_inside{0};
 thread_local int depth = 0;
-
-// CUDA's own exit handler must not run while a daemon thread is inside a call. This one is
-// registered later, so it runs first. It does not wait for a kernel that never ends.
-void wait_for_other_threads() {
-  exiting = true;
-  const auto end = std::chrono::steady_clock::now() + 10s;
-  while (!forked_after_use && threads_inside > 0 && std::chrono::steady_clock::now() < end) {
-    std::this_thread::sleep_for(1ms);
-  }
-}
 
 void check_ordinal(int ordinal) {
   if (ordinal >= 0 && ordinal < gpu_count()) return;
@@ -99,6 +88,15 @@ bool finished(cudaError_t status) {
 
 bool usable() { return !forked_after_use && !exiting && fault == cudaSuccess; }
 
+// It does not wait for a kernel that never ends.
+void prepare_for_exit() {
+  exiting = true;
+  const auto end = std::chrono::steady_clock::now() + 10s;
+  while (!forked_after_use && threads_inside > 0 && std::chrono::steady_clock::now() < end) {
+    std::this_thread::sleep_for(1ms);
+  }
+}
+
 int gpu_count() {
   // This comes before any lock, which a fork may have copied while it was held.
   if (forked_after_use) {
@@ -114,7 +112,6 @@ int gpu_count() {
   if (count < 0) {
     int found = 0;
     check(cudaGetDeviceCount(&found), "start");
-    std::atexit(wait_for_other_threads);
     count = found;
   }
   return count;

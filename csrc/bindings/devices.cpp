@@ -85,6 +85,7 @@ void bind_streams(py::module_& m) {
 }  // namespace
 
 void bind_devices(py::module_& m) {
+  Py_AtExit(cuda::prepare_for_exit);
   bind_streams(m);
   bind_backend(m);
   m.def(

@@ -88,6 +88,10 @@ Gpu& gpu(int ordinal);
 // `library` is a handle from dlopen, or 0 for our own kernel.
 void use_cublas(std::uintptr_t library);
 
+// Waits for the threads that are inside CUDA, and keeps others out. It must come before every exit
+// handler: cuBLAS adds its own whenever it is loaded or first used, and those run first.
+void prepare_for_exit();
+
 // NVTX ranges. They do nothing if the toolkit had no NVTX headers.
 bool has_ranges();
 void push_range(const char* name);

@@ -19,6 +19,7 @@ bool can_access_peer(int, int) { refuse(); }
 int gpu_holding(const void*) { refuse(); }
 Gpu& gpu(int) { refuse(); }
 void use_cublas(std::uintptr_t) { refuse(); }
+void prepare_for_exit() {}
 
 std::unique_ptr<VectorStore> make_vector_store(int, Score, RowFormat) { refuse(); }
 std::unique_ptr<CodeStore> make_code_store(int, Score, Subspaces) { refuse(); }

@@ -1,4 +1,6 @@
 // cuBLAS's strided, batched product as its manual defines it: column-major, with its checks.
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -7,7 +9,17 @@
 
 extern "C" {
 
-int cublasCreate_v2(void** handle) { return *handle = handle, 0; }
+// Like the real one, it can be slow, and builds state that an exit handler tears down.
+int cublasCreate_v2(void** handle) {
+  if (std::getenv("PRETEND_SLOW")) {
+    std::atexit([] { std::puts("torn down"); });
+    close(std::atoi(std::getenv("PRETEND_SLOW")));  // A pipe that the test waits on.
+    sleep(1);
+    std::puts("started");
+  }
+  return *handle = handle, 0;
+}
+
 int cublasSetStream_v2(void*, void*) { return 0; }
 int cublasSetMathMode(void*, int) { return 0; }
 

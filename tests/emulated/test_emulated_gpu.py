@@ -227,6 +227,17 @@ def test_cublas_is_used_unless_it_is_turned_off(lines):
     assert lines(body, CUKERNELS_CUBLAS="OFF") == ["24.0"]
 
 
+def test_exit_waits_for_a_daemon_thread_before_cublas_is_torn_down(lines):
+    body = """
+        import threading
+        a, (waits, signals) = ck.ones((2, 2)), os.pipe()
+        os.environ["PRETEND_SLOW"] = str(signals)
+        threading.Thread(target=lambda: a @ a, daemon=True).start()
+        os.read(waits, 1)
+    """
+    assert lines(body) == ["started", "torn down"]
+
+
 @pytest.fixture
 def profiler(tmp_path):
     return standin("profiler", tmp_path / "profiler.so", "-isystem", headers("nvtx"))

@@ -1,4 +1,4 @@
-// The user's kernels, through the driver API. Its error codes are the runtime's.
+// The user's kernels, through the driver API.
 #include <cxxabi.h>
 
 #include <cstdlib>
@@ -14,13 +14,6 @@ using Handle = void*;
 constexpr int kErrorLog = 5, kErrorLogBytes = 6;
 constexpr int kMaxThreads = 0, kStaticSharedBytes = 1, kMaxDynamicSharedBytes = 8;
 constexpr size_t kSharedWithoutAsking = size_t{48} << 10;
-
-template <class... Parameters>
-struct Entry {
-  explicit Entry(const char* name)
-      : call(function_in<cudaError_t(Parameters...)>(dlopen("libcuda.so.1", RTLD_LAZY), name)) {}
-  cudaError_t (*const call)(Parameters...);
-};
 
 struct Driver {
   Entry<Handle*, const void*, unsigned, int*, void**> load{"cuModuleLoadDataEx"};

@@ -10,6 +10,7 @@
 
 #include "core/errors.h"
 #include "core/gpu.h"
+#include "dynamic.h"
 
 namespace ck::cuda {
 namespace {
@@ -24,6 +25,16 @@ std::atomic<bool> forked_after_use{false}, exiting{false};
 std::atomic<cudaError_t> fault{cudaSuccess};
 std::atomic<int> threads_inside{0};
 thread_local int depth = 0;
+
+struct Contexts {
+  Entry<void**> get{"cuCtxGetCurrent"};
+  Entry<void*> set{"cuCtxSetCurrent"};
+};
+
+const Contexts& contexts() {
+  static const Contexts entries;
+  return entries;
+}
 
 void check_ordinal(int ordinal) {
   if (ordinal >= 0 && ordinal < gpu_count()) return;
@@ -131,13 +142,22 @@ Call::~Call() {
   if (--depth == 0) --threads_inside;
 }
 
+// The runtime names GPU 0 for a thread that has no context, and selecting that again would create
+// one there: hundreds of megabytes on a GPU that may be somebody else's.
 Scope::Scope(int ordinal) : call_(ordinal), ordinal_(ordinal) {
   check(cudaGetDevice(&previous_), "find the current GPU");
+  void* context = nullptr;
+  const auto get = contexts().get.call;
+  unbinds_ = ordinal != 0 && get && get(&context) == cudaSuccess && !context;
   check(cudaSetDevice(ordinal), "select the GPU");
 }
 
 Scope::~Scope() {
-  if (previous_ != ordinal_) ignore(cudaSetDevice(previous_));
+  if (unbinds_) {
+    contexts().set.call(nullptr);
+  } else if (previous_ != ordinal_) {
+    ignore(cudaSetDevice(previous_));
+  }
 }
 
 }  // namespace ck::cuda

@@ -39,6 +39,7 @@ class Scope {
   Call call_;
   int ordinal_;
   int previous_ = 0;
+  bool unbinds_ = false;
 };
 
 // For destructors. A GPU that cannot be used any more has lost what there was to give back.

@@ -2,6 +2,7 @@
 //
 //   PRETEND_GPUS   "70:8192 52:4096": each GPU's compute capability and MiB
 //   PRETEND_LACKS  any of "pools", "managed" and "peers"
+//   PRETEND_UNUSED a GPU that must never be selected, which creates a context
 //   PRETEND_BUSY   while it is set, no stream or event has finished
 //   PRETEND_FAULT  while it is set, waiting for a stream reports an illegal address
 //   PRETEND_TRACE  while it is set, the calls that order work are printed
@@ -55,6 +56,12 @@ inline cudaError_t count(int* out) {
   return cudaSuccess;
 }
 
+inline cudaError_t select(int device) {
+  if (getenv("PRETEND_UNUSED") && atoi(getenv("PRETEND_UNUSED")) == device) abort();
+  current = device;
+  return cudaSuccess;
+}
+
 inline cudaError_t properties(cudaDeviceProp* out, int device) {
   const cudaError_t status = cudaGetDeviceProperties(out, 0);
   if (gpus().empty()) return status;
@@ -105,7 +112,7 @@ inline cudaError_t synchronize(cudaStream_t stream) {
 
 #define cudaGetDeviceCount pretend::count
 #define cudaGetDevice(out) (*(out) = pretend::current, cudaSuccess)
-#define cudaSetDevice(device) (pretend::current = (device), cudaSuccess)
+#define cudaSetDevice pretend::select
 #define cudaGetDeviceProperties pretend::properties
 #define cudaDeviceGetAttribute pretend::attribute
 #define cudaMemPoolCreate pretend::create_pool

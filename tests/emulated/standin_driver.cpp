@@ -1,5 +1,5 @@
-// The driver's module calls, with NVIDIA's own declarations. A module is ".version 0\n" and the
-// path of a library from `cuwheel emulate`.
+// The driver's calls, with NVIDIA's own declarations. No thread has a context. A module is
+// ".version 0\n" and the path of a library from `cuwheel emulate`.
 #include <cuda.h>
 #include <dlfcn.h>
 
@@ -15,6 +15,12 @@ struct CUfunc_st {
 
 static CUfunction kernel_at(CUmodule module, size_t index) {
   return reinterpret_cast<CUfunction (*)(size_t)>(dlsym(module, "cuwheel_kernel_at"))(index);
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) { return *context = nullptr, CUDA_SUCCESS; }
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  return puts(context ? "bound" : "unbound"), fflush(stdout), CUDA_SUCCESS;
 }
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,

@@ -202,6 +202,16 @@ def test_two_gpus_copy_to_each_other(lines, peers):
     assert result == "cuda:1 [[2.0, 5.0], [5.0, 8.0]] 32"
 
 
+def test_work_on_the_second_gpu_creates_no_context_on_the_first(lines, tmp_path):
+    driver = standin("driver", tmp_path / "libcuda.so.1", "-isystem", headers("cuda_runtime"))
+    body = """
+        with ck.Device("cuda:1"):
+            print((ck.ones(2) + 1).numpy(), ck.FlatIndex([[1]]).search([1], 1)[1])
+    """
+    seen = lines(body, PRETEND_GPUS="80:99 80:99", PRETEND_UNUSED="0", LD_PRELOAD=driver)
+    assert set(seen) == {"unbound", "[2. 2.] [0]"}
+
+
 def test_after_a_fault_every_call_says_to_restart(lines):
     body = """
         a = ck.ones(3)

@@ -1,6 +1,7 @@
 // The memory that search uses. Each of its calls is over when it returns.
 #pragma once
 
+#include <climits>
 #include <mutex>
 
 #include "core/matrix.h"
@@ -73,6 +74,8 @@ class Session {
   void download(Matrix<T> to, const T* from) {
     if (to.rows == 1 || to.stride == to.cols) {
       copy(to.data, from, to.rows * to.cols);
+    } else if (to.stride * sizeof(T) > INT_MAX) {  // More than CUDA takes as a pitch.
+      for (size_t row = 0; row < to.rows; ++row) copy(to.row(row), from + row * to.cols, to.cols);
     } else {
       const size_t row_bytes = to.cols * sizeof(T);
       check(cudaMemcpy2DAsync(to.data, to.stride * sizeof(T), from, row_bytes, row_bytes, to.rows,

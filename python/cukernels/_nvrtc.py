@@ -55,14 +55,13 @@ class Nvrtc:
         return buffer.raw
 
     def _header_options(self) -> list[str]:
-        """For cuda_fp16.h and its kin, from a runtime of the same release."""
+        """For cuda_fp16.h and its kin, from each runtime of this release: a wheel has only some."""
         options = []
         for folder in map(Path, _libraries.folders("include")):
             header = folder / "cuda_runtime_api.h"
             found = header.is_file() and re.search(rb"CUDART_VERSION +(\d+)", header.read_bytes())
             if found and int(found[1]) // 1000 == self.version[0]:
                 options += [f"-I{folder}", f"-I{folder}/cccl"]
-                break
         return options
 
     def compile(self, source: str, options: Sequence[str]) -> bytes:

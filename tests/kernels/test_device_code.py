@@ -46,6 +46,16 @@ def test_a_compile_error_carries_the_log():
         nvrtc((9, 0)).compile("__global__ void f() {\n nope(); }", [])
 
 
+def test_a_header_that_the_first_runtime_lacks_comes_from_the_next(monkeypatch, tmp_path):
+    compiler, folders = nvrtc((9, 0)), [tmp_path / "wheel", tmp_path / "toolkit"]
+    for folder in folders:
+        folder.mkdir()
+        (folder / "cuda_runtime_api.h").write_text(f"CUDART_VERSION {compiler.version[0]}000")
+    (folders[1] / "rare.h").touch()
+    monkeypatch.setattr(ck._libraries, "folders", lambda _: folders)
+    assert compiler.compile("#include <rare.h>", [])
+
+
 def test_a_missing_nvrtc_names_the_package(monkeypatch):
     monkeypatch.setattr(ck._libraries, "load", lambda *_: None)
     with pytest.raises(ck.KernelError, match="pip install nvidia-cuda-nvrtc-cu12"):

@@ -29,9 +29,7 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 constexpr unsigned kTileRows = 128;
-constexpr unsigned kDepth = 64;          // Elements of each row in shared memory at a time.
-constexpr unsigned kPitch = kDepth + 8;  // The padding spreads rows over the banks.
-constexpr unsigned kFragment = 16;
+constexpr unsigned kDepth = 64;  // Elements of each row in shared memory at a time.
 
 // The queries at length 1 in float16, padded with zeros to whole tiles both ways.
 struct RoughQueries {
@@ -67,6 +65,9 @@ struct Pass {
 };
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+constexpr unsigned kPitch = kDepth + 8;  // The padding spreads rows over the banks.
+constexpr unsigned kFragment = 16;
+
 // Carries a slab of kCount rows through registers into shared memory, as float16. The stop in
 // registers lets the next slab load while this one is being used.
 template <class T, unsigned kCount>
@@ -74,17 +75,25 @@ struct SlabLoader {
   static constexpr unsigned kItems = sizeof(uint4) / sizeof(T), kLanes = kDepth / kItems;
   static constexpr unsigned kRowsAtOnce = kThreads / kLanes;
 
+  const uint4* first;  // This thread's part of the first slab.
+  unsigned width;
+  int rows_left;
   uint4 held[kCount / kRowsAtOnce];
 
-  __device__ void fetch(const void* data, size_t rows, size_t width, size_t first_row,
-                        unsigned first_col) {
-    const unsigned col = first_col + threadIdx.x % kLanes * kItems;
+  __device__ SlabLoader(const void* data, size_t rows, size_t cols, size_t first_row)
+      : width(static_cast<unsigned>(cols / kItems)) {
+    const size_t row = first_row + threadIdx.x / kLanes;
+    first = static_cast<const uint4*>(data) + row * width + threadIdx.x % kLanes;
+    rows_left = static_cast<int>(rows - row);
+  }
+
+  __device__ void fetch(unsigned first_col) {
+    const unsigned at = first_col / kItems;
+    const int rows = at + threadIdx.x % kLanes < width ? rows_left : 0;
 #pragma unroll
     for (unsigned i = 0; i < kCount / kRowsAtOnce; ++i) {
-      const size_t row = first_row + i * kRowsAtOnce + threadIdx.x / kLanes;
-      held[i] = row < rows && col < width
-                    ? __ldg(static_cast<const uint4*>(data) + (row * width + col) / kItems)
-                    : uint4{};
+      const unsigned row = i * kRowsAtOnce;
+      held[i] = static_cast<int>(row) < rows ? __ldg(first + (size_t{row} * width + at)) : uint4{};
     }
   }
 
@@ -105,10 +114,15 @@ struct SlabLoader {
 };
 #endif
 
+// A second block on a multiprocessor multiplies while the first waits, if its registers allow one.
+template <class T, unsigned kQueries>
+constexpr int kResident = sizeof(T) == sizeof(Half) || kQueries == 64 ? 2 : 1;
+
 // A block takes kTileRows rows and kQueries queries; a warp takes one span and half of the queries.
 // Neighbouring blocks share their rows, which are then read from memory once.
 template <class T, unsigned kQueries>
-__global__ void __launch_bounds__(kThreads, kQueries == 64 ? 2 : 1) rough_kernel(const Pass pass) {
+__global__ void __launch_bounds__(kThreads, (kResident<T, kQueries>))
+    rough_kernel(const Pass pass) {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
   namespace wmma = nvcuda::wmma;
   constexpr unsigned kDown = kSpan / kFragment, kAcross = kQueries / 2 / kFragment;
@@ -128,24 +142,25 @@ __global__ void __launch_bounds__(kThreads, kQueries == 64 ? 2 : 1) rough_kernel
     offsets[threadIdx.x] = !counts ? -INFINITY : pass.kind == Score::dot ? 0 : -pass.squares[row];
   }
 
-  SlabLoader<T, kTileRows> row_loader;
-  SlabLoader<Half, kQueries> query_loader;
-  const auto fetch = [&](unsigned col) {
-    row_loader.fetch(pass.rows.data, pass.rows.rows, pass.rows.format.width, first_row, col);
-    query_loader.fetch(pass.queries.data, pass.queries.count, pass.queries.width, first_query, col);
-  };
+  SlabLoader<T, kTileRows> row_loader(pass.rows.data, pass.rows.rows, pass.rows.format.width,
+                                      first_row);
+  SlabLoader<Half, kQueries> query_loader(pass.queries.data, pass.queries.count, pass.queries.width,
+                                          first_query);
   wmma::fragment<wmma::accumulator, kFragment, kFragment, kFragment, float> sums[kDown][kAcross];
 #pragma unroll
   for (unsigned i = 0; i < kDown * kAcross; ++i)
     wmma::fill_fragment(sums[i / kAcross][i % kAcross], 0.0f);
 
-  fetch(0);
+  row_loader.fetch(0);
+  query_loader.fetch(0);
   for (unsigned col = 0; col < pass.queries.width; col += kDepth) {
     row_loader.store(row_slab, pass.row_scale);
     query_loader.store(query_slab, 1);
     __syncthreads();
-    fetch(col + kDepth);
-#pragma unroll
+    row_loader.fetch(col + kDepth);
+    query_loader.fetch(col + kDepth);
+    // Unrolled, the address of each fragment would take a register.
+#pragma unroll(kResident<T, kQueries> == 1 ? kDepth / kFragment : 1)
     for (unsigned depth = 0; depth < kDepth; depth += kFragment) {
       const auto at = [=](const Half* slab, unsigned line) {
         return reinterpret_cast<const __half*>(slab) + line * kPitch + depth;

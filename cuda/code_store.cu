@@ -64,8 +64,8 @@ __global__ void __launch_bounds__(kThreads)
 constexpr unsigned kCodesEach = 16, kBlockCodes = kThreads * kCodesEach;
 
 // A block scores kBlockCodes codes for one query, with part of its table in shared memory at a
-// time.
-__global__ void __launch_bounds__(kThreads)
+// time. Asking for only four blocks leaves the registers to have all of its loads in flight.
+__global__ void __launch_bounds__(kThreads, 4)
     look_up_kernel(const float* tables, const unsigned* codes, unsigned words, unsigned count,
                    float* out) {
   constexpr unsigned kWordsAtOnce = 4;

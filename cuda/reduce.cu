@@ -21,9 +21,10 @@ struct Plan {
   Index blocks() const { return pieces(work.outer * parts, block_lines()) * bands; }
 };
 
-// Writes an (outer, parts, inner) array.
+// Writes an (outer, parts, inner) array. Unless it is told that four blocks will do, the compiler
+// saves registers by waiting for each load before it starts the next.
 template <class In, class Out>
-__global__ void __launch_bounds__(kThreads) sum_kernel(const Plan plan, Index first_block) {
+__global__ void __launch_bounds__(kThreads, 4) sum_kernel(const Plan plan, Index first_block) {
   __shared__ double totals[kThreads];
   const Index block = first_block + blockIdx.x, inner = plan.work.inner;
   const unsigned member = threadIdx.x / plan.width % plan.team;
@@ -35,11 +36,12 @@ __global__ void __launch_bounds__(kThreads) sum_kernel(const Plan plan, Index fi
   if (exists) {
     const Index first = line % plan.parts * plan.part_length;
     const Index rest = plan.work.length - first;
-    const Index length = rest < plan.part_length ? rest : plan.part_length;
+    const auto length = static_cast<unsigned>(rest < plan.part_length ? rest : plan.part_length);
     const Index step = plan.team * inner;
     const In* in = static_cast<const In*>(plan.work.in) +
                    (line / plan.parts * plan.work.length + first + member) * inner + col;
-    for (Index at = member; at < length; at += kRun * plan.team, in += kRun * step) {
+#pragma unroll 1
+    for (unsigned at = member; at < length; at += kRun * plan.team, in += kRun * step) {
       In run[kRun] = {};
 #pragma unroll
       for (int i = 0; i < kRun; ++i) {

@@ -69,14 +69,13 @@ cudaMemPool_t CudaGpu::pool() {
 }
 
 void CudaGpu::obtain(size_t bytes, const std::function<cudaError_t()>& attempt) {
-  cudaError_t status = attempt();
-  if (status == cudaErrorMemoryAllocation) {
-    ignore(status);
-    release_cache();
+  cudaError_t status = cudaErrorMemoryAllocation;
+  for (int tries = 0; tries < 2 && status == cudaErrorMemoryAllocation; ++tries) {
     status = attempt();
+    if (status == cudaSuccess) return;
+    ignore(status);
+    release_cache();  // After the last try too: a pool may keep what it gathered before it failed.
   }
-  if (status == cudaSuccess) return;
-  ignore(status);
   const MemoryInfo memory = memory_info();
   const std::string action = "allocate " + size_text(bytes) + " on " + device_name(device) +
                              ", which has " + std::to_string(memory.free >> 20) + " of " +

@@ -69,6 +69,7 @@ def test_the_pool_counts_what_lives(on):
 
 @pytest.mark.hardware
 def test_freed_memory_is_kept_until_it_is_released(on):
+    gc.collect()
     on.pool.free_all_blocks()
     kept = on.pool.free_bytes()
     ck.ones(96 << 17)

@@ -143,3 +143,20 @@ def test_memory_is_not_reused_while_work_on_it_is_pending(slow_fill):
     fresh = [ck.ones(32, dtype="f4") for _ in range(50)]
     side.synchronize()
     assert all((array.numpy() == 1).all() for array in fresh)
+
+
+@pytest.mark.gpu
+@pytest.mark.hardware
+def test_search_does_not_wait_for_other_streams(slow_fill):
+    busy, ours, rows = ck.Stream(), ck.Stream(), ck.ones((3, 4), dtype="f4")
+
+    def search():
+        with ours:
+            ck.cosine_similarity(rows, rows)
+            ck.FlatIndex(rows).search(rows, 2)
+
+    search()  # Loads the kernels.
+    with busy:
+        slow_fill(ck.empty(32, dtype="f4"), 5)
+    search()
+    assert not busy.done

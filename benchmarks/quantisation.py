@@ -1,7 +1,10 @@
-"""Compare PQIndex with Faiss's IndexPQ on the CPU, at one code size: recall, and then speed."""
+"""Compare PQIndex with Faiss's IndexPQ on the CPU, at one code size: recall, and then speed.
+
+Without Faiss, it gives the speed of PQIndex alone.
+"""
 
 import argparse
-import importlib
+import importlib.util
 import time
 from functools import partial
 from typing import Any
@@ -46,12 +49,12 @@ def compare_speed(device: str) -> None:
     start = time.perf_counter()
     ours = ck.PQIndex(vectors, metric="l2", device=device)
     middle = time.perf_counter()
-    theirs = faiss_index(vectors, 16)
-    rows = [("train and add", middle - start, time.perf_counter() - middle)]
+    peers = [faiss_index(vectors, 16)] if importlib.util.find_spec("faiss") else []
+    rows = [("train and add", middle - start, time.perf_counter() - middle if peers else np.nan)]
     for count in (1, 64):
         queries = rng.standard_normal((count, 128), dtype=np.float32)
-        mine, peer = median_seconds([partial(index.search, queries, K) for index in (ours, theirs)])
-        rows.append((f"{count} queries", mine, peer))
+        mine, *theirs = median_seconds([partial(i.search, queries, K) for i in (ours, *peers)])
+        rows.append((f"{count} queries", mine, min(theirs, default=np.nan)))
     print(f"1,000,000 x 128 in 16 bytes on {ck.Device(device).name}")
     print("               cukernels ms   Faiss ms  speed-up")
     for name, mine, peer in rows:

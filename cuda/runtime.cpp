@@ -148,7 +148,7 @@ Scope::Scope(int ordinal) : call_(ordinal), ordinal_(ordinal) {
   check(cudaGetDevice(&previous_), "find the current GPU");
   void* context = nullptr;
   const auto get = contexts().get.call;
-  unbinds_ = ordinal != 0 && get && get(&context) == cudaSuccess && !context;
+  unbinds_ = (ordinal != 0 || previous_ != 0) && get && get(&context) == cudaSuccess && !context;
   check(cudaSetDevice(ordinal), "select the GPU");
 }
 

@@ -4,13 +4,13 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <mutex>
 #include <string>
 #include <thread>
 
 #include "core/errors.h"
 #include "core/gpu.h"
+#include "dynamic.h"
 
 namespace ck::cuda {
 namespace {
@@ -26,14 +26,14 @@ std::atomic<cudaError_t> fault{cudaSuccess};
 std::atomic<int> threads_inside{0};
 thread_local int depth = 0;
 
-// CUDA's own exit handler must not run while a daemon thread is inside a call. This one is
-// registered later, so it runs first. It does not wait for a kernel that never ends.
-void wait_for_other_threads() {
-  exiting = true;
-  const auto end = std::chrono::steady_clock::now() + 10s;
-  while (!forked_after_use && threads_inside > 0 && std::chrono::steady_clock::now() < end) {
-    std::this_thread::sleep_for(1ms);
-  }
+struct Contexts {
+  Entry<void**> get{"cuCtxGetCurrent"};
+  Entry<void*> set{"cuCtxSetCurrent"};
+};
+
+const Contexts& contexts() {
+  static const Contexts entries;
+  return entries;
 }
 
 void check_ordinal(int ordinal) {
@@ -99,6 +99,15 @@ bool finished(cudaError_t status) {
 
 bool usable() { return !forked_after_use && !exiting && fault == cudaSuccess; }
 
+// It does not wait for a kernel that never ends.
+void prepare_for_exit() {
+  exiting = true;
+  const auto end = std::chrono::steady_clock::now() + 10s;
+  while (!forked_after_use && threads_inside > 0 && std::chrono::steady_clock::now() < end) {
+    std::this_thread::sleep_for(1ms);
+  }
+}
+
 int gpu_count() {
   // This comes before any lock, which a fork may have copied while it was held.
   if (forked_after_use) {
@@ -114,7 +123,6 @@ int gpu_count() {
   if (count < 0) {
     int found = 0;
     check(cudaGetDeviceCount(&found), "start");
-    std::atexit(wait_for_other_threads);
     count = found;
   }
   return count;
@@ -134,13 +142,22 @@ Call::~Call() {
   if (--depth == 0) --threads_inside;
 }
 
+// The runtime names GPU 0 for a thread that has no context, and selecting that again would create
+// one there: hundreds of megabytes on a GPU that may be somebody else's.
 Scope::Scope(int ordinal) : call_(ordinal), ordinal_(ordinal) {
   check(cudaGetDevice(&previous_), "find the current GPU");
+  void* context = nullptr;
+  const auto get = contexts().get.call;
+  unbinds_ = (ordinal != 0 || previous_ != 0) && get && get(&context) == cudaSuccess && !context;
   check(cudaSetDevice(ordinal), "select the GPU");
 }
 
 Scope::~Scope() {
-  if (previous_ != ordinal_) ignore(cudaSetDevice(previous_));
+  if (unbinds_) {
+    contexts().set.call(nullptr);
+  } else if (previous_ != ordinal_) {
+    ignore(cudaSetDevice(previous_));
+  }
 }
 
 }  // namespace ck::cuda

@@ -115,6 +115,16 @@ def test_other_libraries_streams_are_ordered_with_no_wait_on_the_host(lines):
     ]
 
 
+def test_search_waits_for_its_own_stream_alone(lines):
+    body = """
+        with named("ours"), pretend("TRACE"):
+            for rows in (ck.ones((3, 4)), ck.ones((30, 4))):
+                ck.cosine_similarity(rows, rows)
+                ck.FlatIndex(rows).search(rows, 2)
+    """
+    assert set(lines(body)) == {"cuda:0 ours awaited", "cuda:0 ours frees"}
+
+
 def test_borrowed_memory_goes_back_only_after_the_work_on_it(lines):
     body = """
         offered = Interface(ck.ones(4))
@@ -192,6 +202,16 @@ def test_two_gpus_copy_to_each_other(lines, peers):
     assert result == "cuda:1 [[2.0, 5.0], [5.0, 8.0]] 32"
 
 
+def test_work_on_the_second_gpu_creates_no_context_on_the_first(lines, tmp_path):
+    driver = standin("driver", tmp_path / "libcuda.so.1", "-isystem", headers("cuda_runtime"))
+    body = """
+        with ck.Device("cuda:1"):
+            print((ck.ones(2) + 1).numpy(), ck.FlatIndex([[1]]).search([1], 1)[1])
+    """
+    seen = lines(body, PRETEND_GPUS="80:99 80:99", PRETEND_UNUSED="0", LD_PRELOAD=driver)
+    assert set(seen) == {"unbound", "[2. 2.] [0]"}
+
+
 def test_after_a_fault_every_call_says_to_restart(lines):
     body = """
         a = ck.ones(3)
@@ -215,6 +235,17 @@ def test_cublas_is_used_unless_it_is_turned_off(lines):
     """
     assert lines(body) == ["gemm 4 2 3", "24.0"]
     assert lines(body, CUKERNELS_CUBLAS="OFF") == ["24.0"]
+
+
+def test_exit_waits_for_a_daemon_thread_before_cublas_is_torn_down(lines):
+    body = """
+        import threading
+        a, (waits, signals) = ck.ones((2, 2)), os.pipe()
+        os.environ["PRETEND_SLOW"] = str(signals)
+        threading.Thread(target=lambda: a @ a, daemon=True).start()
+        os.read(waits, 1)
+    """
+    assert lines(body) == ["started", "torn down"]
 
 
 @pytest.fixture

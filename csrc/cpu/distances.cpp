@@ -1,6 +1,8 @@
 // Shortest paths by near-far steps. Nodes whose distance fell wait in a pile, and each step expands
 // the nearest part of it. Cutting by rank rather than by a fixed width suits any scale of weights,
 // and a pile of a few nodes is taken in Dijkstra's order.
+#include <functional>
+#include <queue>
 #include <thread>
 #include <utility>
 
@@ -104,6 +106,23 @@ struct Relaxer {
   }
 };
 
+// Empties the pile in Dijkstra's order, which expands each node once.
+void finish_in_order(Relaxer& relaxer) {
+  const Distances& work = relaxer.work;
+  using Entry = std::pair<double, Node>;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> heap;
+  for (;; check_interrupt()) {
+    std::for_each_n(relaxer.pile, relaxer.size.exchange(0, kRelaxed), [&](Node node) {
+      work.predecessors[node] |= kIdle;
+      heap.emplace(work.distances[node], node);
+    });
+    if (heap.empty()) return;
+    const auto [distance, node] = heap.top();
+    heap.pop();
+    if (distance == work.distances[node]) relaxer.relax<false>(&node, 1);
+  }
+}
+
 }  // namespace
 
 bool find_distances(const Distances& work) {
@@ -115,7 +134,9 @@ bool find_distances(const Distances& work) {
 
   std::copy_n(work.sources, work.source_count, pile.data());
   for (Index i = 0; i < work.source_count; ++i) distances[pile[i]] = 0;
-  for (std::atomic<Index>& size = relaxer.size; size > 0;) {
+  // Where long edges keep losing to paths of many short ones, steps would take quadratic time.
+  Index budget = 8 * (graph.nodes + graph.edges);
+  for (std::atomic<Index>& size = relaxer.size; size > 0 && budget > 0;) {
     check_interrupt();
     const double limit = near_limit(work, pile.data(), size);
     Index taken = 0, left = size;
@@ -133,10 +154,12 @@ bool find_distances(const Distances& work) {
         });
     size.store(left, kRelaxed);
     const Index edges = count_edges(graph.out, near.data(), taken);
+    budget -= left + taken + edges;
     share_frontier(near.data(), taken, edges, [&](const Node* nodes, Index count, auto shared) {
       relaxer.relax<shared.value>(nodes, count);
     });
   }
+  finish_in_order(relaxer);
   std::transform(predecessors, predecessors + graph.nodes, predecessors,
                  [](Node word) { return word == kNoNode ? word : word & ~kIdle; });
   return relaxer.flat;

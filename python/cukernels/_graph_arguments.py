@@ -1,6 +1,6 @@
 """Checks of type and rank for graphs. The native module checks sizes and values."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from cukernels._interop import from_host, is_host_data
 
 
 def _on_host(value: Any, name: str) -> NDArray[Any]:
+    value = list(value) if isinstance(value, Iterator) else value
     return as_numpy(value, name) if is_host_data(value) else as_array(value).numpy()
 
 

@@ -1,6 +1,7 @@
 """Graph, bfs, shortest_paths and path."""
 
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -51,6 +52,24 @@ def test_deep_graphs_agree_with_scipy(on, shape, weights):
     check(grid_edges(np.random.default_rng(3), *shape, weights), [0], directed=False)
 
 
+def fan_edges(nodes, steps):
+    """A path, and an edge from its start to each node that is longer than walking there."""
+    ids = np.arange(1, nodes)
+    return Edges(np.r_[0 * ids, ids - 1], np.r_[ids, ids], np.r_[2.0 * ids, steps], nodes)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "ties and zeros"])
+def test_nodes_that_keep_coming_nearer_agree_with_scipy(on, weights):
+    check(fan_edges(600, WEIGHTS[weights](np.random.default_rng(6), 599)), [0], directed=False)
+
+
+def test_nodes_that_keep_coming_nearer_do_not_take_quadratic_time():
+    graph = ck.Graph.from_edges(*fan_edges(100_000, np.ones(99_999))[:3], device="cpu")
+    start = time.process_time()
+    assert_array_equal(ck.shortest_paths(graph, 0)[0], np.arange(100_000))
+    assert time.process_time() - start < 3
+
+
 def test_a_hub_whose_last_edges_come_from_the_frontier_is_found_bottom_up(on):
     outside, frontier, hub = np.arange(3_000), np.arange(3_000, 9_000), 9_000
     sources = np.r_[outside, frontier[-2:], np.full(len(frontier), hub + 1), frontier]
@@ -74,6 +93,7 @@ def test_without_weights_distances_are_hops(on):
     graph = ck.Graph.from_edges([0, 1, 3], [1, 2, 2])
     assert_equal(ck.shortest_paths(graph, 0), ([0, 1, 2, INF], [-1, 0, 1, -1]))
     assert_equal(ck.bfs(graph, {0, 3}), ([0, 1, 1, 0], [-1, 0, 3, -1]))
+    assert_equal(ck.bfs(graph, iter([0, 3])), ck.bfs(graph, [0, 3]))
     assert_equal(ck.bfs(ck.Graph.from_edges([], [], num_nodes=2), 1), ([-1, 0], [-1, -1]))
     assert len(ck.Graph.from_edges([], [])) == 0
 

@@ -3,6 +3,8 @@
 // tried once. Pairs are tried in batches, which keeps memory in proportion to the result.
 #include "core/inference.h"
 
+#include <functional>
+#include <tuple>
 #include <utility>
 
 #include "core/gpu.h"
@@ -50,6 +52,71 @@ struct ActiveRule {
   Side sides[2];
 };
 
+// Whether the `count` links of a predicate form far more paths of two than there are links.
+bool is_dense(const Pooled<Triple>& given, Term predicate, Index count) {
+  constexpr Index kPathsALink = 32;
+  if (count <= kPathsALink) return false;
+  const Pooled<Row> degrees(cpu::backend(), count);  // Terms may share one.
+  degrees.fill_words(0);
+  const auto degree = [&](Term term) -> Row& {
+    return degrees[Triple{term, 0, 0}.hash() * count >> 32];
+  };
+  Index paths = 0;
+  for (const Triple& link : given) {
+    if (link.p == predicate) ++degree(link.s);
+  }
+  for (const Triple& link : given) {
+    if (link.p == predicate) paths += degree(link.o);
+  }
+  return paths > kPathsALink * count;
+}
+
+// Given links of a transitive predicate that follow from the rest. Taking those for steps would
+// make input that is closed already cost cubic time.
+//
+// Terms are ranked by their number of links, and (x, z) follows from (x, y) and (y, z) only if y
+// is below x. So no two links vouch for each other, even in a cycle.
+Pooled<Triple> find_shortcuts(const Pooled<Triple>& given, Term predicate) {
+  check_interrupt();
+  const auto is_link = [&](const Triple& triple) { return triple.p == predicate; };
+  const Index count = std::count_if(given.begin(), given.end(), is_link);
+  if (!is_dense(given, predicate, count)) return {};
+  const auto by_subject = [](const Triple& a, const Triple& b) { return a.s < b.s; };
+  const auto by_ends = [](const Triple& a, const Triple& b) {
+    return std::tie(a.s, a.o) < std::tie(b.s, b.o);
+  };
+  const Pooled<Triple> links(cpu::backend(), count);
+  std::copy_if(given.begin(), given.end(), links.begin(), is_link);
+  std::sort(links.begin(), links.end(), by_ends);
+  Triple* const end = std::unique(links.begin(), links.end());
+
+  std::vector<std::tuple<Index, Triple*, Triple*>> below;  // y's degree, its links, and (x, y).
+  for (Triple *first = links.begin(), *last; first != end; first = last) {
+    check_interrupt();
+    last = std::upper_bound(first, end, *first, by_subject);
+    below.clear();
+    for (Triple* link = first; link != last; ++link) {
+      const auto [from, to] =
+          std::equal_range(links.begin(), end, Triple{link->o, 0, 0}, by_subject);
+      if (std::pair(to - from, from) >= std::pair(last - first, first)) continue;
+      below.emplace_back(to - from, from, link);
+    }
+    std::sort(below.begin(), below.end(), std::greater<>());
+    for (const auto& [degree, onward, step] : below) {
+      if (!is_link(*step)) continue;
+      for (Index i = 0; i < degree; ++i) {
+        Triple* const link =
+            std::lower_bound(first, last, Triple{first->s, 0, onward[i].o}, by_ends);
+        if (link != last && link != step && link->o == onward[i].o) link->p = kNoTerm;
+      }
+    }
+  }
+  const auto shortcuts =
+      links.slice(0, std::remove_if(links.begin(), end, is_link) - links.begin());
+  for (Triple& link : shortcuts) link.p = predicate;
+  return shortcuts;
+}
+
 class Reasoner {
  public:
   Reasoner(Backend& backend, const std::vector<Rule>& rules, Index max_triples)
@@ -62,10 +129,10 @@ class Reasoner {
   Pooled<Triple> run(const Pooled<Triple>& given) {
     check_size(given.size());
     reserve(given.size());
-    for (Index first = 0; first < given.size(); first += joiner_->batch()) {
-      const auto some = given.slice(first, std::min(joiner_->batch(), given.size() - first));
-      insert(some.on(backend_).data(), some.size(), nullptr);
+    for (const ActiveRule& rule : rules_) {
+      if (rule.transitive) load(find_shortcuts(given, rule.head[1]), &rule);
     }
+    load(given, nullptr);
     const Index known = size_;
     repeats_ = given.size() - known;
 
@@ -83,11 +150,18 @@ class Reasoner {
   }
 
  private:
-  // The known triples up to `end` that one rule made, or that were given.
+  // The known triples up to `end` that one rule made or could have, or else that were given.
   struct Stretch {
     Index end;
     const ActiveRule* rule;
   };
+
+  void load(const Pooled<Triple>& host, const ActiveRule* maker) {
+    for (Index first = 0; first < host.size(); first += joiner_->batch()) {
+      const auto some = host.slice(first, std::min(joiner_->batch(), host.size() - first));
+      insert(some.on(backend_).data(), some.size(), maker);
+    }
+  }
 
   // Each returns whether it added a triple.
   bool apply_all(bool transitive) {

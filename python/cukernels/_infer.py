@@ -182,6 +182,12 @@ def _infer_terms(
         name = names.get(term, term)
         if name not in known and uses_iris and type(name) is str:
             name = rdflib.URIRef(name)
+        elif rdflib and not uses_iris and name is term and isinstance(name, rdflib.URIRef):
+            name = str(name)
+        if graph is not None and not isinstance(name, str | rdflib.term.Node):
+            raise TypeError(
+                f"an rdflib graph cannot hold the rules' term {name!r}. Wrap it in rdflib.Literal."
+            )
         codes[term] = known[name] if name in known else numbers.setdefault(name, len(numbers))
 
     objects = np.fromiter(numbers, object, len(numbers))

@@ -19,7 +19,8 @@ def variables(*patterns: Triple) -> set[Hashable]:
 
 
 def as_triple(value: Any, name: str) -> Triple:
-    terms: Any = () if isinstance(value, str | bytes) else value
+    # These would unpack as letters, as keys, or in no order.
+    terms: Any = () if isinstance(value, (str, bytes, dict, set, frozenset)) else value
     try:
         subject, predicate, object_ = terms
     except (TypeError, ValueError):

@@ -3,6 +3,7 @@
 import pickle
 import random
 import runpy
+import time
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +69,33 @@ def test_a_closure_with_cycles_is_what_scipy_can_reach(on, nodes, edges):
 
     assert_array_equal(found[:edges], triples)
     assert_array_equal(found[edges:], np.insert(np.argwhere(reach), 1, 70_000, axis=1))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_dense_input_is_closed_whichever_links_it_has(on, seed):
+    rng = np.random.default_rng(seed)
+    links = rng.random((130, 130)) < [0.85, 0.95][seed % 2]
+    links &= np.tri(130, k=[0, 1][seed // 2], dtype=bool) & (np.arange(130) != 60)[:, None]
+    links[61:, 60] = links[60, 3] = True
+    ends = np.argwhere(links)
+    triples = np.insert(np.concatenate([ends, ends[::7]]), 1, 200, axis=1)
+    reach = links @ np.isfinite(csgraph.dijkstra(links))
+    found = ck.infer(triples, vocabulary={SUBCLASS: 200})[len(triples) :]
+    assert_array_equal(found, np.insert(np.argwhere(reach & ~links), 1, 200, axis=1))
+
+
+@pytest.mark.parametrize("extra", [[], [[1_000, 0, 1]]], ids=["chain", "cycle"])
+def test_a_result_is_not_closed_again_in_cubic_time(extra):
+    def timed(triples):
+        start = time.process_time()
+        return ck.infer(
+            triples, vocabulary={SUBCLASS: 0}, device="cpu"
+        ), time.process_time() - start
+
+    closed, first = timed(np.array([*chain(1_000), *extra]))
+    again, second = timed(closed)
+    assert_array_equal(again, closed)
+    assert second < 20 * first + 1
 
 
 def test_more_pairs_than_a_batch_come_back_in_order(on):
@@ -144,6 +172,13 @@ def test_an_rdflib_graph_gives_a_new_one(on):
     assert dict(found.namespaces())["ex"] == ex[""]
     assert len(graph) == 2
     assert set(ck.infer(list(graph))) == set(found)
+    with pytest.raises(TypeError, match=r"term 5\. Wrap it"):
+        ck.infer(graph, [ck.Rule(("?x", ex.q, 5), ("?x", ex.p, "?y"))])
+
+
+def test_rdflib_iris_in_a_rule_match_strings():
+    rule = ck.Rule(("?x", RDF.type, RDFS.Class), ("?x", RDFS.subClassOf, "?y"))
+    assert ck.infer([("a", SUBCLASS, "b")], [rule])[1:] == [("a", TYPE, str(RDFS.Class))]
 
 
 def test_max_triples_is_exact_and_a_vast_result_is_refused_in_little_memory(on):
@@ -175,6 +210,7 @@ def test_bad_arguments_are_named():
         (lambda: ck.infer([], "owl"), TypeError, "tuple of ck.Rule"),
         (lambda: ck.infer("schema.nt"), TypeError, "rdflib"),
         (lambda: ck.infer([("a", "b")]), ValueError, "each triple must be"),
+        (lambda: ck.infer([{"s": 1, "p": 2, "o": 3}]), ValueError, "each triple must be"),
         (lambda: ck.infer([("a", "b", [])]), TypeError, "hashable"),
         (lambda: ck.infer([], vocabulary=[1]), TypeError, "dict"),
         (lambda: ck.infer([], max_triples=-1), ValueError, "max_triples"),

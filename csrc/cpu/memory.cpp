@@ -1,4 +1,4 @@
-// Host memory. A few large blocks are kept when freed: touching fresh pages for the first time
+// Host memory. Large blocks are kept when freed: touching fresh pages for the first time
 // costs more than most operations on them.
 #include <algorithm>
 #include <cstdlib>
@@ -16,7 +16,7 @@ namespace ck::cpu {
 namespace {
 
 constexpr size_t kAlignment = 64;  // A cache line, and what JAX needs to share memory.
-constexpr size_t kMinCached = size_t{128} << 10, kMaxCachedBlocks = 16;
+constexpr size_t kMinCached = size_t{128} << 10, kMaxCachedBlocks = 128;
 
 struct Free {
   void operator()(char* data) const { std::free(data); }

@@ -6,12 +6,16 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 Triple = tuple[Hashable, Hashable, Hashable]
 
 
 def is_variable(term: object) -> bool:
-    """A subclass of str, such as rdflib's Literal, is never one."""
-    return type(term) is str and term.startswith("?")
+    """Other subclasses of str, such as rdflib's Literal, are terms."""
+    if type(term) in (str, np.str_):
+        return str(term).startswith("?")
+    return (type(term).__module__, type(term).__name__) == ("rdflib.term", "Variable")
 
 
 def variables(*patterns: Triple) -> set[Hashable]:

@@ -254,3 +254,9 @@ def test_the_example_joins_reasoning_search_and_paths(on, capsys):
     said = capsys.readouterr().out
     assert "aspirin is a: analgesic, anti-inflammatory, drug" in said
     assert "migraine -> headache -> aspirin" in said
+
+
+@pytest.mark.parametrize("variable", [rdflib.Variable, lambda name: np.str_(f"?{name}")])
+def test_other_libraries_strings_can_be_variables(variable):
+    x, y = variable("x"), variable("y")
+    assert ck.infer([("a", "p", "b")], [ck.Rule((y, "q", x), (x, "p", y))])[1:] == [("b", "q", "a")]

@@ -13,10 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 from cukernels import _core, _interop
 from cukernels._arguments import as_axes, as_numpy, as_shape
 from cukernels._dtypes import DEVICE_MEMORY, DTYPES, MEMORIES, Memory, dtype_code, memory_code
-from cukernels._errors import NoDeviceError
 from cukernels._libraries import offer_cublas
 from cukernels._messages import log
-from cukernels._placement import DeviceLike, name_of, native, place, resolve
+from cukernels._placement import DeviceLike, name_of, native, on_device_or_cpu, place, resolve
 
 Shape = SupportsIndex | Iterable[SupportsIndex]
 
@@ -305,10 +304,7 @@ def _matmul(a: Array, b: Array) -> Array:
 
 def _restore(host: NDArray[Any], device: str, memory: Memory) -> Array:
     """Pickles name this function, so its place and its arguments are kept for good."""
-    try:
-        return asarray(host, device=device, memory=memory)
-    except NoDeviceError:
-        return asarray(host, device="cpu", memory=memory)
+    return on_device_or_cpu(lambda on: asarray(host, device=on, memory=memory), device)
 
 
 def as_array(value: Any) -> Array:

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from cukernels import _core
 from cukernels._arguments import as_integer
-from cukernels._errors import NoDeviceError
 from cukernels._graph_arguments import as_sources, as_vector, host_vector
-from cukernels._placement import DeviceLike, name_of, native, place
+from cukernels._placement import DeviceLike, name_of, native, on_device_or_cpu, place
 from cukernels._search_arguments import device_for
 
 Ints = NDArray[np.int32]
@@ -108,10 +107,9 @@ def _restore(
 ) -> Graph:
     """Pickles name this function, so its place and its arguments are kept for good."""
     edges = np.repeat(np.arange(len(degrees)), degrees), targets, weights
-    try:
-        return Graph.from_edges(*edges, num_nodes=len(degrees), device=device)
-    except NoDeviceError:
-        return Graph.from_edges(*edges, num_nodes=len(degrees), device="cpu")
+    return on_device_or_cpu(
+        lambda on: Graph.from_edges(*edges, num_nodes=len(degrees), device=on), device
+    )
 
 
 def native_graph(graph: Graph) -> _core.Graph:

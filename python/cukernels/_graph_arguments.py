@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from cukernels._arguments import as_numpy
 from cukernels._array import Array, as_array
-from cukernels._dtypes import DTYPES
-from cukernels._interop import from_host, is_host_data
+from cukernels._interop import is_host_data, shared
 
 
 def _on_host(value: Any, name: str) -> NDArray[Any]:
@@ -25,11 +24,6 @@ def host_vector(value: Any, name: str, *, integers: bool) -> NDArray[Any]:
     if array.ndim != 1:
         raise ValueError(f"{name} must have one axis, not shape {array.shape}.")
     return array
-
-
-def shared(host: NDArray[Any], otherwise: type[np.generic]) -> Array:
-    """The native module reads any layout, and any type that an Array can have."""
-    return from_host(host, None if host.dtype in DTYPES else otherwise)
 
 
 def as_vector(value: Any, name: str, *, integers: bool = False) -> Array:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from cukernels import _core
 from cukernels._arguments import as_numpy
-from cukernels._dtypes import DEVICE_MEMORY, dtype_code
+from cukernels._dtypes import DEVICE_MEMORY, DTYPES, dtype_code
 from cukernels._placement import backend, name_of, native, resolve
 
 if TYPE_CHECKING:
@@ -42,6 +42,11 @@ def from_host(value: Any, dtype: DTypeLike | None = None) -> Array:
         if is_python and given.dtype.kind in "iu" and wanted.kind == "i" and (host != given).any():
             raise ValueError(f"{wanted} cannot hold {given[host != given][0]}. Pass a wider dtype.")
     return _core.from_numpy(host, code)
+
+
+def shared(host: NDArray[Any], otherwise: type[np.generic]) -> Array:
+    """The native module reads any layout, and any type that an Array can have."""
+    return from_host(host, None if host.dtype in DTYPES else otherwise)
 
 
 def gpu_of(value: Any) -> int | None:

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cukernels import _index_file
-from cukernels._errors import NoDeviceError
 from cukernels._flat_index import FlatIndex
 from cukernels._interop import from_host
-from cukernels._placement import DeviceLike, place
+from cukernels._placement import DeviceLike, on_device_or_cpu, place
 from cukernels._pq_index import PQIndex
 
 
@@ -55,7 +54,4 @@ def load_index(path: str | os.PathLike[str], *, device: DeviceLike = None) -> Fl
 def _restore(saved: bytes, device: str) -> FlatIndex | PQIndex:
     """Pickles name this function, so its place and its arguments are kept for good."""
     data = np.frombuffer(saved, np.uint8)
-    try:
-        return _load(data, "the pickled index", device)
-    except NoDeviceError:
-        return _load(data, "the pickled index", "cpu")
+    return on_device_or_cpu(lambda on: _load(data, "the pickled index", on), device)

@@ -158,3 +158,11 @@ def place(work: Callable[[int | None], T], device: DeviceLike) -> T:
             raise
         warn(f"The GPU is full, so cukernels does this on the CPU: {error}")
     return work(None)
+
+
+def on_device_or_cpu(restore: Callable[[str], T], device: str) -> T:
+    """Something pickled on a GPU that this process lacks comes back on the CPU."""
+    try:
+        return restore(device)
+    except NoDeviceError:
+        return restore("cpu")

@@ -9,8 +9,7 @@ from numpy.typing import DTypeLike
 from cukernels import _core
 from cukernels._arguments import as_integer, as_numpy
 from cukernels._array import Array, as_array, asarray
-from cukernels._dtypes import DTYPES
-from cukernels._interop import from_host, gpu_of, is_host_data, share_bools
+from cukernels._interop import gpu_of, is_host_data, share_bools, shared
 from cukernels._placement import DeviceLike, name_of, native
 
 
@@ -33,7 +32,7 @@ def as_rows(value: Any, name: str, *, allow_one: bool = False) -> Array:
     elif (host := _on_host(value, name)).dtype.kind in "fiu":
         # What overflows becomes infinity, which the native module refuses with its row.
         with np.errstate(over="ignore"):
-            array = from_host(host, None if host.dtype in DTYPES else np.float32)
+            array = shared(host, np.float32)
     else:
         raise TypeError(
             f"{name} must hold floats or integers, not {host.dtype} (got {type(value).__name__})."

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from cukernels._arguments import as_integer, as_numpy
 from cukernels._array import Array, as_array
 from cukernels._graph import Graph, Ints, native_graph
-from cukernels._graph_arguments import as_sources, as_vector, shared
-from cukernels._interop import is_host_data
+from cukernels._graph_arguments import as_sources, as_vector
+from cukernels._interop import is_host_data, shared
 
 Found = tuple[NDArray[np.float32], NDArray[np.int64]]
 FoundWithTree = tuple[NDArray[np.float32], NDArray[np.int64], Ints]

@@ -7,6 +7,7 @@ vectors on the device, takes host queries and returns host results.
 import argparse
 import importlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -50,9 +51,16 @@ def cpu_searches(vectors: Floats, k: int) -> dict[str, Search]:
     }
 
 
-def unit(rows: Floats) -> Floats:
+def unit_rows(count: int, dim: int, seed: int) -> Floats:
     """With rows of length 1, a peer's bare product is the cosine."""
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+    rows = np.empty((count, dim), np.float32)
+
+    def fill(number: int, part: Floats) -> None:
+        np.random.default_rng([seed, number]).standard_normal(out=part, dtype=np.float32)
+        part /= np.sqrt(np.einsum("ij,ij->i", part, part))[:, None]
+
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(fill, range(64), np.array_split(rows, 64)))
     return rows
 
 
@@ -64,16 +72,16 @@ def main() -> None:
     parser.add_argument("--queries", type=int, nargs="+", default=[1, 64, 1024])
     parser.add_argument("--dtypes", nargs="+", default=["float32", "float16"])
     parser.add_argument("--sorted", action="store_true", help="each row beats the one before")
-    parser.add_argument("--path", choices=["plain", "tensor"], help="force a GPU's kernels")
+    parser.add_argument("--path", choices=["plain", "wmma", "mma"], help="force a GPU's kernels")
     parser.add_argument("-k", type=int, default=10)
     args = parser.parse_args()
 
-    on_cpu, rng = args.device == "cpu", np.random.default_rng(0)
+    on_cpu = args.device == "cpu"
     if args.path:
         importlib.import_module("cukernels._core").use_search_path(args.path)
     count = args.vectors or (200_000 if on_cpu else 1_000_000)
-    vectors = unit(rng.standard_normal((count, args.dim), dtype=np.float32))
-    queries = unit(rng.standard_normal((max(args.queries), args.dim), dtype=np.float32))
+    vectors = unit_rows(count, args.dim, 0)
+    queries = unit_rows(max(args.queries), args.dim, 1)
     if args.sorted:
         queries[:] = queries[0]
         vectors = vectors[np.argsort(vectors @ queries[0])]

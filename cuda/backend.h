@@ -26,7 +26,7 @@ inline cudaStream_t handle_of(const Stream& stream) {
 
 class CudaGpu final : public Gpu {
  public:
-  explicit CudaGpu(int ordinal);
+  CudaGpu(int ordinal, int built_for);
 
   MemoryInfo memory_info() override;
   StoragePtr allocate(size_t bytes, Memory memory) override;
@@ -68,6 +68,7 @@ class CudaGpu final : public Gpu {
   void release_finished();
 
   const int ordinal;
+  const int built_for;  // The architecture that its kernels were compiled as, such as 80.
   std::atomic<size_t> unified_bytes{0};
 
  private:

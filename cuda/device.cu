@@ -52,7 +52,7 @@ Gpu& gpu(int ordinal) {
     const Scope scope(ordinal);
     cudaFuncAttributes attributes;
     check(cudaFuncGetAttributes(&attributes, probe_kernel), "load the kernels");
-    gpus[ordinal] = new CudaGpu(ordinal);
+    gpus[ordinal] = new CudaGpu(ordinal, attributes.ptxVersion);
   }
   return *gpus[ordinal];
 }

@@ -135,7 +135,7 @@ bool find_distances(Backend& backend, const Distances& work) {
   // The authors' rule: a warp's worth of weights, over the mean degree. It must not round to 0.
   const double width = std::max(work.typical_weight * kWarp * nodes / work.graph.edges,
                                 std::numeric_limits<double>::min());
-  const NearFar search{work, {queues.data(), nodes}, piles.data(), stamps.data(), width};
+  const NearFar search{work, {queues.data(), nodes}, piles.data(), stamps.data(), width * (getenv("CK_W") ? atof(getenv("CK_W")) : 1)}; // KNOB
   return traverse(gpu, search).notes.flat;
 }
 

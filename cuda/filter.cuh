@@ -7,33 +7,13 @@
 
 #include <vector>
 
-#include "session.h"
-#include "terms.cuh"
+#include "norms.cuh"
+#include "rough.cuh"
 
 namespace ck::cuda {
 
-constexpr size_t kSpan = 32;
-
-// The spans that are scored again for the best k.
+// The most spans that are scored again for the best k.
 constexpr size_t spans_for(size_t k) { return k + k / 4 + 16; }
-
-// False on sm_60, and for code that was compiled for it. Called inside a Session.
-bool has_tensor_cores();
-
-// The squared lengths of a store's rows, measured when a search first needs them.
-class RowNorms {
- public:
-  void forget_from(size_t row) { known_ = std::min(known_, row); }
-  void measure(Session& session, StoredRows rows);
-
-  const float* squares() const { return squares_.as<float>() + 1; }
-  float longest() const { return longest_; }
-
- private:
-  Buffer squares_;  // The largest, and then each.
-  size_t known_ = 0;
-  float longest_ = 0;
-};
 
 // As RowStore::top_k(), with spans_for(out.cols) <= kMaxSelect. `queries` and `mask` are on the
 // GPU. Returns the queries whose answers do not stand.

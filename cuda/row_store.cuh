@@ -20,7 +20,7 @@ class HeldRows : public Interface {
 
   void reserve(size_t capacity, size_t keep) override {
     Session session(gpu_);
-    Charge charge(gpu(gpu_).budget, capacity * row_bytes_);
+    Charge charge(session.gpu().budget, capacity * row_bytes_);
     Buffer larger(capacity * row_bytes_);
     if (keep > 0) session.copy(larger.as<char>(), row(0), keep * row_bytes_);
     session.wait();
@@ -119,14 +119,14 @@ void select(Session& session, const Selection& work, const Scorer& score, const 
                        lists, session.stream());
     }
     launch_merge(lists, best, session.stream());
-    take(found, Matrix<const Key>{best, work.queries, lists.k});
+    take(found, Matrix<Key>{best, work.queries, lists.k});
   }
 }
 
 // The same, delivered to `out`.
 template <class Scorer>
 void select_into(Session& session, const Selection& work, const Scorer& score, Matrix<Key> out) {
-  select(session, work, score, [&](size_t found, Matrix<const Key> keys) {
+  select(session, work, score, [&](size_t found, Matrix<Key> keys) {
     session.download(out.col_slice(found, keys.cols), keys.data);
   });
 }

@@ -3,8 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include "backend.h"
-
 namespace ck::cuda {
 
 struct SessionState {
@@ -15,7 +13,6 @@ struct SessionState {
 namespace {
 
 SessionState& state_of(int ordinal) {
-  gpu(ordinal);  // Refuses a GPU that cannot work.
   // Never destroyed, because CUDA may have shut down by the time that destructors run.
   static auto& states = *new std::vector<SessionState>(gpu_count());
   return states[ordinal];
@@ -57,10 +54,11 @@ Buffer::~Buffer() {
 }
 
 Session::Session(int ordinal)
-    : state_(state_of(ordinal)),
+    : gpu_(static_cast<CudaGpu&>(cuda::gpu(ordinal))),
+      state_(state_of(ordinal)),
       lock_(state_.mutex),
       scope_(ordinal),
-      stream_(handle_of(*current_stream(gpu(ordinal)))) {}
+      stream_(gpu_.stream()) {}
 
 // A call that failed has not waited, and the next may use the working memory from another stream.
 Session::~Session() {

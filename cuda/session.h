@@ -4,8 +4,8 @@
 #include <climits>
 #include <mutex>
 
+#include "backend.h"
 #include "core/matrix.h"
-#include "runtime.h"
 
 namespace ck::cuda {
 
@@ -51,10 +51,11 @@ struct SessionState;
 // Exclusive use of one GPU's working memory, on the thread's current stream.
 class Session {
  public:
-  explicit Session(int gpu);
+  explicit Session(int ordinal);
 
   ~Session();
 
+  CudaGpu& gpu() const { return gpu_; }
   cudaStream_t stream() const { return stream_; }
 
   // The contents are undefined, and earlier pointers of this kind become invalid.
@@ -90,6 +91,7 @@ class Session {
  private:
   void* scratch_bytes(Scratch kind, size_t bytes);
 
+  CudaGpu& gpu_;
   SessionState& state_;
   std::lock_guard<std::mutex> lock_;
   Scope scope_;

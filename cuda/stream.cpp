@@ -74,9 +74,10 @@ class CudaStream final : public Stream {
 }  // namespace
 
 // The default is CUDA's legacy stream, as in PyTorch and CuPy, so their work and ours is in order.
-CudaGpu::CudaGpu(int ordinal)
+CudaGpu::CudaGpu(int ordinal, int built_for)
     : Gpu(ordinal),
       ordinal(ordinal),
+      built_for(built_for),
       default_stream_(std::make_shared<CudaStream>(*this, 0, nullptr)) {}
 
 StreamPtr CudaGpu::make_stream() {

@@ -1,13 +1,10 @@
 // One term of a score, and four elements of a stored row.
 #pragma once
 
-#include <cuda_runtime.h>
-
 #include "core/vector_store.h"
+#include "items.cuh"
 
 namespace ck::cuda {
-
-constexpr unsigned kWarp = 32;
 
 template <Score kKind>
 __device__ float accumulate(float a, float b, float sum) {
@@ -38,6 +35,11 @@ __device__ inline float4 widen4(Half4 four) {
   return {widen(Half{four.x}), widen(Half{four.y}), widen(Half{four.z}), widen(Half{four.w})};
 }
 
+__device__ inline Half4 narrow4(float4 four, float scale) {
+  return {narrow(four.x * scale).bits, narrow(four.y * scale).bits, narrow(four.z * scale).bits,
+          narrow(four.w * scale).bits};
+}
+
 // Contiguous rows on the GPU.
 struct StoredRows {
   const void* data;
@@ -57,7 +59,7 @@ struct StoredRows {
 };
 
 __device__ inline float warp_sum(float value) {
-  for (unsigned gap = kWarp / 2; gap > 0; gap /= 2) value += __shfl_xor_sync(~0u, value, gap);
+  for (unsigned gap = kWarp / 2; gap > 0; gap /= 2) value += __shfl_xor_sync(kAllLanes, value, gap);
   return value;
 }
 

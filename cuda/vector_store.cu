@@ -8,9 +8,7 @@
 namespace ck::cuda {
 namespace {
 
-enum class Path { automatic, plain, tensor };
-
-std::atomic<Path> forced_path{Path::automatic};
+std::atomic<int> forced_path{-1};
 
 class Store final : public HeldRows<VectorStore> {
  public:
@@ -69,15 +67,9 @@ class Store final : public HeldRows<VectorStore> {
   }
 
   bool should_filter(size_t queries, size_t count, size_t k) const {
-    const Path path = forced_path;
-    // A few queries are limited by reading the rows, and rescoring must be a small part of them.
-    const bool pays = queries > 8 && spans_for(k) * kSpan * 32 <= count;
-    // float32 keeps to the kernels that have passed on a GPU, until the filter has too.
-    const bool chosen =
-        path == Path::automatic ? pays && format_.dtype == DType::float16 : path == Path::tensor;
-    if (!chosen || spans_for(k) > kMaxSelect) return false;
-    const Scope scope(gpu_);
-    return has_tensor_cores();
+    if (search_path(gpu_) == SearchPath::plain || spans_for(k) > kMaxSelect) return false;
+    // One query is limited by reading the rows, and rescoring must be a small part of them.
+    return forced_path >= 0 || (queries > 8 && spans_for(k) * kSpan * 32 <= count);
   }
 
   void score_group(Session& session, Rows queries, Matrix<float> out) const {
@@ -132,11 +124,19 @@ std::unique_ptr<VectorStore> make_vector_store(int gpu, Score kind, RowFormat fo
   return std::make_unique<Store>(gpu, kind, format);
 }
 
+SearchPath search_path(int ordinal) {
+  const int built_for = static_cast<CudaGpu&>(gpu(ordinal)).built_for;
+  const int best = (built_for >= 70) + (built_for >= 80), forced = forced_path;
+  return static_cast<SearchPath>(forced < 0 ? best : std::min(best, forced));
+}
+
 void use_search_path(const std::string& name) {
-  if (name != "auto" && name != "plain" && name != "tensor") {
-    throw std::invalid_argument("a search path is auto, plain or tensor, not '" + name + "'.");
+  const std::string names[] = {"auto", "plain", "wmma", "mma"};
+  const auto* const found = std::find(std::begin(names), std::end(names), name);
+  if (found == std::end(names)) {
+    throw std::invalid_argument("a search path is auto, plain, wmma or mma, not '" + name + "'.");
   }
-  forced_path = name == "auto" ? Path::automatic : name == "plain" ? Path::plain : Path::tensor;
+  forced_path = static_cast<int>(found - names) - 1;
 }
 
 }  // namespace ck::cuda

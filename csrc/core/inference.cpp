@@ -337,10 +337,13 @@ class Reasoner {
 Array infer(Backend& backend, const Array& given, const std::vector<Rule>& rules,
             Index max_triples) {
   const Range range("cukernels.infer");
-  if (given.size() == 0) return given;
+  if (given.size() == 0) return copy(given, cpu::backend(), given.dtype);
   const Pooled<Triple> triples(reinterpret_cast<const Triple*>(given.data), given.shape[0]);
   const Pooled<Triple> added = Reasoner(backend, rules, max_triples).run(triples);
-  return reshape(added.on(cpu::backend()).as_array(), {added.size(), 3});
+  const Pooled<Triple> all(cpu::backend(), triples.size() + added.size());
+  triples.copy_to(all);
+  added.copy_to(all.slice(triples.size(), added.size()));
+  return reshape(all.as_array(), {all.size(), 3});
 }
 
 }  // namespace ck

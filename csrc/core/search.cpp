@@ -54,19 +54,27 @@ void decode(Score kind, const Array& scores, const Array& ids) {
 Array cosine_similarity(Backend& backend, const Array& queries, const Array& vectors) {
   const Range range("cukernels.cosine_similarity");
   check_same_dim(queries, "queries", vectors.shape[1], "vectors");
-  const RowFormat format(vectors.shape[1], DType::float32);
-  const Staging how{true, format.dtype, format.width};
+  const bool halves = queries.dtype == DType::float16 && vectors.dtype == DType::float16 &&
+                      backend.device &&
+                      cuda::search_path(*backend.device) != cuda::SearchPath::plain;
+  const RowFormat format(vectors.shape[1], halves ? DType::float16 : DType::float32);
+  const Staging how{!halves, format.dtype, format.width};
   const bool on_host = !queries.backend().device && !vectors.backend().device;
-  const Array out =
-      empty(on_host ? cpu::backend() : backend, {queries.shape[0], vectors.shape[0]}, format.dtype);
+  const Array out = empty(on_host ? cpu::backend() : backend, {queries.shape[0], vectors.shape[0]},
+                          DType::float32);
   const auto store = make_vector_store(backend.device, Score::dot, format);
   // Each vector is needed once, so the store holds only a batch of them at a time.
-  store->reserve(std::min<size_t>(vectors.shape[0], batch_rows(format.width)), 0);
+  if (!halves) store->reserve(std::min<size_t>(vectors.shape[0], batch_rows(format.width)), 0);
   for_each_batch(queries, backend, how, "queries", [&](size_t first_query, const Array& some) {
     const Matrix<float> band = matrix_of<float>(out).row_slice(first_query, some.shape[0]);
     for_each_batch(vectors, backend, how, "vectors", [&](size_t first, const Array& batch) {
+      const Matrix<float> part = band.col_slice(first, batch.shape[0]);
+      if (halves) {
+        return cuda::half_cosines(*backend.device, matrix_of<const Half>(some),
+                                  matrix_of<const Half>(batch), part);
+      }
       store->write(0, batch.shape[0], batch.data);
-      store->scores(matrix_of<const float>(some), band.col_slice(first, batch.shape[0]));
+      store->scores(matrix_of<const float>(some), part);
     });
   });
   return out;

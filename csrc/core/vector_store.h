@@ -89,7 +89,15 @@ std::unique_ptr<CodeStore> make_code_store(int gpu, Score kind, Subspaces subspa
 // As decode_key() on each, on the current stream. The keys are in `ids`.
 void decode_keys(int gpu, Score kind, size_t count, float* scores, std::int64_t* ids);
 
-// Lets tests run every path on one GPU: "auto", "plain" or "tensor".
+// The kernels that a GPU has for many queries: the tensor cores' need sm_70 and sm_80.
+enum class SearchPath { plain, wmma, mma };
+SearchPath search_path(int gpu);
+
+// Needs tensor cores. Both operands are contiguous and padded, and of no more than a batch.
+void half_cosines(int gpu, Matrix<const Half> queries, Matrix<const Half> vectors,
+                  Matrix<float> out);
+
+// Lets tests run every path on one GPU, at any size. `name` is a SearchPath's, or "auto".
 void use_search_path(const std::string& name);
 }  // namespace cuda
 

@@ -25,6 +25,8 @@ std::unique_ptr<VectorStore> make_vector_store(int, Score, RowFormat) { refuse()
 std::unique_ptr<CodeStore> make_code_store(int, Score, Subspaces) { refuse(); }
 Fault stage(int, Rows, Staging, void*) { refuse(); }
 void decode_keys(int, Score, size_t, float*, std::int64_t*) { refuse(); }
+SearchPath search_path(int) { refuse(); }
+void half_cosines(int, Matrix<const Half>, Matrix<const Half>, Matrix<float>) { refuse(); }
 void use_search_path(const std::string&) { refuse(); }
 
 bool has_ranges() { return false; }

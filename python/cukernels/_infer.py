@@ -60,7 +60,7 @@ def infer(
     if not is_host_data(triples):
         triples = as_array(triples).numpy()
     if isinstance(triples, np.ndarray) and triples.dtype.kind not in "OUS":
-        return _infer_integers(np.asarray(triples), terms, vocabulary or {}, solve)
+        return _infer_integers(np.asarray(triples), chosen, terms, vocabulary or {}, solve)
     return _infer_terms(triples, terms, vocabulary or {}, solve)
 
 
@@ -72,35 +72,42 @@ def _encode(rule: Rule, codes: Mapping[Hashable, int]) -> CodedRule:
     ]
 
 
-def _declared(rule: CodedRule, *parts: Coded) -> Iterable[CodedRule]:
+def _declared(rule: CodedRule, triples: Coded) -> Iterable[CodedRule]:
     """A rule with a declaration stands for a plain rule for each predicate that is declared."""
     head, declaration, *body = rule
     variable = min(declaration)
     at = declaration.index(variable)
-    predicates: set[int] = set()
-    for rows in parts:
-        for position in (2, 1, 0):
+    for position in (2, 1, 0):
+        if position != at:
             term = declaration[position]
-            if position != at:
-                rows = rows[rows[:, position] == (rows[:, at] if term == variable else term)]
-        predicates.update(rows[:, at].tolist())
-    for predicate in predicates:
+            triples = triples[triples[:, position] == (triples[:, at] if term == variable else term)]
+    for predicate in set(triples[:, at].tolist()):
         yield [[predicate if t == variable else t for t in pattern] for pattern in (head, *body)]
 
 
 def _fixed_point(backend: _core.Backend, given: Coded, rules: list[CodedRule], limit: int) -> Coded:
-    """Starts again if a declaration is itself derived, which is rare."""
-    new, applied = given[:0], -1
+    """The given triples and then the new. Starts again if a declaration is derived, as is rare."""
+    every, applied = given, -1
     while True:
         plain = [rule for rule in rules if len(rule) <= 3]
-        plain += [it for rule in rules if len(rule) > 3 for it in _declared(rule, given, new)]
+        plain += [it for rule in rules if len(rule) > 3 for it in _declared(rule, every)]
         if len(plain) == applied:
-            return new
-        new, applied = _core.infer(backend, from_host(given), plain, limit).numpy(), len(plain)
+            return every
+        every, applied = _core.infer(backend, from_host(given), plain, limit).numpy(), len(plain)
+
+
+def _can_introduce(rules: list[Rule], terms: list[Hashable]) -> bool:
+    """Whether a rule can conclude one of the terms from triples that hold none."""
+    among = set(terms).intersection
+    return any(among(rule.head) and not any(map(among, rule.body)) for rule in rules)
 
 
 def _infer_integers(
-    triples: NDArray[Any], terms: list[Hashable], vocabulary: Mapping[Any, Any], solve: Solver
+    triples: NDArray[Any],
+    rules: list[Rule],
+    terms: list[Hashable],
+    vocabulary: Mapping[Any, Any],
+    solve: Solver,
 ) -> NDArray[Any]:
     if triples.dtype.kind not in "iu":
         raise TypeError(f"an array of triples must hold integers, not {triples.dtype}.")
@@ -126,26 +133,28 @@ def _infer_integers(
             f"vocabulary={{{missing[-1]!r}: 0}}."
         )
     known = np.array(list(ids.values()), triples.dtype)
-    every = np.concatenate([known, triples.ravel()])
-    count, originals = int(every.max(initial=0)) + 1, None
-    if every.min(initial=0) < 0 or count + len(missing) > 2**31:
-        originals, every = np.unique(every, return_inverse=True)
-        count = len(originals)
-    codes = dict(zip(ids, every[: len(ids)].tolist(), strict=True))
+    count = int(max(known.max(initial=0), triples.max(initial=0))) + 1
+    coded, originals = triples, None
+    if min(known.min(initial=0), triples.min(initial=0)) < 0 or count + len(missing) > 2**31:
+        originals, places = np.unique(np.append(known, triples), return_inverse=True)
+        known, coded, count = places[: len(ids)], places[len(ids) :], len(originals)
+    codes = dict(zip(ids, known.tolist(), strict=True))
     codes.update({term: count + i for i, term in enumerate(missing)})
 
-    new = solve(every[len(ids) :].astype(np.int32).reshape(-1, 3), codes)
-    if (highest := new.max(initial=-1)) >= count:
+    every = solve(np.require(coded, np.int32, "CA").reshape(-1, 3), codes)
+    if _can_introduce(rules, missing) and (highest := every.max(initial=-1)) >= count:
         raise ValueError(
             f"the rules conclude a triple with {missing[highest - count]!r}, which has no id. "
             "Add it to vocabulary."
         )
+    if originals is not None:
+        return originals[every].astype(triples.dtype, copy=False)
+    if every.dtype == triples.dtype:
+        return every
     # The pool's memory is often mapped already, which NumPy's would not be.
-    size = (len(triples) + len(new)) * 3
-    words = empty(-(-size * triples.itemsize // 4), dtype=np.int32, device="cpu").numpy()
-    result: NDArray[Any] = words.view(triples.dtype)[:size].reshape(-1, 3)
-    result[: len(triples)] = triples
-    result[len(triples) :] = new if originals is None else originals[new]
+    words = empty(-(-every.size * triples.itemsize // 4), dtype=np.int32, device="cpu").numpy()
+    result: NDArray[Any] = words.view(triples.dtype)[: every.size].reshape(-1, 3)
+    result[:] = every
     return result
 
 
@@ -191,7 +200,7 @@ def _infer_terms(
         codes[term] = known[name] if name in known else numbers.setdefault(name, len(numbers))
 
     objects = np.fromiter(numbers, object, len(numbers))
-    columns = objects[solve(np.array(coded, np.int32).reshape(-1, 3), codes).T]
+    columns = objects[solve(np.array(coded, np.int32).reshape(-1, 3), codes)[len(given) :].T]
     given.extend(zip(*columns, strict=True))
     if graph is None:
         return given

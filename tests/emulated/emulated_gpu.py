@@ -54,7 +54,8 @@ def build(folder):
     for part in ("csrc", "cuda", "python"):
         shutil.copytree(REPOSITORY / part, project.root / part)
     shutil.copytree(Path(headers("nvtx"), "nvtx3"), project.root / "nvtx/nvtx3")
-    shutil.copy(HERE / "pretend.h", project.root / "cuda")
+    for name in ("pretend.h", "ptx.cuh"):
+        shutil.copy(HERE / name, project.root / "cuda")
     shutil.copy(HERE / "mma.h", project.root / "csrc")
     project.write("pyproject.toml", PYPROJECT)
     project.append("cuda/runtime.h", '#include "pretend.h"')

@@ -82,6 +82,13 @@ inline cudaError_t attribute(int* out, cudaDeviceAttr which, int device) {
   return status;
 }
 
+template <class Kernel>
+cudaError_t describe(cudaFuncAttributes* out, Kernel kernel) {
+  const cudaError_t status = cudaFuncGetAttributes(out, kernel);
+  out->ptxVersion = gpus().empty() ? 80 : gpus()[current].capability;
+  return status;
+}
+
 inline cudaError_t create_pool(cudaMemPool_t* out, const cudaMemPoolProps* wanted) {
   cudaMemPoolProps settings = *wanted;
   settings.location.id -= current;
@@ -115,6 +122,7 @@ inline cudaError_t synchronize(cudaStream_t stream) {
 #define cudaSetDevice pretend::select
 #define cudaGetDeviceProperties pretend::properties
 #define cudaDeviceGetAttribute pretend::attribute
+#define cudaFuncGetAttributes pretend::describe
 #define cudaMemPoolCreate pretend::create_pool
 #define cudaDeviceCanAccessPeer(out, device, peer) (*(out) = !pretend::lacks("peers"), cudaSuccess)
 #define cudaDeviceEnablePeerAccess(peer, flags) pretend::trace(cudaSuccess, "reaches %d", peer)

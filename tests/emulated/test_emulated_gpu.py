@@ -258,14 +258,14 @@ def test_the_filter_settles_ordinary_queries_and_passes_on_ties(lines, profiler,
     """Answers alone cannot show this: a filter that settled nothing would give right ones."""
     body = f"""
         rows = np.random.default_rng(0).standard_normal((40_000, 40)) * 7
-        for dtype, path in [("float16", "auto"), ("float32", "tensor"), ("float32", "auto")]:
+        for dtype, path in [("float16", "auto"), ("float32", "wmma"), ("float32", "auto")]:
             ck._core.use_search_path(path)
             index = ck.FlatIndex(rows, metric="{metric}", dtype=dtype)
             index.search(rows[:9] + 1, 10, mask=np.arange(40_000) % 7 > 0)
         ck.FlatIndex(np.ones((40_000, 8)), dtype="float16").search(rows[:9, :8], 1)
     """
     seen = [line for line in lines(body, NVTX_INJECTION64_PATH=profiler) if "filter" in line]
-    assert seen == ["push cukernels.filter"] * 3 + ["push cukernels.filter.again"]
+    assert seen == ["push cukernels.filter"] * 4 + ["push cukernels.filter.again"]
 
 
 def test_a_profiler_sees_our_ranges_and_the_users(lines, profiler):

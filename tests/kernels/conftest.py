@@ -5,13 +5,13 @@ import cukernels as ck
 from cukernels import _core
 
 CUDA = pytest.param("cuda", marks=pytest.mark.gpu)
-GPU_PATHS = [pytest.param(path, marks=pytest.mark.gpu) for path in ("plain", "tensor")]
+GPU_PATHS = ("plain", "wmma", "mma")
 
 
-@pytest.fixture(params=[*_core.instruction_sets(), *GPU_PATHS])
+@pytest.fixture(params=[*_core.instruction_sets(), *(pytest.param(path, marks=pytest.mark.gpu) for path in GPU_PATHS)])
 def device(request):
     """Each set of search kernels: every instruction set that the CPU can run, and the GPU's."""
-    if request.param in ("plain", "tensor"):
+    if request.param in GPU_PATHS:
         _core.use_search_path(request.param)
         yield "cuda"
         _core.use_search_path("auto")

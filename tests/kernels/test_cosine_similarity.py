@@ -36,3 +36,24 @@ def test_a_zero_vector_scores_zero(backend):
 
 def test_one_query_gives_one_row_on_the_default_device():
     assert ck.cosine_similarity([1, 0], [[2, 0], [0, 2], [-2, 0]]).tolist() == [1, 0, -1]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_float16_is_as_accurate(device, seed):
+    rng = np.random.default_rng(seed)
+    batch, n, dim = (int(top ** rng.uniform(0.5, 1)) for top in (200, 3000, 500))
+    queries, vectors = normal(seed, batch, dim), normal(seed + 100, n, dim)
+    vectors *= np.geomspace(1e-6, 1e4, n)[:, None]
+    queries[0] = vectors[1] = 0
+    vectors[2:9] = queries[1:8]
+    check_similarity(queries.astype("f2"), vectors.astype("f2"), device)
+
+
+@pytest.mark.hardware
+@pytest.mark.parametrize(("batch", "n"), [(1100, 1100), (3, 2500)])
+def test_long_float16_rows_of_one_sign(on, batch, n):
+    """Tensor cores truncate their sums, which shows most where nothing cancels."""
+    queries, vectors = abs(normal(0, batch, 4096)).astype("f2"), abs(normal(1, n, 4096)).astype("f2")
+    expected, error = reference_scores(queries, vectors, "cosine")
+    scores = ck.cosine_similarity(ck.asarray(queries), ck.asarray(vectors))
+    assert (abs(scores.numpy() - expected) <= error).all()

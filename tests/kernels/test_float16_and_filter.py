@@ -73,9 +73,19 @@ def test_longer_rows_added_after_a_search(device, dtype):
         check_search(index, vectors[:count], queries, 3)
 
 
+@DTYPES
+@pytest.mark.parametrize(("batch", "dim"), [(70, 1000), (5, 1900)])
+def test_queries_longer_than_shared_memory_holds(device, dtype, batch, dim):
+    vectors = normal(0, 900, dim)
+    index = ck.FlatIndex(vectors, dtype=dtype, device=device)
+    check_search(index, vectors, normal(1, batch, dim), 2)
+
+
 @pytest.mark.hardware
-def test_a_large_float16_batch_takes_its_own_path(backend, metric):
-    vectors, queries = normal(0, 60_000, 96), normal(1, 200, 96)
+@DTYPES
+@pytest.mark.parametrize(("batch", "dim"), [(200, 96), (40, 96)])
+def test_a_large_batch_takes_its_own_path(backend, metric, dtype, batch, dim):
+    vectors, queries = normal(0, 60_000, dim), normal(1, batch, dim)
     check_search(
-        ck.FlatIndex(vectors, metric=metric, dtype="float16", device=backend), vectors, queries, 10
+        ck.FlatIndex(vectors, metric=metric, dtype=dtype, device=backend), vectors, queries, 10
     )

@@ -17,6 +17,8 @@ import numpy as np
 import cukernels as ck
 from timing import median_seconds
 
+QUEUED = 1000
+
 
 @dataclass
 class Library:
@@ -80,6 +82,13 @@ def call(work: Callable[..., Any], library: Library, inputs: list[Any]) -> Any:
     return result
 
 
+def queue(library: Library, small: Any) -> None:
+    """The cost of a call itself, which a wait for a GPU hides."""
+    for _ in range(QUEUED):
+        small + small
+    library.wait()
+
+
 def report(case: str, rivals: list[Library], calls: list[Callable[[], object]]) -> None:
     ours, *theirs = median_seconds(calls)
     best, name = min(zip(theirs, [rival.name for rival in rivals[1:]], strict=True))
@@ -98,6 +107,8 @@ def main() -> None:
         ours, theirs = (ck.asarray(each(), device="cpu").numpy() for each in calls[:2])
         np.testing.assert_allclose(ours, theirs, rtol=1e-4)
         report(case, rivals, list(calls))
+    queues = [partial(queue, rival, rival.load(np.ones(8, np.float32))) for rival in rivals]
+    report(f"{QUEUED} of those, one wait", rivals, list(queues))
     starts = [[sys.executable, "-c", rival.first_result] for rival in rivals]
     report("new process to a result", rivals, [partial(subprocess.check_call, s) for s in starts])
 

@@ -7,6 +7,7 @@
 
 #include "core/gpu.h"
 #include "runtime.h"
+#include "spares.h"
 
 #if CUDART_VERSION < 11030
 #error "cukernels needs CUDA 11.3 or later. Point CUWHEEL_TOOLKIT at one, or set CUWHEEL_CUDA=off."
@@ -36,6 +37,7 @@ class CudaGpu final : public Gpu {
   void set_limit(size_t bytes) override;
   void transfer(void* to, const Storage& to_storage, const void* from, const Storage& from_storage,
                 size_t bytes) override;
+  Owner lend_pinned(size_t bytes) override;
   void enable_peer_access(Gpu& peer) override;
 
   const StreamPtr& default_stream() override { return default_stream_; }
@@ -63,6 +65,9 @@ class CudaGpu final : public Gpu {
   // Tries `attempt` again after giving back what is cached, and then throws with the sizes.
   void obtain(size_t bytes, const std::function<cudaError_t()>& attempt);
 
+  // Gives memory back to the pool, after the work that `stream` holds now.
+  void recycle(void* data, size_t bytes, const Stream& stream);
+
   // Lets go of `owner` once the work that `stream` holds now is done, and a later call notices.
   void release_after(const Stream& stream, Owner owner);
   void release_finished();
@@ -77,11 +82,20 @@ class CudaGpu final : public Gpu {
     Owner owner;
   };
 
+  struct PinnedRoom {
+    void* data = nullptr;
+    std::atomic<bool> lent{false};
+  };
+
+  void free_spares_beyond(size_t room);
+
   const StreamPtr default_stream_;
   std::mutex mutex_;
   bool pool_sought_ = false;
   std::atomic<cudaMemPool_t> pool_{nullptr};
   std::list<Pending> pending_;
+  Spares spares_;
+  PinnedRoom rooms_[2];  // For queries and for rows.
 };
 
 // Calls launch(first, blocks) on runs of blocks that each touch about `items` elements.

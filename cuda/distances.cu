@@ -17,7 +17,8 @@ struct NearFar {
     unsigned stamp;            // Differs from step to step.
     unsigned pile, pile_size;  // The pile that grows; a split reads the other.
     unsigned flat;
-    Index relaxed;  // Edges since the last split.
+    Index relaxed;  // Edges since the last split,
+    Index effort;   // and the items of all steps.
     double old_limit, limit, width;
     Word least;  // The nearest that a split left in the pile.
   };
@@ -36,13 +37,16 @@ struct NearFar {
   }
   __device__ Node* pile(unsigned which) const { return piles + which * work.graph.nodes; }
 
+  // Where long edges keep losing to paths of many short ones, steps would take quadratic time.
+  __device__ Index most_effort() const { return 128 * (work.graph.nodes + work.graph.edges); }
+
   __device__ void advance(State<Notes>& state) const {
     Notes& notes = state.notes;
     if (notes.phase == Phase::start) {
       notes.phase = Phase::seed;
       notes.limit = notes.width = least_width;
       state.items = work.source_count;
-    } else if (notes.phase == Phase::link) {
+    } else if (notes.phase == Phase::link || notes.effort > most_effort()) {
       state.done = true;
     } else if (const Edge edges = state.flip(); state.count > 0) {
       notes.phase = Phase::relax;
@@ -65,6 +69,7 @@ struct NearFar {
       notes.phase = Phase::link;
       state.items = work.graph.edges;
     }
+    notes.effort += state.items;
   }
 
   __device__ Node visit(State<Notes>& state, Index item) const {
@@ -125,7 +130,7 @@ struct NearFar {
 
 }  // namespace
 
-bool find_distances(Backend& backend, const Distances& work) {
+std::optional<bool> find_distances(Backend& backend, const Distances& work) {
   auto& gpu = static_cast<CudaGpu&>(backend);
   const Scope scope(gpu.ordinal);
   const Index nodes = work.graph.nodes;
@@ -135,8 +140,10 @@ bool find_distances(Backend& backend, const Distances& work) {
   // The authors' rule: a warp's worth of weights, over the mean degree. It must not round to 0.
   const double width = std::max(work.typical_weight * kWarp * nodes / work.graph.edges,
                                 std::numeric_limits<double>::min());
-  const NearFar search{work, {queues.data(), nodes}, piles.data(), stamps.data(), width * (getenv("CK_W") ? atof(getenv("CK_W")) : 1)}; // KNOB
-  return traverse(gpu, search).notes.flat;
+  const NearFar search{work, {queues.data(), nodes}, piles.data(), stamps.data(), width};
+  const NearFar::Notes notes = traverse(gpu, search).notes;
+  if (notes.phase != NearFar::Phase::link) return std::nullopt;
+  return notes.flat;
 }
 
 }  // namespace ck::cuda

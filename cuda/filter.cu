@@ -103,11 +103,10 @@ std::vector<size_t> filtered_top_k(Session& session, Score kind, Rows queries, S
 
   const Candidates candidates{{chosen.spans.data, queries.rows, listed}, kSpan, mask};
   const Key* const best = rescore(session, kind, queries, rows, candidates, out.cols);
-  auto* const verdicts = session.scratch<std::uint8_t>(Scratch::verdicts, queries.rows);
+  static_assert(Tiling::kMaxGroup <= Session::kNotes);
+  std::uint8_t* const stands = session.notes();
   launch_items(gpu, "check answers", queries.rows, 1, verdict_kernel, chosen,
-               Matrix<const Key>{best, queries.rows, out.cols}, verdicts);
-  std::vector<std::uint8_t> stands(queries.rows);
-  session.copy(stands.data(), verdicts, queries.rows);
+               Matrix<const Key>{best, queries.rows, out.cols}, stands);
   session.download(out, best);
 
   std::vector<size_t> doubtful;

@@ -10,7 +10,7 @@ namespace {
 
 class GpuStorage final : public Storage {
  public:
-  GpuStorage(CudaGpu& gpu, Memory memory) : Storage(gpu, memory) {}
+  GpuStorage(CudaGpu& gpu, Memory memory, size_t bytes) : Storage(gpu, memory), bytes_(bytes) {}
 
   ~GpuStorage() override {
     auto& gpu = static_cast<CudaGpu&>(backend);
@@ -18,13 +18,16 @@ class GpuStorage final : public Storage {
       if (owner) {
         gpu.release_after(last_stream(), std::move(owner));
       } else if (data) {
-        check(cudaFreeAsync(data, handle_of(last_stream())), "free memory");
+        gpu.recycle(data, bytes_, last_stream());
       }
     });
   }
 
   Charge charge;
   Owner owner;  // Null for the pool's memory.
+
+ private:
+  const size_t bytes_;
 };
 
 void keep_up_to(cudaMemPool_t pool, std::uint64_t bytes) {
@@ -90,7 +93,7 @@ StoragePtr CudaGpu::allocate(size_t bytes, Memory memory) {
   if (memory == Memory::unified && !attribute(cudaDevAttrConcurrentManagedAccess)) {
     memory = Memory::device;
   }
-  const auto storage = std::make_shared<GpuStorage>(*this, memory);
+  const auto storage = std::make_shared<GpuStorage>(*this, memory, bytes);
   if (bytes == 0) return storage;
   storage->charge = Charge(budget, memory == Memory::pinned ? 0 : bytes);
 
@@ -109,7 +112,8 @@ StoragePtr CudaGpu::allocate(size_t bytes, Memory memory) {
     obtain(bytes, [&] { return allocate_unified(*this, &data, bytes); });
     storage->owner = owned(cudaFree, bytes);
   } else if (pool()) {
-    obtain(bytes, [&] { return cudaMallocFromPoolAsync(&data, bytes, pool_, stream()); });
+    if (current_stream(*this) == default_stream_) data = spares_.take(bytes);
+    if (!data) obtain(bytes, [&] { return cudaMallocFromPoolAsync(&data, bytes, pool_, stream()); });
   } else {
     obtain(bytes, [&] { return cudaMalloc(&data, bytes); });
     storage->owner = owned(cudaFree, 0);
@@ -120,10 +124,38 @@ StoragePtr CudaGpu::allocate(size_t bytes, Memory memory) {
 }
 
 StoragePtr CudaGpu::borrow(void* data, Owner owner) {
-  const auto storage = std::make_shared<GpuStorage>(*this, Memory::device);
+  const auto storage = std::make_shared<GpuStorage>(*this, Memory::device, 0);
   storage->owner = std::move(owner);
   storage->data = static_cast<char*>(data);
   return storage;
+}
+
+void CudaGpu::recycle(void* data, size_t bytes, const Stream& stream) {
+  if (&stream != default_stream_.get() || bytes > Spares::kLargest) {
+    return check(cudaFreeAsync(data, handle_of(stream)), "free memory");
+  }
+  spares_.put(data, bytes);
+  free_spares_beyond(budget.limit);
+}
+
+void CudaGpu::free_spares_beyond(size_t room) {
+  while (void* const data = spares_.surplus(room)) {
+    check(cudaFreeAsync(data, handle_of(*default_stream_)), "free memory");
+  }
+}
+
+// A room is never freed, because that would wait for the whole GPU.
+Owner CudaGpu::lend_pinned(size_t bytes) {
+  constexpr size_t kLeast = size_t{32} << 10, kRoomBytes = size_t{17} << 20;
+  if (bytes < kLeast || bytes > kRoomBytes) return nullptr;
+  const Scope scope(ordinal);
+  for (PinnedRoom& room : rooms_) {
+    if (room.lent.exchange(true)) continue;
+    if (!room.data) ignore(cudaHostAlloc(&room.data, kRoomBytes, cudaHostAllocDefault));
+    const Owner lease(room.data, [&room](void*) { room.lent = false; });
+    return room.data ? lease : nullptr;
+  }
+  return nullptr;
 }
 
 void CudaGpu::release_after(const Stream& stream, Owner owner) {
@@ -156,11 +188,12 @@ size_t CudaGpu::cached_bytes() {
   check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), "measure the pool");
   check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved),
         "measure the pool");
-  return reserved - std::min(used, reserved);
+  return reserved - std::min(used, reserved) + spares_.bytes();
 }
 
 void CudaGpu::release_cache() {
   const Scope scope(ordinal);
+  free_spares_beyond(0);
   synchronize();  // The pool keeps a freed block until its stream is seen to have got that far.
   if (pool_) check(cudaMemPoolTrimTo(pool_, 0), "release the pool's memory");
 }
@@ -168,6 +201,7 @@ void CudaGpu::release_cache() {
 void CudaGpu::set_limit(size_t bytes) {
   const Scope scope(ordinal);
   budget.limit = bytes;
+  free_spares_beyond(bytes);
   if (pool_) keep_up_to(pool_, bytes);
 }
 

@@ -10,6 +10,26 @@ namespace {
 constexpr unsigned kThreads = 256;
 constexpr int kRun = 8;
 
+// Neighbours in one sum, which one load brings.
+template <class T>
+struct alignas(16) Bunch {
+  static constexpr int kCount = 16 / sizeof(T);
+  T items[kCount];
+};
+
+template <class T>
+__device__ Wide<T> sum_of(T item) {
+  return cast<Wide<T>>(item);
+}
+
+template <class T>
+__device__ Wide<T> sum_of(Bunch<T> bunch) {
+  Wide<T> sum = 0;
+#pragma unroll
+  for (const T item : bunch.items) sum += sum_of(item);
+  return sum;
+}
+
 // The middle axis is cut into parts, and a line is one part at one outer position. A block's
 // threads are `width` columns x `team` threads that share a sum x as many lines as are left.
 struct Plan {
@@ -47,9 +67,9 @@ __global__ void __launch_bounds__(kThreads, 4) sum_kernel(const Plan plan, Index
       for (int i = 0; i < kRun; ++i) {
         if (at + i * plan.team < length) run[i] = in[i * step];
       }
-      Wide<In> sum = 0;
+      decltype(sum_of(In{})) sum = 0;
 #pragma unroll
-      for (int i = 0; i < kRun; ++i) sum += cast<Wide<In>>(run[i]);
+      for (int i = 0; i < kRun; ++i) sum += sum_of(run[i]);
       total += sum;
     }
   }
@@ -94,15 +114,15 @@ void launch(const Plan& plan, cudaStream_t stream) {
   });
 }
 
-template <class T>
+template <class In, class T>
 void sum(CudaGpu& gpu, const Reduction& work) {
   Plan first = plan_for(work, true);
-  if (first.parts == 1) return launch<T, T>(first, gpu.stream());
+  if (first.parts == 1) return launch<In, T>(first, gpu.stream());
   const StoragePtr partial =
       gpu.allocate(work.outer * first.parts * work.inner * sizeof(double), Memory::device);
   first.work.out = partial->data;
   first.work.divisor = 1;
-  launch<T, double>(first, gpu.stream());
+  launch<In, double>(first, gpu.stream());
   Reduction second = work;
   second.in = partial->data;
   second.length = first.parts;
@@ -113,7 +133,16 @@ void sum(CudaGpu& gpu, const Reduction& work) {
 
 void CudaGpu::reduce(const Reduction& work) {
   const Scope scope(ordinal);
-  with_float_type(work.dtype, [&](auto type) { sum<decltype(type)>(*this, work); });
+  with_float_type(work.dtype, [&](auto type) {
+    using T = decltype(type);
+    const bool is_aligned = reinterpret_cast<std::uintptr_t>(work.in) % sizeof(Bunch<T>) == 0;
+    if (work.inner > 1 || work.length % Bunch<T>::kCount != 0 || !is_aligned) {
+      return sum<T, T>(*this, work);
+    }
+    Reduction bunches = work;
+    bunches.length /= Bunch<T>::kCount;
+    sum<Bunch<T>, T>(*this, bunches);
+  });
 }
 
 }  // namespace ck::cuda

@@ -8,32 +8,55 @@
 namespace ck::cuda {
 namespace {
 
-constexpr unsigned kThreads = 256;
+constexpr unsigned kThreads = 256, kRows = 4, kBlockRows = kThreads / kWarp * kRows;
 
-// A warp fills one place of a query's list. The first `skip` places, and those past the last
-// candidate, get kNoKey.
+// A warp fills kRows places of a query's list.
+template <class Four>
 __global__ void __launch_bounds__(kThreads)
-    rescore_kernel(Score kind, Rows queries, StoredRows rows, Candidates candidates, size_t skip,
+    rescore_kernel(Score kind, Rows queries, StoredRows rows, Candidates candidates,
                    Matrix<Key> out) {
-  const size_t query = blockIdx.y, lane = threadIdx.x % kWarp;
-  const size_t place = size_t{blockIdx.x} * (kThreads / kWarp) + threadIdx.x / kWarp;
-  if (place >= out.cols) return;
-  const size_t which = (place - skip) / candidates.span;
-  const bool listed = place >= skip && which < candidates.keys.cols;
-  const Key named = listed ? candidates.keys.data[query * candidates.keys.stride + which] : kNoKey;
-  const size_t row = key_id(named) * candidates.span + (place - skip) % candidates.span;
+  const size_t query = blockIdx.y, width = queries.cols / 4;
+  const size_t first = size_t{blockIdx.x} * kBlockRows + threadIdx.x / kWarp * kRows;
+  const unsigned lane = threadIdx.x % kWarp;
+
+  // Lane i answers for place i, and the others read row 0.
+  const auto place = static_cast<unsigned>(first + lane);
+  const bool answers = lane < kRows && first + lane < out.cols;
+  const Key named =
+      answers ? candidates.keys.data[query * candidates.keys.stride + place / candidates.span]
+              : kNoKey;
+  const size_t row = size_t{key_id(named)} * candidates.span + place % candidates.span;
+  const bool counts =
+      named != kNoKey && row < rows.rows && (!candidates.mask || candidates.mask[row]);
+  const auto id = static_cast<std::uint32_t>(counts ? row : 0);
 
   Key key = kNoKey;
-  if (named != kNoKey && row < rows.rows && (!candidates.mask || candidates.mask[row])) {
-    const auto* const values = reinterpret_cast<const float4*>(queries.data + query * queries.cols);
-    float sum = 0;
-#pragma unroll 4
-    for (size_t col = lane; col < queries.cols / 4; col += kWarp) {
-      sum = accumulate(kind, values[col], rows.four(row, col), sum);
+  if (__any_sync(kAllLanes, counts)) {
+    const auto* const values = reinterpret_cast<const float4*>(queries.data) + query * width;
+    const Four* stored[kRows];
+    float sums[kRows] = {};
+#pragma unroll
+    for (unsigned r = 0; r < kRows; ++r) {
+      stored[r] = static_cast<const Four*>(rows.data) + __shfl_sync(kAllLanes, id, r) * width;
     }
-    key = make_key(kind, warp_sum(sum), static_cast<std::uint32_t>(row));
+#pragma unroll 2
+    for (size_t col = lane; col < width; col += kWarp) {
+      Four fours[kRows];
+#pragma unroll
+      for (unsigned r = 0; r < kRows; ++r) fours[r] = __ldg(stored[r] + col);
+      const float4 value = __ldg(values + col);
+#pragma unroll
+      for (unsigned r = 0; r < kRows; ++r) {
+        sums[r] = accumulate(kind, value, widen4(fours[r]), sums[r]);
+      }
+    }
+#pragma unroll
+    for (unsigned r = 0; r < kRows; ++r) {
+      const float sum = warp_sum(sums[r]);
+      if (lane == r && counts) key = make_key(kind, sum, id);
+    }
   }
-  if (lane == 0) out.data[query * out.stride + place] = key;
+  if (answers) out.data[query * out.stride + place] = key;
 }
 
 // For a k that is more than a block can select.
@@ -51,18 +74,18 @@ void sort_on_host(Session& session, Matrix<Key> lists, size_t k, Key* best) {
 
 const Key* rescore(Session& session, Score kind, Rows queries, StoredRows rows,
                    Candidates candidates, size_t k) {
-  // The merge takes its first slice to be sorted, so that one stays empty.
-  const size_t slices = 1 + ceil_div(candidates.keys.cols * candidates.span, k);
-  const Matrix<Key> lists{session.scratch<Key>(Scratch::candidates, queries.rows * slices * k),
-                          queries.rows, slices * k};
+  const size_t places = candidates.keys.cols * candidates.span;
+  const Matrix<Key> lists{session.scratch<Key>(Scratch::candidates, queries.rows * places),
+                          queries.rows, places};
   Key* const best = session.scratch<Key>(Scratch::rescored, queries.rows * k);
-  const dim3 blocks(static_cast<unsigned>(ceil_div(lists.cols, kThreads / kWarp)),
+  const dim3 blocks(static_cast<unsigned>(ceil_div(places, kBlockRows)),
                     static_cast<unsigned>(queries.rows));
-  rescore_kernel<<<blocks, kThreads, 0, session.stream()>>>(kind, queries, rows, candidates, k,
-                                                            lists);
+  const auto kernel =
+      rows.format.dtype == DType::float16 ? rescore_kernel<Half4> : rescore_kernel<float4>;
+  kernel<<<blocks, kThreads, 0, session.stream()>>>(kind, queries, rows, candidates, lists);
   check(cudaGetLastError(), "launch the rescoring kernel");
   if (k <= kMaxSelect) {
-    launch_merge({lists.data, queries.rows, slices, k}, best, session.stream());
+    launch_merge({lists.data, queries.rows, places}, k, best, session.stream());
   } else {
     sort_on_host(session, lists, k, best);
   }

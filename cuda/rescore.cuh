@@ -8,7 +8,7 @@ namespace ck::cuda {
 // Each key with id i stands for the `span` rows from i * span on. All pointers are to the GPU.
 struct Candidates {
   Matrix<const Key> keys;
-  size_t span;
+  unsigned span;
   const std::uint8_t* mask;
 };
 

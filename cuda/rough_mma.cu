@@ -20,10 +20,10 @@ constexpr unsigned kTileQueries = 16, kTileRows = 8, kTileDepth = 16, kTeam = 4;
 constexpr unsigned kTilesDown = kSpan / kTileRows;
 
 // Holds a step of one span: 128 bytes of each row.
-template <class T>
+template <class T, bool kSwap = false>
 struct SpanReader {
   static constexpr unsigned kLoads = 2, kItems = sizeof(uint4) / sizeof(T);
-  static constexpr unsigned kFours = kItems / 4, kTilesDeep = kLoads * kFours;
+  static constexpr unsigned kFours = kItems / 4;
 
   const uint4* rows[kTilesDown];
   uint4 held[kTilesDown][kLoads];
@@ -32,6 +32,8 @@ struct SpanReader {
   __device__ static unsigned column(unsigned deep, unsigned member) {
     return (deep / kFours * kTeam + member) * kItems + deep % kFours * 4;
   }
+
+  __device__ static bool swaps() { return kSwap && threadIdx.x / kTeam % 2; }
 
   // Past the end is the last row again, which its offset rules out.
   __device__ void aim(const StoredRows& from, unsigned span) {
@@ -50,12 +52,13 @@ struct SpanReader {
 #pragma unroll
     for (unsigned i = 0; i < kTilesDown * kLoads; ++i) {
       held[i / kLoads][i % kLoads] =
-          load_ahead(rows[i / kLoads] + min(first + i % kLoads * kTeam, last));
+          load_ahead(rows[i / kLoads] + min(first + (i % kLoads ^ swaps()) * kTeam, last));
     }
   }
 
   __device__ uint2 tile(unsigned down, unsigned deep, float scale) const {
-    const uint4 bits = held[down][deep / kFours];
+    const uint4 straight = held[down][deep / kFours], other = held[down][deep / kFours ^ 1];
+    const uint4 bits{swaps() ? other.x : straight.x, swaps() ? other.y : straight.y, swaps() ? other.z : straight.z, swaps() ? other.w : straight.w};
     if (kFours == 2) return deep % 2 ? uint2{bits.z, bits.w} : uint2{bits.x, bits.y};
     const auto four = same_bits<float4>(bits);
     return {narrow_pair(four.x * scale, four.y * scale),
@@ -119,11 +122,11 @@ __device__ void write_best(const RoughPass& pass, unsigned first_query, unsigned
 // Shared memory holds `slab` tiles' depth of kAcross tiles of queries. Longer queries are loaded
 // again for every round of spans. Neighbouring blocks take the same spans for different queries,
 // so the rows come from memory once.
-template <class T, unsigned kAcross, unsigned kWarps>
+template <class T, unsigned kAcross, unsigned kWarps, bool kSwap = false>
 __global__ void __launch_bounds__(kWarps* kWarp, 1)
     rough_mma_kernel(const RoughPass pass, unsigned slab) {
 #ifdef CK_HAS_MMA
-  constexpr unsigned kQueries = kAcross * kTileQueries, kStep = SpanReader<T>::kTilesDeep;
+  constexpr unsigned kQueries = kAcross * kTileQueries, kStep = 128 / sizeof(T) / kTileDepth;
   extern __shared__ uint4 query_tiles[];
   __shared__ float scales[kQueries];
   const unsigned groups = (pass.queries.count + kQueries - 1) / kQueries;
@@ -134,7 +137,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1)
   const unsigned depth = pass.queries.width / kTileDepth;
   if (threadIdx.x < kQueries) scales[threadIdx.x] = pass.scale(first_query + threadIdx.x);
 
-  SpanReader<T> reader;
+  SpanReader<T, kSwap> reader;
   reader.aim(pass.rows, start + warp);
   reader.fetch(pass.rows, 0);
   for (unsigned span = start + warp; span - warp < pass.spans; span += stride) {
@@ -172,7 +175,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1)
 #endif
 }
 
-template <class T, unsigned kAcross, unsigned kWarps>
+template <class T, unsigned kAcross, unsigned kWarps, bool kSwap = false>
 void launch(const RoughPass& pass, CudaGpu& gpu) {
   constexpr size_t kQueries = kAcross * kTileQueries, kColumnBytes = kQueries * sizeof(Half);
   const size_t room =
@@ -182,7 +185,7 @@ void launch(const RoughPass& pass, CudaGpu& gpu) {
   const size_t workers =
       std::min<size_t>(gpu.attribute(cudaDevAttrMultiProcessorCount), ceil_div(pass.spans, kWarps));
   const auto blocks = static_cast<unsigned>(workers * ceil_div(pass.queries.count, kQueries));
-  const auto kernel = rough_mma_kernel<T, kAcross, kWarps>;
+  const auto kernel = rough_mma_kernel<T, kAcross, kWarps, kSwap>;
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(room)),
         "reserve shared memory");
@@ -196,8 +199,8 @@ template <class T>
 void launch(const RoughPass& pass, CudaGpu& gpu) {
   const int knob = getenv("CK_A") ? atoi(getenv("CK_A")) : 0; // KNOB
   if (knob == 1) return launch<T, 4, 8>(pass, gpu); // KNOB
-  if (knob == 2) return launch<T, 4, 12>(pass, gpu); // KNOB
-  if (knob == 3) return launch<T, 2, 16>(pass, gpu); // KNOB
+  if (knob == 2) return launch<T, 8, 8, true>(pass, gpu); // KNOB
+  if (knob == 3) return launch<T, 4, 12, true>(pass, gpu); // KNOB
   pass.queries.count <= 64 ? launch<T, 4, 12>(pass, gpu) : launch<T, 8, 8>(pass, gpu);
 }
 

@@ -100,7 +100,7 @@ struct Selection {
 // contiguous rows in Scratch::best.
 template <class Scorer, class Take>
 void select(Session& session, const Selection& work, const Scorer& score, const Take& take) {
-  constexpr size_t kSelectBlocks = 512;  // Enough to fill a large GPU.
+  constexpr size_t kSelectBlocks = 256;  // Enough to fill a large GPU.
   const size_t most = std::min(work.k, kMaxSelect);
   // Both steps of a selection take equally long at sqrt(rows / k) slices.
   const auto balanced = static_cast<size_t>(std::sqrt(static_cast<double>(work.chunk) / most));
@@ -118,7 +118,7 @@ void select(Session& session, const Selection& work, const Scorer& score, const 
       launch_shortlist({work.kind, scores, first, count, work.mask}, found > 0 ? best : nullptr,
                        lists, session.stream());
     }
-    launch_merge(lists, best, session.stream());
+    launch_merge({candidates, work.queries, slices * lists.k}, lists.k, best, session.stream());
     take(found, Matrix<Key>{best, work.queries, lists.k});
   }
 }

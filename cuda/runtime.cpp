@@ -36,6 +36,18 @@ const Contexts& contexts() {
   return entries;
 }
 
+// Null if the thread has none.
+void* current_context() {
+  void* context = nullptr;
+  return contexts().get.call && contexts().get.call(&context) == cudaSuccess ? context : nullptr;
+}
+
+// Each GPU's, once it has been selected.
+std::atomic<void*>& primary_context(int ordinal) {
+  static auto* const all = new std::atomic<void*>[gpu_count()]();
+  return all[ordinal];
+}
+
 void check_ordinal(int ordinal) {
   if (ordinal >= 0 && ordinal < gpu_count()) return;
   throw NoDeviceError("there is no " + device_name(ordinal) + ": CUDA sees " +
@@ -144,12 +156,13 @@ Call::~Call() {
 
 // The runtime names GPU 0 for a thread that has no context, and selecting that again would create
 // one there: hundreds of megabytes on a GPU that may be somebody else's.
-Scope::Scope(int ordinal) : call_(ordinal), ordinal_(ordinal) {
+Scope::Scope(int ordinal) : call_(ordinal), ordinal_(ordinal), previous_(ordinal) {
+  void* const context = current_context();
+  if (context && context == primary_context(ordinal)) return;
   check(cudaGetDevice(&previous_), "find the current GPU");
-  void* context = nullptr;
-  const auto get = contexts().get.call;
-  unbinds_ = (ordinal != 0 || previous_ != 0) && get && get(&context) == cudaSuccess && !context;
+  unbinds_ = (ordinal != 0 || previous_ != 0) && !context && contexts().set.call;
   check(cudaSetDevice(ordinal), "select the GPU");
+  primary_context(ordinal) = current_context();
 }
 
 Scope::~Scope() {

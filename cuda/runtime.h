@@ -38,7 +38,7 @@ class Scope {
  private:
   Call call_;
   int ordinal_;
-  int previous_ = 0;
+  int previous_;
   bool unbinds_ = false;
 };
 

@@ -7,6 +7,7 @@ namespace ck::cuda {
 
 struct SessionState {
   std::mutex mutex;
+  void* notes = nullptr;
   Buffer scratch[static_cast<size_t>(Scratch::kinds)];
 };
 
@@ -66,6 +67,13 @@ Session::~Session() {
 }
 
 void Session::wait() { check(cudaStreamSynchronize(stream()), "finish its work"); }
+
+std::uint8_t* Session::notes() {
+  if (!state_.notes) {
+    check(cudaHostAlloc(&state_.notes, kNotes, cudaHostAllocMapped), "pin host memory");
+  }
+  return static_cast<std::uint8_t*>(state_.notes);
+}
 
 void* Session::scratch_bytes(Scratch kind, size_t bytes) {
   Buffer& buffer = state_.scratch[static_cast<size_t>(kind)];

@@ -42,7 +42,6 @@ enum class Scratch {
   rescored,
   tables,
   lengths,
-  verdicts,
   kinds
 };
 
@@ -63,6 +62,10 @@ class Session {
   T* scratch(Scratch kind, size_t count) {
     return static_cast<T*>(scratch_bytes(kind, count * sizeof(T)));
   }
+
+  // kNotes bytes that kernels write and the host reads after a wait, with no copy between.
+  static constexpr size_t kNotes = 1024;
+  std::uint8_t* notes();
 
   // Queues a copy from the host or this GPU. `from` must last until the next wait.
   template <class T>

@@ -6,15 +6,25 @@ namespace ck::cuda {
 namespace {
 
 constexpr unsigned kThreads = 512;
-constexpr unsigned kPerThread = 2;
-constexpr unsigned kStep = kThreads * kPerThread;
+constexpr unsigned kPerThread = 8;
 constexpr unsigned kCapacity = 4096;
-static_assert(2 * kMaxSelect + kStep <= kCapacity && kStep / 2 + kStep <= kCapacity);
+constexpr unsigned kGroups = 128;
+static_assert(2 * kMaxSelect < kCapacity);
+
+// The place of keys[at] among the first `count`, once they are sorted.
+__device__ unsigned rank_of(const Key* keys, unsigned count, unsigned at) {
+  const Key key = keys[at];
+  unsigned rank = 0;
+#pragma unroll 8
+  for (unsigned i = 0; i < count; ++i) rank += keys[i] < key || (i < at && keys[i] == key);
+  return rank;
+}
 
 // The k smallest keys of a stream, in shared memory. Keys that beat the bar pile up and are cut
 // back to k now and then. Every thread of the block makes every call.
 struct BlockTopK {
   Key keys[kCapacity];
+  Key minima[kThreads];
   Key bar;
   unsigned count;
 
@@ -28,26 +38,24 @@ struct BlockTopK {
     __syncthreads();
   }
 
-  // Offers key_at(begin) to key_at(end - 1).
-  template <class KeyAt>
-  __device__ void offer(size_t begin, size_t end, unsigned k, KeyAt key_at) {
-    const unsigned limit = max(2 * k, kStep / 2);
-    for (size_t first = begin; first < end; first += kStep) {
-      Key offered[kPerThread];
+  // Offers key_of(i, load(i)) for each i from `begin` up to `end`.
+  template <class Load, class KeyOf>
+  __device__ void offer(size_t begin, size_t end, unsigned k, Load load, KeyOf key_of) {
+    for (size_t at = begin + threadIdx.x; at - threadIdx.x < end; at += kThreads * kPerThread) {
+      decltype(load(at)) loaded[kPerThread];
 #pragma unroll
       for (unsigned i = 0; i < kPerThread; ++i) {
-        const size_t at = first + i * kThreads + threadIdx.x;
-        offered[i] = at < end ? key_at(at) : kNoKey;
+        loaded[i] = load(at + i * kThreads < end ? at + i * kThreads : begin);
       }
-      bool full = false;
+      Key offered[kPerThread], least = kNoKey;
 #pragma unroll
       for (unsigned i = 0; i < kPerThread; ++i) {
-        if (offered[i] >= bar) continue;
-        const unsigned slot = atomicAdd(&count, 1);
-        keys[slot] = offered[i];
-        full |= slot >= limit;
+        offered[i] = at + i * kThreads < end ? key_of(at + i * kThreads, loaded[i]) : kNoKey;
+        if (offered[i] < least) least = offered[i];
       }
-      if (__syncthreads_or(full)) cut(k);
+      const unsigned hopeful = __syncthreads_count(least < bar);
+      if (hopeful > 2 * k && k <= kGroups) lower_bar(least, k);
+      while (hopeful > 0 && __syncthreads_or(pile_up(offered, k))) cut(k);
     }
   }
 
@@ -57,13 +65,41 @@ struct BlockTopK {
     for (unsigned i = threadIdx.x; i < k; i += kThreads) out[i] = i < count ? keys[i] : kNoKey;
   }
 
-  __device__ void cut(unsigned k) {
-    const unsigned held = count;
-    unsigned size = 1;
-    while (size < held) size *= 2;
-    for (unsigned i = held + threadIdx.x; i < size; i += kThreads) keys[i] = kNoKey;
+  // The k-th best of the groups' best keys is nearly the k-th best of all, and needs no sort.
+  __device__ void lower_bar(Key least, unsigned k) {
+    minima[threadIdx.x] = least;
     __syncthreads();
-    bitonic_sort(size);
+    if (threadIdx.x < kGroups) {
+      for (unsigned i = threadIdx.x + kGroups; i < kThreads; i += kGroups) {
+        if (minima[i] < least) least = minima[i];
+      }
+      minima[threadIdx.x] = least;
+    }
+    __syncthreads();
+    if (threadIdx.x < kGroups && rank_of(minima, kGroups, threadIdx.x) == k - 1 && least < bar) {
+      bar = least + 1;
+    }
+    __syncthreads();
+  }
+
+  // Returns whether it is time to cut. Keys that found no room stay in `offered`.
+  __device__ bool pile_up(Key (&offered)[kPerThread], unsigned k) {
+    bool full = false;
+#pragma unroll
+    for (unsigned i = 0; i < kPerThread; ++i) {
+      if (offered[i] >= bar) continue;
+      const unsigned slot = atomicAdd(&count, 1);
+      full |= slot >= max(2 * k, kGroups);
+      if (slot >= kCapacity) continue;
+      keys[slot] = offered[i];
+      offered[i] = kNoKey;
+    }
+    return full;
+  }
+
+  __device__ void cut(unsigned k) {
+    const unsigned held = min(count, kCapacity);
+    held <= kThreads / 2 ? rank_sort(held) : bitonic_sort(held);
     if (threadIdx.x == 0 && held >= k) {
       count = k;
       bar = keys[k - 1];
@@ -71,7 +107,20 @@ struct BlockTopK {
     __syncthreads();
   }
 
-  __device__ void bitonic_sort(unsigned size) {
+  __device__ void rank_sort(unsigned held) {
+    const bool takes_part = threadIdx.x < held;
+    const Key key = takes_part ? keys[threadIdx.x] : 0;
+    const unsigned rank = takes_part ? rank_of(keys, held, threadIdx.x) : 0;
+    __syncthreads();
+    if (takes_part) keys[rank] = key;
+    __syncthreads();
+  }
+
+  __device__ void bitonic_sort(unsigned held) {
+    unsigned size = 1;
+    while (size < held) size *= 2;
+    for (unsigned i = held + threadIdx.x; i < size; i += kThreads) keys[i] = kNoKey;
+    __syncthreads();
     for (unsigned run = 2; run <= size; run *= 2) {
       for (unsigned gap = run / 2; gap > 0; gap /= 2) {
         for (unsigned pair = threadIdx.x; pair < size / 2; pair += kThreads) {
@@ -88,7 +137,7 @@ struct BlockTopK {
   }
 };
 
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 2)
     shortlist_kernel(ScoreChunk chunk, const Key* taken, Shortlists lists) {
   __shared__ BlockTopK top;
   const size_t slice = blockIdx.x, query = blockIdx.y;
@@ -98,23 +147,26 @@ __global__ void __launch_bounds__(kThreads)
   const Key last_taken = taken ? taken[(query + 1) * kMaxSelect - 1] : 0;
 
   top.start(chunk.first_id == 0 ? nullptr : list, k);
-  top.offer(chunk.rows * slice / lists.slices, chunk.rows * (slice + 1) / lists.slices, k,
-            [=](size_t row) {
-              const auto id = static_cast<std::uint32_t>(chunk.first_id + row);
-              const Key key = make_key(chunk.kind, scores[row], id);
-              return key > last_taken && (!chunk.mask || chunk.mask[id]) ? key : Key{kNoKey};
-            });
+  top.offer(
+      chunk.rows * slice / lists.slices, chunk.rows * (slice + 1) / lists.slices, k,
+      [=](size_t row) { return scores[row]; },
+      [=](size_t row, float score) {
+        const auto id = static_cast<std::uint32_t>(chunk.first_id + row);
+        const Key key = make_key(chunk.kind, score, id);
+        return key > last_taken && (!chunk.mask || chunk.mask[id]) ? key : Key{kNoKey};
+      });
   top.finish(list, k);
 }
 
-__global__ void __launch_bounds__(kThreads) merge_kernel(Shortlists lists, Key* best) {
+__global__ void __launch_bounds__(kThreads, 2)
+    merge_kernel(Matrix<const Key> lists, unsigned k, Key* best) {
   __shared__ BlockTopK top;
   const size_t query = blockIdx.x;
-  const auto k = static_cast<unsigned>(lists.k);
-  const Key* const keys = lists.keys + query * lists.slices * k;
+  const Key* const keys = lists.data + query * lists.stride;
 
-  top.start(keys, k);
-  top.offer(k, lists.slices * k, k, [=](size_t i) { return keys[i]; });
+  top.start(nullptr, k);
+  top.offer(
+      0, lists.cols, k, [=](size_t i) { return keys[i]; }, [](size_t, Key key) { return key; });
   top.finish(best + query * k, k);
 }
 
@@ -126,8 +178,9 @@ void launch_shortlist(ScoreChunk chunk, const Key* taken, Shortlists lists, cuda
   check(cudaGetLastError(), "launch the selection kernel");
 }
 
-void launch_merge(Shortlists lists, Key* best, cudaStream_t stream) {
-  merge_kernel<<<static_cast<unsigned>(lists.queries), kThreads, 0, stream>>>(lists, best);
+void launch_merge(Matrix<const Key> lists, size_t k, Key* best, cudaStream_t stream) {
+  merge_kernel<<<static_cast<unsigned>(lists.rows), kThreads, 0, stream>>>(
+      lists, static_cast<unsigned>(k), best);
   check(cudaGetLastError(), "launch the merging kernel");
 }
 

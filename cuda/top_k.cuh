@@ -34,7 +34,7 @@ struct ScoreChunk {
 // kMaxSelect keys a query from the selection before, and then only worse keys count.
 void launch_shortlist(ScoreChunk chunk, const Key* taken, Shortlists lists, cudaStream_t stream);
 
-// Writes k keys a query to `best`, in order.
-void launch_merge(Shortlists lists, Key* best, cudaStream_t stream);
+// Writes the best k keys of each row of `lists` to `best`, in order.
+void launch_merge(Matrix<const Key> lists, size_t k, Key* best, cudaStream_t stream);
 
 }  // namespace ck::cuda

@@ -68,8 +68,10 @@ class Store final : public HeldRows<VectorStore> {
 
   bool should_filter(size_t queries, size_t count, size_t k) const {
     if (search_path(gpu_) == SearchPath::plain || spans_for(k) > kMaxSelect) return false;
-    // One query is limited by reading the rows, and rescoring must be a small part of them.
-    return forced_path >= 0 || (queries > 8 && spans_for(k) * kSpan * 32 <= count);
+    // The plain path keeps up with memory for one query, and for a few on few rows. Rescoring must
+    // be a small part of the rows.
+    const bool is_large = queries > 8 || count * format_.bytes() >= size_t{256} << 20;
+    return forced_path >= 0 || (queries > 1 && is_large && spans_for(k) * kSpan * 8 <= count);
   }
 
   void score_group(Session& session, Rows queries, Matrix<float> out) const {

@@ -81,7 +81,8 @@ __device__ void multiply(Matrix<const Half> queries, const StoredRows& rows, flo
 
   SlabLoader<T, kBlockRows> row_loader(rows.data, rows.rows, rows.format.width, first_row);
   SlabLoader<Half, kBlockQueries> query_loader(queries.data, queries.rows, queries.cols, first_query);
-  wmma::fragment<wmma::accumulator, kFragment, kFragment, kFragment, float> sums[kDown][kAcross];
+  using Sums = wmma::fragment<wmma::accumulator, kFragment, kFragment, kFragment, float>;
+  Sums sums[kDown][kAcross];
 #pragma unroll
   for (unsigned i = 0; i < kDown * kAcross; ++i)
     wmma::fill_fragment(sums[i / kAcross][i % kAcross], 0.0f);
@@ -94,6 +95,11 @@ __device__ void multiply(Matrix<const Half> queries, const StoredRows& rows, flo
     __syncthreads();
     row_loader.fetch(col + kDepth);
     query_loader.fetch(col + kDepth);
+    // Tensor cores truncate as they add, so they add only one slab's terms.
+    Sums parts[kDown][kAcross];
+#pragma unroll
+    for (unsigned i = 0; i < kDown * kAcross; ++i)
+      wmma::fill_fragment(parts[i / kAcross][i % kAcross], 0.0f);
     // Unrolled, the address of each fragment would take a register.
 #pragma unroll 1
     for (unsigned depth = 0; depth < kDepth; depth += kFragment) {
@@ -112,7 +118,14 @@ __device__ void multiply(Matrix<const Half> queries, const StoredRows& rows, flo
             left;
         wmma::load_matrix_sync(left, at(query_slab, own_query + j * kFragment), kPitch);
 #pragma unroll
-        for (unsigned i = 0; i < kDown; ++i) wmma::mma_sync(sums[i][j], left, right[i], sums[i][j]);
+        for (unsigned i = 0; i < kDown; ++i) wmma::mma_sync(parts[i][j], left, right[i], parts[i][j]);
+      }
+    }
+#pragma unroll
+    for (unsigned i = 0; i < kDown * kAcross; ++i) {
+#pragma unroll
+      for (int at = 0; at < Sums::num_elements; ++at) {
+        sums[i / kAcross][i % kAcross].x[at] += parts[i / kAcross][i % kAcross].x[at];
       }
     }
     __syncthreads();

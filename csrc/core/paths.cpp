@@ -10,6 +10,25 @@ Array result(const Pooled<T>& values, DType dtype = DType::int32) {
   return values.on(cpu::backend()).as_array(dtype);
 }
 
+// Does on the CPU what a GPU gave up on, and leaves the answers on the GPU.
+bool find_on_host(const Graph& graph, const Pooled<Node>& sources, const Pooled<double>& distances,
+                  const Pooled<Node>& predecessors) {
+  const Range range("cukernels.shortest_paths.cpu");
+  Backend& host = cpu::backend();
+  const Pooled<Edge> offsets = graph.out().offsets.on(host);
+  const Pooled<Node> ends = graph.out().ends.on(host), starts = sources.on(host);
+  const Pooled<double> weights = graph.out().weights.on(host), found(host, graph.nodes());
+  const Pooled<Node> before(host, graph.nodes());
+  std::fill(found.begin(), found.end(), kUnreached);
+  before.fill_words(kNoNode);
+  const GraphView view{graph.nodes(), ends.size(), {offsets.data(), ends.data()}, {}, weights.data()};
+  const bool flat = cpu::find_distances(
+      {view, starts.data(), starts.size(), graph.typical_weight(), found.data(), before.data()});
+  found.copy_to(distances);
+  before.copy_to(predecessors);
+  return flat;
+}
+
 }  // namespace
 
 Marks::Marks(const Graph& graph)
@@ -57,7 +76,9 @@ std::pair<Array, Array> shortest_paths(const Graph& graph, const Array& sources)
   const Marks marks(graph);
   const Distances work{graph.view(),           starts.data(),    starts.size(),
                        graph.typical_weight(), distances.data(), marks.predecessors.data()};
-  if (backend.device ? cuda::find_distances(backend, work) : cpu::find_distances(work)) {
+  const std::optional<bool> has_flat =
+      backend.device ? cuda::find_distances(backend, work) : cpu::find_distances(work);
+  if (has_flat ? *has_flat : find_on_host(graph, starts, distances, marks.predecessors)) {
     // Walking along the flat edges joins the other nodes to the tree, and cannot close a cycle.
     Levels flat = marks.levels(graph, starts);
     flat.distances = distances.data();

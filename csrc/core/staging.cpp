@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/copy.h"
+#include "core/gpu.h"
 #include "core/interrupt.h"
 
 namespace ck {
@@ -19,6 +20,17 @@ constexpr const char* kFlawTexts[kFlaws] = {
     " has a norm above 1e18, so its scores could overflow float32. Scale the data down.",
 };
 
+Array room_for(Backend& backend, Backend& target, Index rows, Staging how) {
+  const Dims shape{rows, static_cast<Index>(how.width)};
+  if (!backend.device && target.device) {
+    const size_t bytes = shape.product() * item_size(how.dtype);
+    if (const Owner pinned = static_cast<Gpu&>(target).lend_pinned(bytes)) {
+      return borrow(backend, pinned.get(), how.dtype, shape, {shape[1], 1}, false, pinned);
+    }
+  }
+  return empty(backend, shape, how.dtype);
+}
+
 }  // namespace
 
 size_t batch_rows(size_t width) { return ceil_div(kBatchFloats, width); }
@@ -27,7 +39,7 @@ void for_each_batch(const Array& rows, Backend& target, Staging how, const char*
                     const std::function<void(size_t, const Array&)>& use) {
   Backend& backend = rows.backend().device ? target : rows.backend();
   const Index step = std::min<Index>(batch_rows(how.width), rows.shape[0]);
-  const Array room = empty(backend, {step, static_cast<Index>(how.width)}, how.dtype);
+  const Array room = room_for(backend, target, step, how);
   for (Index first = 0; first < rows.shape[0]; first += step) {
     if (first > 0) check_interrupt();
     Array batch = slice(rows, 0, first, step);

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "core/pooled.h"
 
@@ -104,7 +105,7 @@ struct Cosines {
 };
 
 // walk_levels returns the nodes at `last_depth`, in any order. find_distances returns false if no
-// shortest path has a flat edge.
+// shortest path has a flat edge. A GPU's returns nothing if it gives up.
 
 namespace cpu {
 Pooled<Node> walk_levels(const Levels& work);
@@ -114,7 +115,7 @@ void find_cosines(const Cosines& work);
 
 namespace cuda {
 Pooled<Node> walk_levels(Backend& gpu, const Levels& work);
-bool find_distances(Backend& gpu, const Distances& work);
+std::optional<bool> find_distances(Backend& gpu, const Distances& work);
 void find_cosines(Backend& gpu, const Cosines& work);
 }  // namespace cuda
 

@@ -12,7 +12,7 @@ namespace {
 }  // namespace
 
 Pooled<Node> walk_levels(Backend&, const Levels&) { refuse(); }
-bool find_distances(Backend&, const Distances&) { refuse(); }
+std::optional<bool> find_distances(Backend&, const Distances&) { refuse(); }
 void find_cosines(Backend&, const Cosines&) { refuse(); }
 std::unique_ptr<Joiner> make_joiner(Backend&) { refuse(); }
 

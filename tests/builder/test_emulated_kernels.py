@@ -124,6 +124,8 @@ def test_the_runtime_of_the_gpu_behaves_alike(subject, real):
 )
 def test_a_launch_is_refused_and_the_next_works(name, grid, block, shared, error, which, request):
     module = request.getfixturevalue(which)
+    if which == "real" and "using CUDA 13" in request.getfixturevalue("wheel").log:
+        error = "InvalidValue"  # The emulation is of CUDA 12, which tells the two apart.
     with pytest.raises(LaunchError, match=f"cudaError{error}"):
         launch(module, name, grid, block, np.zeros(64, np.int32), shared=shared)
     check(module, "doubling_scan")

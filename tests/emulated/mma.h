@@ -22,7 +22,8 @@ constexpr int kSide = 16;
 template <class Use, int m, int n, int k, class T, class Layout = void>
 struct fragment {
   static_assert(m == kSide && n == kSide && k == kSide);
-  float values[kSide][kSide];
+  static constexpr int num_elements = kSide * kSide;
+  float x[num_elements] = {};
 };
 
 // Calls work(row, col) on each place of a fragment.
@@ -39,7 +40,7 @@ __device__ void check_tile(const T* data, unsigned stride) {
 
 template <class Fragment>
 __device__ void fill_fragment(Fragment& to, float value) {
-  each_place([&](int row, int col) { to.values[row][col] = value; });
+  each_place([&](int row, int col) { to.x[row * kSide + col] = value; });
 }
 
 template <class Use, class Layout>
@@ -47,7 +48,7 @@ __device__ void load_matrix_sync(fragment<Use, kSide, kSide, kSide, __half, Layo
                                  const __half* from, unsigned stride) {
   check_tile(from, stride);
   each_place([&](int row, int col) {
-    to.values[row][col] =
+    to.x[row * kSide + col] =
         __half2float(from[Layout::kByRows ? row * stride + col : col * stride + row]);
   });
 }
@@ -55,16 +56,16 @@ __device__ void load_matrix_sync(fragment<Use, kSide, kSide, kSide, __half, Layo
 template <class Sum, class A, class B>
 __device__ void mma_sync(Sum& to, const A& a, const B& b, const Sum& from) {
   each_place([&](int row, int col) {
-    float sum = from.values[row][col];
-    for (int k = 0; k < kSide; ++k) sum += a.values[row][k] * b.values[k][col];
-    to.values[row][col] = sum;
+    float sum = from.x[row * kSide + col];
+    for (int k = 0; k < kSide; ++k) sum += a.x[row * kSide + k] * b.x[k * kSide + col];
+    to.x[row * kSide + col] = sum;
   });
 }
 
 template <class Sum>
 __device__ void store_matrix_sync(float* to, const Sum& from, unsigned stride, layout_t) {
   check_tile(to, stride);
-  each_place([&](int row, int col) { to[row * stride + col] = from.values[row][col]; });
+  each_place([&](int row, int col) { to[row * stride + col] = from.x[row * kSide + col]; });
 }
 
 }  // namespace nvcuda::wmma

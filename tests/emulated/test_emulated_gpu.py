@@ -94,7 +94,6 @@ def test_streams_wait_for_each_other_only_where_an_array_needs_it(lines):
         "cuda:0 two follows cuda:0 0",
         "free",
         "cuda:0 0 follows cuda:0 two",
-        "cuda:0 0 frees",
     ]
 
 
@@ -266,6 +265,29 @@ def test_the_filter_settles_ordinary_queries_and_passes_on_ties(lines, profiler,
     """
     seen = [line for line in lines(body, NVTX_INJECTION64_PATH=profiler) if "filter" in line]
     assert seen == ["push cukernels.filter"] * 4 + ["push cukernels.filter.again"]
+
+
+def test_paths_that_would_take_quadratic_time_move_to_the_cpu(lines, profiler):
+    body = """
+        ids = np.arange(1, 3000)
+        edges = np.r_[0 * ids, ids - 1], np.r_[ids, ids], np.r_[2.0 * ids, ids % 9 > 0]
+        found = [ck.shortest_paths(ck.Graph.from_edges(*edges, device=d), 0) for d in ("cuda", "cpu")]
+        print(np.array_equal(*found))
+    """
+    seen = lines(body, NVTX_INJECTION64_PATH=profiler)
+    assert seen.count("push cukernels.shortest_paths.cpu") == 1 and seen[-1] == "True"
+
+
+def test_freed_blocks_are_used_again_on_the_default_stream_alone(lines):
+    body = """
+        other, address = named("other"), ck.empty(5).__cuda_array_interface__["data"]
+        with other:
+            kept = ck.empty(5)
+        print([a.__cuda_array_interface__["data"] == address for a in (kept, ck.empty(5))])
+        with pretend("TRACE"):
+            ck.Device().pool.limit = 0
+    """
+    assert lines(body) == ["[False, True]", "cuda:0 0 frees"]
 
 
 def test_a_profiler_sees_our_ranges_and_the_users(lines, profiler):

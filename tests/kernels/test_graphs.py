@@ -63,11 +63,12 @@ def test_nodes_that_keep_coming_nearer_agree_with_scipy(on, weights):
     check(fan_edges(600, WEIGHTS[weights](np.random.default_rng(6), 599)), [0], directed=False)
 
 
-def test_nodes_that_keep_coming_nearer_do_not_take_quadratic_time():
-    graph = ck.Graph.from_edges(*fan_edges(100_000, np.ones(99_999))[:3], device="cpu")
+@pytest.mark.hardware
+def test_nodes_that_keep_coming_nearer_do_not_take_quadratic_time(on):
+    graph = ck.Graph.from_edges(*fan_edges(1_000_000, np.ones(999_999))[:3])
     start = time.process_time()
-    assert_array_equal(ck.shortest_paths(graph, 0)[0], np.arange(100_000))
-    assert time.process_time() - start < 3
+    assert_array_equal(ck.shortest_paths(graph, 0)[0], np.arange(1_000_000))
+    assert time.process_time() - start < 10
 
 
 def test_a_hub_whose_last_edges_come_from_the_frontier_is_found_bottom_up(on):

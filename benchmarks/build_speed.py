@@ -73,10 +73,12 @@ def tools(python: str, torch_python: str | None, options: list[str], scratch: Pa
     return found
 
 
-def measure(tool: Tool, scratch: Path, other_pythons: list[str]) -> dict[str, float]:
+def measure(tool: Tool, scratch: Path, other_pythons: list[str], cold: bool) -> dict[str, float]:
     folder = tool.checkout(scratch / tool.name)
     times = {"cold": tool.build(folder)}
     times["kB"] = next(folder.glob("dist/*.whl")).stat().st_size / 1000
+    if cold:
+        return times
     times["unchanged"] = tool.build(folder)
     # A peer keeps nothing outside its checkout, so a fresh clone is the cold build.
     clone = tool.checkout(scratch / f"{tool.name}-clone")
@@ -137,6 +139,7 @@ def main() -> None:
     parser.add_argument("--torch-python", help="an interpreter with a CUDA build of PyTorch")
     parser.add_argument("--no-isolation", action="store_true", help="use what is installed")
     parser.add_argument("--only", nargs="+", help="names of the tools to time beside cuwheel")
+    parser.add_argument("--cold", action="store_true", help="time the first build alone")
     parser.add_argument("--chart", type=Path, help="write a picture here, with matplotlib")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -148,7 +151,7 @@ def main() -> None:
         times = {}
         for tool in tools(pythons[0], args.torch_python, options, scratch):
             if not (tool.peer and args.only) or tool.name in args.only:
-                times[tool.name] = measure(tool, scratch, pythons[1:])
+                times[tool.name] = measure(tool, scratch, pythons[1:], args.cold)
                 print(tool.name, times[tool.name], file=sys.stderr, flush=True)
     report(times, not args.no_isolation)
     if args.chart:

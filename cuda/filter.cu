@@ -28,18 +28,20 @@ struct Chosen {
   Score kind;
   RoughQueries queries;
   float longest;
+  bool rounds_rows;
   Matrix<Key> spans;
 
   __device__ Key& span(size_t query, size_t rank) const {
     return spans.data[query * spans.cols + rank];
   }
 
-  // The most that a rough score differs from a float32 one. It covers rounding both sides to
+  // The most that a rough score differs from a float32 one. It covers rounding to
   // float16, and adding up `width` terms twice, perhaps by truncation.
   __device__ float error(size_t query) const {
     const float length = queries.lengths[query], terms = queries.width + 64;
     if (!(length > kShortest)) return INFINITY;
-    const float of_dot = (0x1p-10f + terms * 0x1p-21f) * length * longest;
+    const float of_dot =
+        ((rounds_rows ? 0x1p-10f : 0x1p-11f) + terms * 0x1p-21f) * length * longest;
     if (kind == Score::dot) return of_dot;
     return 2 * of_dot + terms * 0x1p-22f * (length + longest) * (length + longest);
   }
@@ -80,13 +82,14 @@ std::vector<size_t> filtered_top_k(Session& session, Score kind, Rows queries, S
   launch_items(gpu, "prepare queries", queries.rows * kWarp, width / kWarp, roughen_kernel, queries,
                rough);
 
+  const bool is_half = rows.format.dtype == DType::float16;
   const bool has_mma = search_path(gpu.ordinal) == SearchPath::mma;
   const auto score = [&](size_t first, size_t count, float* scores) {
     const size_t row = first * kSpan;
     const RoughPass pass{kind,
                          rough,
                          rows.slice(row, count * kSpan),
-                         rows.format.dtype == DType::float16 ? 1 : 1 / norms.longest(),
+                         is_half ? 1 : 1 / norms.longest(),
                          norms.squares() + row,
                          mask ? mask + row : nullptr,
                          scores,
@@ -96,7 +99,7 @@ std::vector<size_t> filtered_top_k(Session& session, Score kind, Rows queries, S
   constexpr size_t kTensorGain = 16;  // Over plain arithmetic.
   const size_t spans = ceil_div(rows.rows, kSpan), listed = spans_for(out.cols);
   const size_t chunk = Tiling(width * kSpan / kTensorGain).chunk(queries.rows, spans);
-  Chosen chosen{kind, rough, norms.longest(), {nullptr, 0, 0}};
+  Chosen chosen{kind, rough, norms.longest(), !is_half, {nullptr, 0, 0}};
   select(session, {Score::dot, queries.rows, spans, chunk, listed, nullptr}, score,
          [&](size_t, Matrix<Key> keys) { chosen.spans = keys; });
   launch_items(gpu, "rule out rows", queries.rows * listed, 1, prune_kernel, chosen, out.cols);

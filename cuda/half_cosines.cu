@@ -30,9 +30,9 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
           products[i * kSpan + lane] * scale;
     }
   };
-  multiply<Half>({static_cast<const Half*>(queries.rows.data), queries.rows.rows,
-                  queries.rows.format.width},
-                 vectors.rows, 1, take);
+  multiply<Half>(
+      {static_cast<const Half*>(queries.rows.data), queries.rows.rows, queries.rows.format.width},
+      vectors.rows, 1, take);
 }
 
 Measured upload(Session& session, Matrix<const Half> rows, Scratch room, Scratch squares_room) {

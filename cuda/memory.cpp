@@ -113,7 +113,8 @@ StoragePtr CudaGpu::allocate(size_t bytes, Memory memory) {
     storage->owner = owned(cudaFree, bytes);
   } else if (pool()) {
     if (current_stream(*this) == default_stream_) data = spares_.take(bytes);
-    if (!data) obtain(bytes, [&] { return cudaMallocFromPoolAsync(&data, bytes, pool_, stream()); });
+    if (!data)
+      obtain(bytes, [&] { return cudaMallocFromPoolAsync(&data, bytes, pool_, stream()); });
   } else {
     obtain(bytes, [&] { return cudaMalloc(&data, bytes); });
     storage->owner = owned(cudaFree, 0);

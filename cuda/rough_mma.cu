@@ -3,6 +3,8 @@
 //
 // A product is the same in any order of its terms. So a lane takes whichever elements of a row a
 // 16-byte load gives it, and the queries are laid out to match.
+#include <numeric>
+
 #include "rough.cuh"
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
@@ -20,10 +22,10 @@ constexpr unsigned kTileQueries = 16, kTileRows = 8, kTileDepth = 16, kTeam = 4;
 constexpr unsigned kTilesDown = kSpan / kTileRows;
 
 // Holds a step of one span: 128 bytes of each row.
-template <class T, bool kSwap = false>
+template <class T>
 struct SpanReader {
   static constexpr unsigned kLoads = 2, kItems = sizeof(uint4) / sizeof(T);
-  static constexpr unsigned kFours = kItems / 4;
+  static constexpr unsigned kFours = kItems / 4, kTilesDeep = kLoads * kFours;
 
   const uint4* rows[kTilesDown];
   uint4 held[kTilesDown][kLoads];
@@ -33,7 +35,9 @@ struct SpanReader {
     return (deep / kFours * kTeam + member) * kItems + deep % kFours * 4;
   }
 
-  __device__ static bool swaps() { return kSwap && threadIdx.x / kTeam % 2; }
+  // Eight lanes are served at a time. If their two rows start in different halves of the 128 bytes,
+  // they do not meet in the cache's banks.
+  __device__ static bool swaps() { return threadIdx.x / kTeam % 2; }
 
   // Past the end is the last row again, which its offset rules out.
   __device__ void aim(const StoredRows& from, unsigned span) {
@@ -57,8 +61,8 @@ struct SpanReader {
   }
 
   __device__ uint2 tile(unsigned down, unsigned deep, float scale) const {
-    const uint4 straight = held[down][deep / kFours], other = held[down][deep / kFours ^ 1];
-    const uint4 bits{swaps() ? other.x : straight.x, swaps() ? other.y : straight.y, swaps() ? other.z : straight.z, swaps() ? other.w : straight.w};
+    const uint4 own = held[down][deep / kFours], other = held[down][deep / kFours ^ 1];
+    const uint4 bits = swaps() ? other : own;
     if (kFours == 2) return deep % 2 ? uint2{bits.z, bits.w} : uint2{bits.x, bits.y};
     const auto four = same_bits<float4>(bits);
     return {narrow_pair(four.x * scale, four.y * scale),
@@ -122,11 +126,11 @@ __device__ void write_best(const RoughPass& pass, unsigned first_query, unsigned
 // Shared memory holds `slab` tiles' depth of kAcross tiles of queries. Longer queries are loaded
 // again for every round of spans. Neighbouring blocks take the same spans for different queries,
 // so the rows come from memory once.
-template <class T, unsigned kAcross, unsigned kWarps, bool kSwap = false>
+template <class T, unsigned kAcross, unsigned kWarps>
 __global__ void __launch_bounds__(kWarps* kWarp, 1)
     rough_mma_kernel(const RoughPass pass, unsigned slab) {
 #ifdef CK_HAS_MMA
-  constexpr unsigned kQueries = kAcross * kTileQueries, kStep = 128 / sizeof(T) / kTileDepth;
+  constexpr unsigned kQueries = kAcross * kTileQueries, kStep = SpanReader<T>::kTilesDeep;
   extern __shared__ uint4 query_tiles[];
   __shared__ float scales[kQueries];
   const unsigned groups = (pass.queries.count + kQueries - 1) / kQueries;
@@ -137,7 +141,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1)
   const unsigned depth = pass.queries.width / kTileDepth;
   if (threadIdx.x < kQueries) scales[threadIdx.x] = pass.scale(first_query + threadIdx.x);
 
-  SpanReader<T, kSwap> reader;
+  SpanReader<T> reader;
   reader.aim(pass.rows, start + warp);
   reader.fetch(pass.rows, 0);
   for (unsigned span = start + warp; span - warp < pass.spans; span += stride) {
@@ -175,17 +179,19 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1)
 #endif
 }
 
-template <class T, unsigned kAcross, unsigned kWarps, bool kSwap = false>
+template <class T, unsigned kAcross, unsigned kWarps>
 void launch(const RoughPass& pass, CudaGpu& gpu) {
   constexpr size_t kQueries = kAcross * kTileQueries, kColumnBytes = kQueries * sizeof(Half);
   const size_t room =
       gpu.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kQueries * sizeof(float);
   const size_t columns =
       std::min<size_t>(pass.queries.width, room / kColumnBytes / kDepth * kDepth);
-  const size_t workers =
-      std::min<size_t>(gpu.attribute(cudaDevAttrMultiProcessorCount), ceil_div(pass.spans, kWarps));
-  const auto blocks = static_cast<unsigned>(workers * ceil_div(pass.queries.count, kQueries));
-  const auto kernel = rough_mma_kernel<T, kAcross, kWarps, kSwap>;
+  // The fewest blocks that fill every multiprocessor equally often.
+  const size_t groups = ceil_div(pass.queries.count, kQueries);
+  const size_t processors = gpu.attribute(cudaDevAttrMultiProcessorCount);
+  const auto blocks = static_cast<unsigned>(
+      std::min(std::lcm(processors, groups), groups * ceil_div(pass.spans, kWarps)));
+  const auto kernel = rough_mma_kernel<T, kAcross, kWarps>;
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(room)),
         "reserve shared memory");
@@ -197,10 +203,6 @@ void launch(const RoughPass& pass, CudaGpu& gpu) {
 // Few queries leave registers for more warps, and so for more loads in flight.
 template <class T>
 void launch(const RoughPass& pass, CudaGpu& gpu) {
-  const int knob = getenv("CK_A") ? atoi(getenv("CK_A")) : 0; // KNOB
-  if (knob == 1) return launch<T, 4, 8>(pass, gpu); // KNOB
-  if (knob == 2) return launch<T, 8, 8, true>(pass, gpu); // KNOB
-  if (knob == 3) return launch<T, 4, 12, true>(pass, gpu); // KNOB
   pass.queries.count <= 64 ? launch<T, 4, 12>(pass, gpu) : launch<T, 8, 8>(pass, gpu);
 }
 

@@ -16,8 +16,8 @@ __global__ void __launch_bounds__(kBlockThreads, 2) rough_wmma_kernel(const Roug
 #pragma unroll
     for (unsigned i = 0; i < kFragment; ++i) {
       const unsigned row = lane ^ i;
-      best = fmaxf(best, fmaf(products[line * kSpan + row], scale,
-                              __shfl_xor_sync(kAllLanes, offset, i)));
+      best = fmaxf(
+          best, fmaf(products[line * kSpan + row], scale, __shfl_xor_sync(kAllLanes, offset, i)));
     }
     best = fmaxf(best, __shfl_xor_sync(kAllLanes, best, kFragment));
     if (lane == line) pass.write(first_query + line, first_row / kSpan, best);
@@ -29,8 +29,8 @@ __global__ void __launch_bounds__(kBlockThreads, 2) rough_wmma_kernel(const Roug
 }  // namespace
 
 void launch_rough_wmma(const RoughPass& pass, CudaGpu& gpu) {
-  const auto kernel = pass.rows.format.dtype == DType::float16 ? rough_wmma_kernel<Half>
-                                                               : rough_wmma_kernel<float>;
+  const auto kernel =
+      pass.rows.format.dtype == DType::float16 ? rough_wmma_kernel<Half> : rough_wmma_kernel<float>;
   kernel<<<blocks(pass.queries.count, pass.rows.rows), kBlockThreads, 0, gpu.stream()>>>(pass);
   check(cudaGetLastError(), "launch the tensor-core kernel");
 }

@@ -106,8 +106,11 @@ void select(Session& session, const Selection& work, const Scorer& score, const 
   const auto balanced = static_cast<size_t>(std::sqrt(static_cast<double>(work.chunk) / most));
   const size_t slices = std::clamp<size_t>(balanced, 1, ceil_div(kSelectBlocks, work.queries));
   float* const scores = session.scratch<float>(Scratch::scores, work.queries * work.chunk);
-  Key* const candidates = session.scratch<Key>(Scratch::candidates, work.queries * slices * most);
   Key* const best = session.scratch<Key>(Scratch::best, work.queries * most);
+  // A single list is the result, unless the next part has to read the last.
+  const bool merges = slices > 1 || work.k > kMaxSelect;
+  Key* const candidates =
+      merges ? session.scratch<Key>(Scratch::candidates, work.queries * slices * most) : best;
 
   for (size_t found = 0; found < work.k; found += kMaxSelect) {
     const Shortlists lists{candidates, work.queries, slices, std::min(kMaxSelect, work.k - found)};
@@ -118,7 +121,8 @@ void select(Session& session, const Selection& work, const Scorer& score, const 
       launch_shortlist({work.kind, scores, first, count, work.mask}, found > 0 ? best : nullptr,
                        lists, session.stream());
     }
-    launch_merge({candidates, work.queries, slices * lists.k}, lists.k, best, session.stream());
+    if (merges)
+      launch_merge({candidates, work.queries, slices * lists.k}, lists.k, best, session.stream());
     take(found, Matrix<Key>{best, work.queries, lists.k});
   }
 }

@@ -46,8 +46,8 @@ Fault stage(int ordinal, Rows rows, Staging how, void* out) {
   const Scope scope(ordinal);
   const Pooled<Fault> fault(device, 1);
   fault.fill_words(~0u);
-  launch_items(device, "check rows", rows.rows * kWarp, pieces(how.width, kWarp), stage_kernel, rows,
-               how, out, fault.data());
+  launch_items(device, "check rows", rows.rows * kWarp, pieces(how.width, kWarp), stage_kernel,
+               rows, how, out, fault.data());
   return fault.fetch(0);
 }
 

@@ -38,24 +38,30 @@ struct BlockTopK {
     __syncthreads();
   }
 
-  // Offers key_of(i, load(i)) for each i from `begin` up to `end`.
-  template <class Load, class KeyOf>
-  __device__ void offer(size_t begin, size_t end, unsigned k, Load load, KeyOf key_of) {
-    for (size_t at = begin + threadIdx.x; at - threadIdx.x < end; at += kThreads * kPerThread) {
-      decltype(load(at)) loaded[kPerThread];
+  // Offers a source's keys from `begin` up to `end`. It must have an item at `begin`.
+  template <class Source>
+  __device__ void offer(const Source& source, unsigned begin, unsigned end, unsigned k) {
+    decltype(source.load(begin)) items[kPerThread];
+    const auto fetch = [&](unsigned at) {
 #pragma unroll
       for (unsigned i = 0; i < kPerThread; ++i) {
-        loaded[i] = load(at + i * kThreads < end ? at + i * kThreads : begin);
+        items[i] = source.load(at + i * kThreads < end ? at + i * kThreads : begin);
       }
-      Key offered[kPerThread], least = kNoKey;
+    };
+    fetch(begin + threadIdx.x);
+    for (unsigned at = begin + threadIdx.x; at - threadIdx.x < end; at += kThreads * kPerThread) {
+      Key offered[kPerThread] = {}, least = kNoKey;
+      if (source.may_beat(items, bar)) {
 #pragma unroll
-      for (unsigned i = 0; i < kPerThread; ++i) {
-        offered[i] = at + i * kThreads < end ? key_of(at + i * kThreads, loaded[i]) : kNoKey;
-        if (offered[i] < least) least = offered[i];
+        for (unsigned i = 0; i < kPerThread; ++i) {
+          offered[i] = at + i * kThreads < end ? source.key(at + i * kThreads, items[i]) : kNoKey;
+          if (offered[i] < least) least = offered[i];
+        }
       }
+      fetch(at + kThreads * kPerThread);
       const unsigned hopeful = __syncthreads_count(least < bar);
       if (hopeful > 2 * k && k <= kGroups) lower_bar(least, k);
-      while (hopeful > 0 && __syncthreads_or(pile_up(offered, k))) cut(k);
+      while (hopeful > 0 && __syncthreads_or(least < bar && pile_up(offered, k))) cut(k);
     }
   }
 
@@ -137,24 +143,48 @@ struct BlockTopK {
   }
 };
 
+// One query's scores, of which only those after `last_taken` count.
+struct Scores {
+  const ScoreChunk& chunk;
+  const float* scores;
+  Key last_taken;
+
+  __device__ float load(unsigned row) const { return scores[row]; }
+
+  // Most threads can tell from their best score that they need make no keys.
+  __device__ bool may_beat(const float (&some)[kPerThread], Key bar) const {
+    float most = some[0], least = some[0];
+#pragma unroll
+    for (const float score : some) most = fmaxf(most, score), least = fminf(least, score);
+    return make_key(chunk.kind, chunk.kind == Score::dot ? most : least, 0) < bar;
+  }
+
+  __device__ Key key(unsigned row, float score) const {
+    const auto id = static_cast<std::uint32_t>(chunk.first_id + row);
+    const Key key = make_key(chunk.kind, score, id);
+    return key > last_taken && (!chunk.mask || chunk.mask[id]) ? key : Key{kNoKey};
+  }
+};
+
+struct Keys {
+  const Key* keys;
+
+  __device__ Key load(unsigned at) const { return keys[at]; }
+  __device__ bool may_beat(const Key (&)[kPerThread], Key) const { return true; }
+  __device__ Key key(unsigned, Key key) const { return key; }
+};
+
 __global__ void __launch_bounds__(kThreads, 2)
-    shortlist_kernel(ScoreChunk chunk, const Key* taken, Shortlists lists) {
+    shortlist_kernel(const ScoreChunk chunk, const Key* taken, Shortlists lists) {
   __shared__ BlockTopK top;
   const size_t slice = blockIdx.x, query = blockIdx.y;
   const auto k = static_cast<unsigned>(lists.k);
   Key* const list = lists.keys + (query * lists.slices + slice) * k;
-  const float* const scores = chunk.scores + query * chunk.rows;
   const Key last_taken = taken ? taken[(query + 1) * kMaxSelect - 1] : 0;
 
   top.start(chunk.first_id == 0 ? nullptr : list, k);
-  top.offer(
-      chunk.rows * slice / lists.slices, chunk.rows * (slice + 1) / lists.slices, k,
-      [=](size_t row) { return scores[row]; },
-      [=](size_t row, float score) {
-        const auto id = static_cast<std::uint32_t>(chunk.first_id + row);
-        const Key key = make_key(chunk.kind, score, id);
-        return key > last_taken && (!chunk.mask || chunk.mask[id]) ? key : Key{kNoKey};
-      });
+  top.offer(Scores{chunk, chunk.scores + query * chunk.rows, last_taken},
+            chunk.rows * slice / lists.slices, chunk.rows * (slice + 1) / lists.slices, k);
   top.finish(list, k);
 }
 
@@ -162,11 +192,8 @@ __global__ void __launch_bounds__(kThreads, 2)
     merge_kernel(Matrix<const Key> lists, unsigned k, Key* best) {
   __shared__ BlockTopK top;
   const size_t query = blockIdx.x;
-  const Key* const keys = lists.data + query * lists.stride;
-
   top.start(nullptr, k);
-  top.offer(
-      0, lists.cols, k, [=](size_t i) { return keys[i]; }, [](size_t, Key key) { return key; });
+  top.offer(Keys{lists.data + query * lists.stride}, 0, lists.cols, k);
   top.finish(best + query * k, k);
 }
 

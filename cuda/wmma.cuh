@@ -80,7 +80,8 @@ __device__ void multiply(Matrix<const Half> queries, const StoredRows& rows, flo
   const unsigned own_row = warp / 2 * kSpan, own_query = warp % 2 * (kBlockQueries / 2);
 
   SlabLoader<T, kBlockRows> row_loader(rows.data, rows.rows, rows.format.width, first_row);
-  SlabLoader<Half, kBlockQueries> query_loader(queries.data, queries.rows, queries.cols, first_query);
+  SlabLoader<Half, kBlockQueries> query_loader(queries.data, queries.rows, queries.cols,
+                                               first_query);
   using Sums = wmma::fragment<wmma::accumulator, kFragment, kFragment, kFragment, float>;
   Sums sums[kDown][kAcross];
 #pragma unroll
@@ -118,7 +119,8 @@ __device__ void multiply(Matrix<const Half> queries, const StoredRows& rows, flo
             left;
         wmma::load_matrix_sync(left, at(query_slab, own_query + j * kFragment), kPitch);
 #pragma unroll
-        for (unsigned i = 0; i < kDown; ++i) wmma::mma_sync(parts[i][j], left, right[i], parts[i][j]);
+        for (unsigned i = 0; i < kDown; ++i)
+          wmma::mma_sync(parts[i][j], left, right[i], parts[i][j]);
       }
     }
 #pragma unroll

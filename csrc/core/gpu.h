@@ -53,7 +53,8 @@ class Gpu : public Backend {
   // Queues a copy between any two devices, of which this is one.
   virtual void transfer(void* to, const Storage& to_storage, const void* from,
                         const Storage& from_storage, size_t bytes) = 0;
-  // Pinned host memory for a batch on its way to the GPU. Null if none is free, or it would not pay.
+  // Pinned host memory for a batch on its way to the GPU. Null if none is free, or it would not
+  // pay.
   virtual Owner lend_pinned(size_t bytes) = 0;
   virtual void enable_peer_access(Gpu& peer) = 0;
   virtual StreamPtr adopt_stream(std::uintptr_t handle, Owner owner) = 0;

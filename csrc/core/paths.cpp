@@ -21,7 +21,8 @@ bool find_on_host(const Graph& graph, const Pooled<Node>& sources, const Pooled<
   const Pooled<Node> before(host, graph.nodes());
   std::fill(found.begin(), found.end(), kUnreached);
   before.fill_words(kNoNode);
-  const GraphView view{graph.nodes(), ends.size(), {offsets.data(), ends.data()}, {}, weights.data()};
+  const GraphView view{
+      graph.nodes(), ends.size(), {offsets.data(), ends.data()}, {}, weights.data()};
   const bool flat = cpu::find_distances(
       {view, starts.data(), starts.size(), graph.typical_weight(), found.data(), before.data()});
   found.copy_to(distances);

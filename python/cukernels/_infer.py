@@ -80,7 +80,9 @@ def _declared(rule: CodedRule, triples: Coded) -> Iterable[CodedRule]:
     for position in (2, 1, 0):
         if position != at:
             term = declaration[position]
-            triples = triples[triples[:, position] == (triples[:, at] if term == variable else term)]
+            triples = triples[
+                triples[:, position] == (triples[:, at] if term == variable else term)
+            ]
     for predicate in set(triples[:, at].tolist()):
         yield [[predicate if t == variable else t for t in pattern] for pattern in (head, *body)]
 

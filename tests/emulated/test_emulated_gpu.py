@@ -270,7 +270,8 @@ def test_the_filter_settles_ordinary_queries_and_passes_on_ties(lines, profiler,
 def test_paths_that_would_take_quadratic_time_move_to_the_cpu(lines, profiler):
     body = """
         ids = np.arange(1, 3000)
-        edges = np.r_[0 * ids, ids - 1], np.r_[ids, ids], np.r_[2.0 * ids, ids % 9 > 0]
+        weights = np.r_[2.0 * ids, ids % 9 > 0, 9e9 + ids]  # The last make the steps wide.
+        edges = np.r_[0 * ids, ids - 1, ids], np.r_[ids, ids, 0 * ids], weights
         found = [ck.shortest_paths(ck.Graph.from_edges(*edges, device=d), 0) for d in ("cuda", "cpu")]
         print(np.array_equal(*found))
     """

@@ -8,7 +8,12 @@ CUDA = pytest.param("cuda", marks=pytest.mark.gpu)
 GPU_PATHS = ("plain", "wmma", "mma")
 
 
-@pytest.fixture(params=[*_core.instruction_sets(), *(pytest.param(path, marks=pytest.mark.gpu) for path in GPU_PATHS)])
+@pytest.fixture(
+    params=[
+        *_core.instruction_sets(),
+        *(pytest.param(path, marks=pytest.mark.gpu) for path in GPU_PATHS),
+    ]
+)
 def device(request):
     """Each set of search kernels: every instruction set that the CPU can run, and the GPU's."""
     if request.param in GPU_PATHS:

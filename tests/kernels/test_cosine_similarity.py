@@ -53,7 +53,10 @@ def test_float16_is_as_accurate(device, seed):
 @pytest.mark.parametrize(("batch", "n"), [(1100, 1100), (3, 2500)])
 def test_long_float16_rows_of_one_sign(on, batch, n):
     """Tensor cores truncate their sums, which shows most where nothing cancels."""
-    queries, vectors = abs(normal(0, batch, 4096)).astype("f2"), abs(normal(1, n, 4096)).astype("f2")
+    queries, vectors = (
+        abs(normal(0, batch, 4096)).astype("f2"),
+        abs(normal(1, n, 4096)).astype("f2"),
+    )
     expected, error = reference_scores(queries, vectors, "cosine")
     scores = ck.cosine_similarity(ck.asarray(queries), ck.asarray(vectors))
     assert (abs(scores.numpy() - expected) <= error).all()

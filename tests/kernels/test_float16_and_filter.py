@@ -89,3 +89,12 @@ def test_a_large_batch_takes_its_own_path(backend, metric, dtype, batch, dim):
     check_search(
         ck.FlatIndex(vectors, metric=metric, dtype=dtype, device=backend), vectors, queries, 10
     )
+
+
+@pytest.mark.parametrize("k", [1, 10, 100, 200])
+def test_the_best_rows_may_all_fall_to_a_few_threads(device, k):
+    """Selection guesses a bar from groups of every 128th row, which here is far too low."""
+    ids = np.arange(20_000)
+    vectors = np.where(ids % 128 < 2, ids % 977 + 1000, ids % 991)[:, None].astype("f4")
+    index = ck.FlatIndex(vectors, metric="dot", device=device)
+    check_search(index, vectors, np.float32([[1], [-1]] * 2), k, exact=True)

@@ -56,6 +56,7 @@ def test_graphalytics(data, given, answer, source):
     np.testing.assert_allclose(found[nodes.astype(int)], expected, rtol=1e-12)
 
 
+@pytest.mark.filterwarnings("ignore:The default value for `spmatrix`")
 def test_netscience(data):
     graph = ck.Graph(scipy.io.mmread(data / "graphs/real/netscience.mtx"))
     depths, distances = ck.bfs(graph, 33)[0], ck.shortest_paths(graph, 33)[0]

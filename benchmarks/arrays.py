@@ -98,15 +98,21 @@ def report(case: str, rivals: list[Library], calls: list[Callable[[], object]]) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default=ck.backend())
-    device = ck.Device(parser.parse_args().device)
+    parser.add_argument("--only", help="time only the array operations with this in their name")
+    args = parser.parse_args()
+    device = ck.Device(args.device)
     rivals, rng = libraries(device), np.random.default_rng(0)
     print(f"{device.name:26} cukernels ms     peer ms  speed-up  peer")
     for case, shape, count, work in CASES:
+        if args.only and args.only not in case:
+            continue
         hosts = [rng.random(shape, dtype=np.float32) for _ in range(count)]
         calls = [partial(call, work, rival, list(map(rival.load, hosts))) for rival in rivals]
         ours, theirs = (ck.asarray(each(), device="cpu").numpy() for each in calls[:2])
         np.testing.assert_allclose(ours, theirs, rtol=1e-4)
         report(case, rivals, list(calls))
+    if args.only:
+        return
     queues = [partial(queue, rival, rival.load(np.ones(8, np.float32))) for rival in rivals]
     report(f"{QUEUED} of those, one wait", rivals, list(queues))
     starts = [[sys.executable, "-c", rival.first_result] for rival in rivals]

@@ -52,7 +52,7 @@ def compare(name: str, triples: NDArray[np.int32], device: str) -> None:
     def theirs() -> Any:
         return database.execute(QUERY).fetchnumpy()
 
-    def pairs(children: NDArray[Any], ancestors: NDArray[Any]) -> NDArray[np.int64]:
+    def pairs(children: NDArray[Any], ancestors: NDArray[Any]) -> Any:
         return np.sort(children.astype(np.int64) << 32 | ancestors)
 
     found = closure(triples, device)

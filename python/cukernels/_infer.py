@@ -143,7 +143,7 @@ def _infer_integers(
     codes = dict(zip(ids, known.tolist(), strict=True))
     codes.update({term: count + i for i, term in enumerate(missing)})
 
-    every = solve(np.require(coded, np.int32, "CA").reshape(-1, 3), codes)
+    every = solve(np.require(coded, np.int32, ["C", "A"]).reshape(-1, 3), codes)
     if _can_introduce(rules, missing) and (highest := every.max(initial=-1)) >= count:
         raise ValueError(
             f"the rules conclude a triple with {missing[highest - count]!r}, which has no id. "

@@ -272,8 +272,8 @@ def test_paths_that_would_take_quadratic_time_move_to_the_cpu(lines, profiler):
         ids = np.arange(1, 3000)
         weights = np.r_[2.0 * ids, ids % 9 > 0, 9e9 + ids]  # The last make the steps wide.
         edges = np.r_[0 * ids, ids - 1, ids], np.r_[ids, ids, 0 * ids], weights
-        found = [ck.shortest_paths(ck.Graph.from_edges(*edges, device=d), 0) for d in ("cuda", "cpu")]
-        print(np.array_equal(*found))
+        graphs = [ck.Graph.from_edges(*edges, device=device) for device in ("cuda", "cpu")]
+        print(np.array_equal(*(ck.shortest_paths(graph, 0) for graph in graphs)))
     """
     seen = lines(body, NVTX_INJECTION64_PATH=profiler)
     assert seen.count("push cukernels.shortest_paths.cpu") == 1 and seen[-1] == "True"

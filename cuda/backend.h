@@ -9,8 +9,8 @@
 #include "runtime.h"
 #include "spares.h"
 
-#if CUDART_VERSION < 11030
-#error "cukernels needs CUDA 11.3 or later. Point CUWHEEL_TOOLKIT at one, or set CUWHEEL_CUDA=off."
+#if CUDART_VERSION < 11040
+#error "cukernels needs CUDA 11.4 or later. Point CUWHEEL_TOOLKIT at one, or set CUWHEEL_CUDA=off."
 #endif
 
 // A GPU that drives a display ends kernels that run for seconds, so work is cut into launches of

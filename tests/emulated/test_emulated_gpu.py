@@ -13,7 +13,7 @@ from harness import REPOSITORY, run
 pytestmark = pytest.mark.xdist_group("emulated-gpu")
 
 PRELUDE = """
-import contextlib, os, sys, warnings, weakref
+import contextlib, gc, os, sys, warnings, weakref
 import numpy as np
 import cukernels as ck
 
@@ -268,10 +268,11 @@ def test_the_filter_settles_ordinary_queries_and_passes_on_ties(lines, profiler,
 
 
 def test_paths_that_would_take_quadratic_time_move_to_the_cpu(lines, profiler):
+    """The chain runs against the order of emulated threads, so a step gains one link of it."""
     body = """
         ids = np.arange(1, 3000)
-        weights = np.r_[2.0 * ids, ids % 9 > 0, 9e9 + ids]  # The last make the steps wide.
-        edges = np.r_[0 * ids, ids - 1, ids], np.r_[ids, ids, 0 * ids], weights
+        weights = np.r_[2.0 * ids[::-1], ids % 9 > 0, 9e9 + ids]  # The last make the steps wide.
+        edges = np.r_[0 * ids, ids, ids], np.r_[ids, ids - 1, 0 * ids], weights
         graphs = [ck.Graph.from_edges(*edges, device=device) for device in ("cuda", "cpu")]
         print(np.array_equal(*(ck.shortest_paths(graph, 0) for graph in graphs)))
     """
@@ -320,6 +321,7 @@ def test_modules_load_and_launch_through_the_driver(lines, tmp_path, old):
         with pretend("BUSY"):
             module["put"].launch((1, 2), (1, 1, 3), out, np.int32(7) if {old} else 7)
             del module
+            gc.collect()  # On Python 3.12, shown() leaves its error in a cycle.
             print("dropped")
         print(out.numpy())
     """

@@ -74,17 +74,21 @@ __global__ void __launch_bounds__(kThreads, 4)
   const unsigned first_code = blockIdx.x * kBlockCodes + threadIdx.x;
   float sums[kCodesEach] = {};
   for (unsigned first = 0; first < words; first += kWordsAtOnce) {
-    const unsigned held = words - first < kWordsAtOnce ? words - first : kWordsAtOnce;
     __syncthreads();
-    for (unsigned s = 0; s < 4 * held; ++s) {
-      table[s][threadIdx.x] = tables[((query * words + first) * 4 + s) * kCentroids + threadIdx.x];
+#pragma unroll
+    for (unsigned s = 0; s < 4 * kWordsAtOnce; ++s) {
+      const size_t at = ((query * words + first) * 4 + s) * kCentroids + threadIdx.x;
+      table[s][threadIdx.x] = first + s / 4 < words ? tables[at] : 0;
     }
     __syncthreads();
-    for (unsigned w = 0; w < held; ++w) {
+    // A code's words are read together, because the blocks' codes do not all fit in the cache.
 #pragma unroll
-      for (unsigned i = 0; i < kCodesEach; ++i) {
-        const size_t code = first_code + i * kThreads;
-        const unsigned word = code < count ? codes[code * words + first + w] : 0;
+    for (unsigned i = 0; i < kCodesEach; ++i) {
+      const unsigned* const code =
+          codes + size_t{min(first_code + i * kThreads, count - 1)} * words;
+#pragma unroll
+      for (unsigned w = 0; w < kWordsAtOnce; ++w) {
+        const unsigned word = first + w < words ? code[first + w] : 0;
         sums[i] += (table[4 * w][word & 0xff] + table[4 * w + 1][word >> 8 & 0xff]) +
                    (table[4 * w + 2][word >> 16 & 0xff] + table[4 * w + 3][word >> 24]);
       }

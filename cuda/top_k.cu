@@ -73,6 +73,7 @@ struct BlockTopK {
 
   // The k-th best of the groups' best keys is nearly the k-th best of all, and needs no sort.
   __device__ void lower_bar(Key least, unsigned k) {
+    const Key old = bar;  // Read any later, it would race with the thread that writes it.
     minima[threadIdx.x] = least;
     __syncthreads();
     if (threadIdx.x < kGroups) {
@@ -82,7 +83,7 @@ struct BlockTopK {
       minima[threadIdx.x] = least;
     }
     __syncthreads();
-    if (threadIdx.x < kGroups && rank_of(minima, kGroups, threadIdx.x) == k - 1 && least < bar) {
+    if (threadIdx.x < kGroups && rank_of(minima, kGroups, threadIdx.x) == k - 1 && least < old) {
       bar = least + 1;
     }
     __syncthreads();

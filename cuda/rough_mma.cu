@@ -15,11 +15,12 @@
 namespace ck::cuda {
 namespace {
 
-// The shape of one multiply_add(), and the lanes that share a line of it.
-constexpr unsigned kTileQueries = 16, kTileRows = 8, kTileDepth = 16, kTeam = 4;
+// The shape of one multiply_add().
+constexpr unsigned kTileQueries = 16, kTileDepth = 16;
 
 #ifdef CK_HAS_MMA
-constexpr unsigned kTilesDown = kSpan / kTileRows;
+constexpr unsigned kTileRows = 8, kTilesDown = kSpan / kTileRows;
+constexpr unsigned kTeam = 4;  // The lanes that share a line of a tile.
 
 // Holds a step of one span: 128 bytes of each row.
 template <class T>

@@ -10,6 +10,8 @@ import os, signal, sys, threading, time
 import numpy as np
 import cukernels as ck
 
+# A shell that starts tests in the background has them ignore SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 vectors = np.random.default_rng(0).standard_normal((20_000, 64), dtype=np.float32)
 
 def finds_itself(index):

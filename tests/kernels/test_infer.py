@@ -239,7 +239,6 @@ def test_ctrl_c_stops_a_run_that_would_take_hours(backend):
     said = script(f"""
         given = np.column_stack([np.arange(2_000_000)] + [np.zeros(2_000_000, int)] * 2)
         futile = ck.Rule(("?a", 0, 0), ("?a", 0, 0), ("?b", 0, 0))
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
         try:
             ck.infer(given, [futile], device="{backend}")

@@ -1,7 +1,6 @@
 """Projects of each usual kind, built by pip and then used."""
 
 import functools
-import importlib.util
 import os
 import re
 import sys
@@ -158,7 +157,7 @@ def test_real_libraries_run_on_the_gpu(built):
 @pytest.fixture(scope="module")
 def torch_wheel(example):
     python, project = sys.executable, example("pytorch")
-    if not importlib.util.find_spec("torch"):
+    if run(python, "-c", "import torch", check=False).returncode:  # Other tests extend sys.path.
         venv = REPOSITORY / ".toolkits/extra/torch"
         python = venv / "bin/python"
         if not python.exists():

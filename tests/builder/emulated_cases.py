@@ -154,7 +154,8 @@ def transpose(run, rng):
 @case
 def matmul(run, rng):
     a, b = reals(rng, 2, 40, 40)
-    return run("matmul", (5, 5), (8, 8), a, b, 0 * a, 40, shared=512)[2], a @ b
+    product = np.einsum("ij,jk", a, b)  # Under qemu, a @ b prints false warnings.
+    return run("matmul", (5, 5), (8, 8), a, b, 0 * a, 40, shared=512)[2], product
 
 
 @case

@@ -52,7 +52,7 @@ def test_emulated_kernels_agree_with_numpy_on_that_processor(cross, copy_project
     pip = [sys.executable, "-m", "pip", "install", "--only-binary=:all:", "--target", wheel.site]
     run(*pip, "--platform", "manylinux_2_28_aarch64", "numpy", "pytest")
     said = run(*arm_python(tmp_path), "-c", code, cwd=wheel.site).stdout
-    assert said.splitlines()[-1] == "aarch64"  # Under qemu, NumPy's matmul prints warnings.
+    assert said == "aarch64\n"
 
 
 def test_a_toolkit_without_that_processor_says_what_it_lacks(cross):

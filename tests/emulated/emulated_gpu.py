@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
-sys.path.append(str(HERE.parent / "builder"))
+sys.path.append(str(HERE.parent / "support"))
 
 from harness import REPOSITORY, Project, run  # noqa: E402
 

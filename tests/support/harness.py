@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 REPOSITORY = Path(__file__).parents[2]
-PROJECTS = Path(__file__).with_name("projects")
+PROJECTS = REPOSITORY / "tests" / "builder" / "projects"
 REFERENCE = REPOSITORY / "benchmarks" / "reference-project"
 EXTRA_TOOLKITS = sorted(path.parent for path in REPOSITORY.glob(".toolkits/*/ready"))
 

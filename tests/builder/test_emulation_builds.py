@@ -108,7 +108,7 @@ def test_the_cache_follows_sources_headers_and_the_emulation_itself(copy_project
 def test_the_recipe_for_addresssanitizer_finds_the_line(project):
     recipe = re.search(
         r"```sh\n(CXXFLAGS=.*?) pip install.*?\n(.*?) pytest",
-        (REPOSITORY / "docs/emulation.md").read_text().replace("\\\n", ""),
+        (REPOSITORY / "docs/cuwheel/emulation.md").read_text().replace("\\\n", ""),
     )
     project.write(
         "src/factor.cu",

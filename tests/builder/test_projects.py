@@ -185,5 +185,5 @@ def test_a_pytorch_operator_runs_on_the_gpu(torch_wheel):
 
 def test_the_documented_pytorch_recipe_is_the_tested_one():
     assert (PROJECTS / "pytorch/setup.py").read_text() in (
-        REPOSITORY / "docs/recipes.md"
+        REPOSITORY / "docs/cuwheel/recipes.md"
     ).read_text()

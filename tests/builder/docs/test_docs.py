@@ -14,7 +14,7 @@ from harness import PROJECTS, REPOSITORY, images, run
 
 PAGES = [
     *REPOSITORY.glob("*.md"),
-    *REPOSITORY.glob("docs/*.md"),
+    *REPOSITORY.glob("docs/**/*.md"),
     *REPOSITORY.glob("builder/*.md"),
     *REPOSITORY.glob("builder/src/**/*.md"),
 ]
@@ -75,7 +75,7 @@ def toolkit():
 
 @pytest.mark.xdist_group("new")
 def test_the_tutorial(follow, tmp_path):
-    said = follow(BLOCK.findall(read("docs/tutorial.md")))
+    said = follow(BLOCK.findall(read("docs/cuwheel/tutorial.md")))
     assert "7 passed" in said and "\n[12. 24. 36.]\n" in said
     assert re.search(r"^(cpu|cuda)\n\Z", said, re.M)
     project = tmp_path / "home/demo"
@@ -109,7 +109,7 @@ def test_the_search_in_the_readme(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "after", blocks("docs/migrating.md", "toml"), ids=["setup", "torch", "cmake"]
+    "after", blocks("docs/cuwheel/migrating.md", "toml"), ids=["setup", "torch", "cmake"]
 )
 def test_each_migrated_table_builds(after, tiny):
     sources = PROJECTS / "tiny/src"
@@ -121,7 +121,7 @@ def test_each_migrated_table_builds(after, tiny):
 
 
 def test_the_table_of_settings_is_the_model():
-    rows = {quoted(row[0])[0]: row for row in table("docs/reference.md", "| name | values |")}
+    rows = {quoted(row[0])[0]: row for row in table("docs/cuwheel/reference.md", "| name | values |")}
     assert list(rows) == list(_settings.FIELDS)
     for name, (_, _, default, aliases) in rows.items():
         facts = _settings.FIELDS[name].metadata
@@ -134,7 +134,7 @@ def test_the_table_of_settings_is_the_model():
 
 
 def test_the_table_of_options_is_the_model():
-    listed = [name for row in table("docs/reference.md", "| option |") for name in quoted(row[0])]
+    listed = [name for row in table("docs/cuwheel/reference.md", "| option |") for name in quoted(row[0])]
     assert sorted(listed) == sorted(map(spelled, _target.OPTIONS))
 
 

@@ -2,7 +2,6 @@ import itertools
 import os
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -51,7 +50,7 @@ def driver_libraries(tmp_path_factory):
     """Two folders with the stand-in driver: one with NVML, one where it does not load."""
     folders = {nvml: tmp_path_factory.mktemp("driver") for nvml in (True, False)}
     library = folders[True] / "libcuda.so.1"
-    source = Path(__file__).with_name("standin_driver.c")
+    source = REPOSITORY / "tests/support/standin_driver.c"
     run("gcc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", source, "-o", library)
     shutil.copy(library, folders[True] / "libnvidia-ml.so.1")
     shutil.copy(library, folders[False])

@@ -5,8 +5,8 @@ import sysconfig
 
 import pytest
 
+from emulated_module import PRELUDE
 from harness import REPOSITORY, run
-from test_emulated_kernels import PRELUDE
 
 pytestmark = [pytest.mark.full, pytest.mark.xdist_group("cross")]
 
@@ -50,7 +50,7 @@ def test_emulated_kernels_agree_with_numpy_on_that_processor(cross, copy_project
     wheel = project.build(CUWHEEL_CUDA="off")
     code = f"{PRELUDE}for name in CASES: check(module, name)\nprint(os.uname().machine)"
     pip = [sys.executable, "-m", "pip", "install", "--only-binary=:all:", "--target", wheel.site]
-    run(*pip, "--platform", "manylinux_2_28_aarch64", "numpy", "pytest")
+    run(*pip, "--platform", "manylinux_2_28_aarch64", "numpy")
     said = run(*arm_python(tmp_path), "-c", code, cwd=wheel.site).stdout
     assert said == "aarch64\n"
 

@@ -121,7 +121,9 @@ def test_each_migrated_table_builds(after, tiny):
 
 
 def test_the_table_of_settings_is_the_model():
-    rows = {quoted(row[0])[0]: row for row in table("docs/cuwheel/reference.md", "| name | values |")}
+    rows = {
+        quoted(row[0])[0]: row for row in table("docs/cuwheel/reference.md", "| name | values |")
+    }
     assert list(rows) == list(_settings.FIELDS)
     for name, (_, _, default, aliases) in rows.items():
         facts = _settings.FIELDS[name].metadata
@@ -134,7 +136,9 @@ def test_the_table_of_settings_is_the_model():
 
 
 def test_the_table_of_options_is_the_model():
-    listed = [name for row in table("docs/cuwheel/reference.md", "| option |") for name in quoted(row[0])]
+    listed = [
+        name for row in table("docs/cuwheel/reference.md", "| option |") for name in quoted(row[0])
+    ]
     assert sorted(listed) == sorted(map(spelled, _target.OPTIONS))
 
 

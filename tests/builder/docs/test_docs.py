@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 import sys
 
@@ -17,8 +16,11 @@ PAGES = [
     *REPOSITORY.glob("docs/**/*.md"),
     *REPOSITORY.glob("builder/*.md"),
     *REPOSITORY.glob("builder/src/**/*.md"),
+    *REPOSITORY.glob("python/*.md"),
+    *REPOSITORY.glob("benchmarks/**/*.md"),
+    *REPOSITORY.glob("tests/**/*.md"),
 ]
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+BLOCK = re.compile(r"^```(\S*)\n(.*?)^```$", re.M | re.S)
 
 
 def read(page):
@@ -51,13 +53,14 @@ def follow(tmp_path, shared_cache):
         "python": "python - <<'END'\n{}END",
     }
 
-    def shell(found):
+    def shell(found, folder="home"):
         script = "\n".join(forms[language].format(code) for language, code in found)
         return run(
             *("bash", "-exc", script.replace("/path/to/this", str(tmp_path))),
-            cwd=tmp_path / "home",
+            cwd=tmp_path / folder,
             CUWHEEL_ARCHS="90+PTX",
             CUWHEEL_CACHE_DIR=shared_cache,
+            PIP_COMPILE="false",
             PYTHONPATH=None,
             UV_CACHE_DIR=tmp_path / "uv",
             UV_PYTHON_DOWNLOADS="never",
@@ -73,6 +76,7 @@ def toolkit():
     return {"CUDACXX": found[0]} if found else {}
 
 
+@pytest.mark.full
 @pytest.mark.xdist_group("new")
 def test_the_tutorial(follow, tmp_path):
     said = follow(BLOCK.findall(read("docs/cuwheel/tutorial.md")))
@@ -85,26 +89,19 @@ def test_the_tutorial(follow, tmp_path):
 
 
 @pytest.mark.xdist_group("new")
-def test_the_project_in_the_readme(follow):
-    python = shlex.quote(sys.executable)
-    (project,) = blocks("README.md", "toml")
-    lines = "".join(blocks("README.md", "sh")).splitlines(keepends=True)
-    assert "`pip install .`" in read("README.md")
-    said = follow(
-        [
-            ("sh", f"{python} -m venv .venv; . .venv/bin/activate"),
-            ("sh", "".join(line for line in lines if not line.startswith("make "))),
-            ("sh", f"{python} -m cuwheel new refproj; cd refproj"),
-            ("toml", project),
-            ("sh", "pip install ."),
-            ("python", "import refproj; print(refproj._core.__cuwheel__['archs'])\n"),
-        ]
-    )
-    assert said.endswith("['90+PTX']\n")
+def test_the_quick_start_in_the_readme(follow, tmp_path):
+    (commands,) = blocks("README.md", "sh")
+    printed = follow([("sh", commands)], "checkout").splitlines()[-1]
+    assert printed.startswith("[12. 24. 36.] ") and f"`{printed}`" in read("README.md")
+    (shown,) = blocks("README.md", "toml")
+    written = (tmp_path / "checkout/demo/pyproject.toml").read_text()
+    assert re.sub(r" *#.*", "", shown) in re.sub(r" *#.*", "", written)
+    (binary,) = tmp_path.glob("checkout/.venv/**/demo/_core/cuda.*.so")
+    assert images(binary) == ["sm_90.cubin", "sm_90.ptx"]
 
 
-def test_the_search_in_the_readme(tmp_path):
-    (code,) = blocks("README.md", "python")
+def test_the_search_in_the_readme_of_cukernels(tmp_path):
+    (code,) = blocks("python/README.md", "python")
     assert re.match(r"(cpu|cuda) 7$", run(sys.executable, "-c", code, cwd=tmp_path).stdout)
 
 
@@ -117,7 +114,7 @@ def test_each_migrated_table_builds(after, tiny):
     tiny.write("src/kernels.cu", '#include "factor.cu"\n#include "scale.cu"\n')
     head = '[project]\nname = "pkg"\nversion = "1"\n[tool.setuptools]\npackages = []\n'
     tiny.write("pyproject.toml", head + after)
-    assert images(tiny.build(CUWHEEL_ARCHS=None if "archs" in after else "90").binary("cuda"))
+    assert images(tiny.build().binary("cuda")) == ["sm_90.cubin"]
 
 
 def test_the_table_of_settings_is_the_model():
@@ -142,15 +139,37 @@ def test_the_table_of_options_is_the_model():
     assert sorted(listed) == sorted(map(spelled, _target.OPTIONS))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPOSITORY)))
-def test_links_resolve_and_no_bare_name_is_installed(page):
-    text = read(page)
-    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", text)):
-        target = page.parent / path if path else page
-        assert target.exists(), path
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda p: str(p.relative_to(REPOSITORY)))
+
+
+def links(page):
+    """The relative ones, each as a file and an anchor."""
+    found = re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", read(page)))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def anchors(page):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", read(page)).lower(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@each_page
+def test_links_resolve(page):
+    for target, anchor in links(page):
+        assert target.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", read(target).lower(), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+            assert anchor in anchors(target), target
+
+
+def test_the_readme_lists_every_page():
+    listed = {target for target, _ in links(REPOSITORY / "README.md")}
+    assert {page.resolve() for page in REPOSITORY.glob("docs/**/*.md")} <= listed
+
+
+@each_page
+def test_no_bare_name_is_installed(page):
+    text = read(page)
     # Neither name is ours on PyPI.
     name = r"""["']?(cuwheel|cukernels)(?![\w./-]| ?@)"""
     assert not re.search(rf"(pipx? install|uv add|uvx|tool install)( [^\s`#&]+)*? {name}", text)

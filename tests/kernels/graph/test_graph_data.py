@@ -15,7 +15,7 @@ import cukernels as ck
 
 pytestmark = pytest.mark.full
 
-DEFAULT_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+DEFAULT_DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
 
 
 @pytest.fixture

@@ -249,7 +249,7 @@ def test_ctrl_c_stops_a_run_that_would_take_hours(backend):
 
 
 def test_the_example_joins_reasoning_search_and_paths(on, capsys):
-    runpy.run_path(Path(__file__).parents[2] / "examples/knowledge_graph.py", run_name="__main__")
+    runpy.run_path(Path(__file__).parents[3] / "examples/knowledge_graph.py", run_name="__main__")
     said = capsys.readouterr().out
     assert "aspirin is a: analgesic, anti-inflammatory, drug" in said
     assert "migraine -> headache -> aspirin" in said

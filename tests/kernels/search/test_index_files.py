@@ -15,7 +15,7 @@ import cukernels as ck
 from cukernels import _index_file
 from search_reference import check_search, normal
 
-SAVED = Path(__file__).with_name("saved")
+SAVED = Path(__file__).parents[1] / "saved"
 
 KINDS = {
     "flat32": lambda rows, **more: ck.FlatIndex(rows, **more),

@@ -8,7 +8,7 @@ import pytest
 
 import cukernels as ck
 
-DEFAULT_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+DEFAULT_DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
 
 
 @pytest.mark.full

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -54,6 +57,14 @@ def floats(request):
 @pytest.fixture(params=["float16", "float32", "float64", "int32", "int64"])
 def dtype(request):
     return np.dtype(request.param)
+
+
+@pytest.fixture
+def published_data():
+    """Others' data sets with published answers, which are not in the repository."""
+    folder = os.environ.get("CUKERNELS_TEST_DATA", "")
+    assert os.path.isdir(folder), "point CUKERNELS_TEST_DATA at the data sets, as the docs describe"
+    return Path(folder)
 
 
 @pytest.fixture(autouse=True)

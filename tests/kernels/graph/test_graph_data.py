@@ -1,9 +1,7 @@
 """Graphalytics, netscience, schema.org and the W3C's entailment tests, against known answers."""
 
 import gzip
-import os
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,14 +13,10 @@ import cukernels as ck
 
 pytestmark = pytest.mark.full
 
-DEFAULT_DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
-
 
 @pytest.fixture
-def data(on):
-    folder = Path(os.environ.get("CUKERNELS_TEST_DATA", DEFAULT_DATA))
-    assert folder.is_dir(), f"{folder} is missing; docs/graphs.md describes CUKERNELS_TEST_DATA"
-    return folder
+def data(on, published_data):
+    return published_data
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,14 @@
 """The SIFT sample of yahoojapan/NGT, against the answers published with it."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import cukernels as ck
 
-DEFAULT_DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
-
 
 @pytest.mark.full
-def test_sift_queries_give_the_published_top_20(device):
-    folder = Path(os.environ.get("CUKERNELS_TEST_DATA", DEFAULT_DATA)) / "vectors"
-    assert folder.is_dir(), f"{folder} is missing; docs/cukernels.md describes CUKERNELS_TEST_DATA"
+def test_sift_queries_give_the_published_top_20(device, published_data):
+    folder = published_data / "vectors"
     vectors = np.loadtxt(folder / "sift-dataset-5k.tsv.gz", usecols=range(128))
     queries = np.loadtxt(folder / "sift-query-3.tsv")
     published = np.loadtxt(folder / "sift-query-3-top20.tsv", skiprows=1).reshape(3, 20, 4)

@@ -4,12 +4,14 @@ import os
 import subprocess
 import sys
 
-from cuwheel import _host, _search, _settings
+from cuwheel._config.settings import merge_settings
+from cuwheel._toolchain.device.nvcc import find
+from cuwheel._toolchain.host import gnu
 
-settings = _settings.load({}, os.environ, {})
+settings = merge_settings({}, os.environ, {})
 named = settings.toolkit not in (None, "pip")
-found = settings.toolkit is None and any(_search.search(os.environ))
-if _host.CAN_BUILD_CUDA and not named and not found:
-    requirement = _search.pip_requirement(settings)
+found = settings.toolkit is None and any(find.search(os.environ))
+if gnu.CAN_BUILD_CUDA and not named and not found:
+    requirement = find.pip_requirement(settings)
     print(f"No CUDA toolkit here: installing {requirement}", flush=True)
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", requirement], check=True)

@@ -11,12 +11,11 @@ __all__ = ["BuildExt", "CudaExtension"]
 
 def __getattr__(name: str) -> object:
     # Lazy, so that the command line starts without importing setuptools.
-    if name == "BuildExt":
-        from cuwheel._setuptools.build_ext import BuildExt
+    if name not in __all__:
+        raise AttributeError(f"module 'cuwheel' has no attribute {name!r}")
+    from cuwheel._setuptools import hook
+    from cuwheel._setuptools.build_ext import BuildExt
+    from cuwheel._setuptools.extension import CudaExtension
 
-        return BuildExt
-    if name == "CudaExtension":
-        from cuwheel._setuptools.extension import CudaExtension
-
-        return CudaExtension
-    raise AttributeError(f"module 'cuwheel' has no attribute {name!r}")
+    hook.attach()
+    return BuildExt if name == "BuildExt" else CudaExtension

@@ -30,6 +30,12 @@ def default_folder(environ: Mapping[str, str]) -> str:
     return os.path.join(environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "cuwheel")
 
 
+def open_cache(setting: str | None, environ: Mapping[str, str]) -> "Cache":
+    """`setting` is that of cache-dir."""
+    folder = setting or default_folder(environ)
+    return Cache(None if folder.lower() in ("off", "false", "no", "0") else folder)
+
+
 class Cache:
     def __init__(self, folder: str | None) -> None:
         """No folder turns it off."""

@@ -6,9 +6,11 @@ import errno
 import sys
 from collections.abc import Iterable, Iterator
 
+_listeners: list[list[str]] = []
+
 
 class UserError(Exception):
-    """A fault that the user can cure. The text names the cause and the cure."""
+    """A fault that the user can fix. The text names the cause and the fix."""
 
 
 def say(text: str) -> None:
@@ -16,7 +18,23 @@ def say(text: str) -> None:
 
 
 def warn(text: str) -> None:
+    for listener in _listeners:
+        listener.append(text)
     say(f"warning: {text}")
+
+
+@contextlib.contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """The list grows as warnings are given."""
+    _listeners.append([])
+    try:
+        yield _listeners[-1]
+    finally:
+        _listeners.pop()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -36,8 +54,8 @@ def reported() -> Iterator[None]:
         raise SystemExit(f"cuwheel: error: {error}") from None
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        cure = " Free some disk space and build again." if full else ""
-        raise SystemExit(f"cuwheel: error: {error}.{cure}") from None
+        fix = " Free some disk space and build again." if full else ""
+        raise SystemExit(f"cuwheel: error: {error}.{fix}") from None
     except KeyboardInterrupt:
         say("interrupted")
         raise SystemExit(130) from None

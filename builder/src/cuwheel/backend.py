@@ -6,12 +6,18 @@ from typing import Any
 
 from setuptools import build_meta
 
-from cuwheel import _cccl, _host, _libraries, _search, _settings, _target
-from cuwheel._build import load_settings
-from cuwheel._includes import Scanner
+from cuwheel._build.settings import load_settings
+from cuwheel._config.includes import Scanner
+from cuwheel._config.pyproject import spelled
+from cuwheel._config.settings import Settings
+from cuwheel._config.sources import resolve
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError, reported
-from cuwheel._pyproject import spelled
 from cuwheel._setuptools import build_ext, distribution, hook
+from cuwheel._toolchain import cccl
+from cuwheel._toolchain.device.nvcc import find
+from cuwheel._toolchain.device.nvcc import libraries as cuda_libraries
+from cuwheel._toolchain.host import gnu
 
 __all__ = [
     "build_editable",
@@ -37,7 +43,7 @@ def _configure(config: _Config) -> dict[str, Any]:
     return theirs
 
 
-def _load() -> _settings.Settings:
+def _load() -> Settings:
     with reported():
         return load_settings(build_ext.config_settings)
 
@@ -45,23 +51,23 @@ def _load() -> _settings.Settings:
 def get_requires_for_build_wheel(config_settings: _Config = None) -> list[str]:
     requires = build_meta.get_requires_for_build_wheel(_configure(config_settings))
     settings = _load()
-    if not _host.CAN_BUILD_CUDA:
+    if not gnu.CAN_BUILD_CUDA:
         return requires
     targets = distribution.targets.values()
     if (settings.toolkit or "").lower() == "pip" and settings.cuda != "off":
-        extras = _libraries.toolkit_extras({name for t in targets for name in t.cuda_libraries})
+        extras = cuda_libraries.toolkit_extras({name for t in targets for name in t.cuda_libraries})
         with reported():
-            requires.append(_search.pip_requirement(settings, extras))
+            requires.append(find.pip_requirement(settings, extras))
     elif any(map(_emulates_thrust, targets)):
-        toolkit = settings.cuda != "off" and (settings.toolkit or any(_search.search(os.environ)))
-        if not toolkit and not _cccl.include_dir(None):
-            requires.append(_cccl.REQUIREMENT)
+        toolkit = settings.cuda != "off" and (settings.toolkit or any(find.search(os.environ)))
+        if not toolkit and not cccl.include_dir(None):
+            requires.append(cccl.REQUIREMENT)
     return requires
 
 
-def _emulates_thrust(target: _target.Target) -> bool:
+def _emulates_thrust(target: Target) -> bool:
     try:
-        return target.cpu == "emulate" and _cccl.is_needed(_target.resolve(target), Scanner())
+        return target.cpu == "emulate" and cccl.is_needed(resolve(target), Scanner())
     except UserError:
         return False  # The build may write that source first, or else will complain.
 

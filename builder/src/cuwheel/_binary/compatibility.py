@@ -1,12 +1,12 @@
-"""What device code means for its users: the GPUs that run it, and the driver that it takes."""
+"""What device code means for its users: the GPUs that run it, and the driver that it requires."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from cuwheel._archs import Arch, Archs
-from cuwheel._elf import Binary
-from cuwheel._fatbin import Image
-from cuwheel._runtime.verdict import LEAST_DRIVER, runs_on
+from cuwheel._binary.elf import Binary
+from cuwheel._binary.fatbin import Image
+from cuwheel._config.archs import Arch, Archs
+from cuwheel._runtime.verdict import MINIMUM_DRIVER, runs_on
 
 GENERATIONS = {
     50: ("Maxwell", "GTX 750, M10"),
@@ -49,13 +49,15 @@ class Code:
         for image in images:
             is_ptx = image.kind == "ptx"
             if image.relocatable:
-                objects.setdefault(image.container, set()).update([image.arch] * is_ptx)
+                unit = objects.setdefault(image.container, set())
+                if is_ptx:
+                    unit.add(image.arch)
             elif is_ptx or image.kind == "cubin":
                 linked.setdefault(image.container, set()).add((image.arch, is_ptx))
         self._linked = set(map(frozenset, linked.values()))
         # The driver links the objects' own PTX, so each of them must have some that fits.
         self._objects = set(map(frozenset, objects.values()))
-        held = {image for unit in self._linked for image in unit}
+        held = {image for images in self._linked for image in images}
         whole = frozenset.intersection(*self._objects) if self._objects else frozenset()
         self.archs = Archs(
             frozenset(arch for arch, is_ptx in held if not is_ptx),
@@ -107,10 +109,10 @@ def _majors(binary: Binary) -> Iterator[int]:
             yield 13
 
 
-def least_driver(binaries: Collection[Binary], toolkits: Collection[str]) -> str | None:
+def minimum_driver(binaries: Collection[Binary], toolkits: Collection[str]) -> str | None:
     """None where nothing tells of the toolkit. `toolkits` are those that build records name."""
     majors = {major for binary in binaries for major in _majors(binary)}
     major = max(majors | {int(toolkit.partition(".")[0]) for toolkit in toolkits}, default=0)
     if major < 13 and any(i.compression == "zstd" for binary in binaries for i in binary.images):
         return _ZSTD_DRIVER
-    return f"one for CUDA {major}" if major > max(LEAST_DRIVER) else LEAST_DRIVER.get(major)
+    return f"one for CUDA {major}" if major > max(MINIMUM_DRIVER) else MINIMUM_DRIVER.get(major)

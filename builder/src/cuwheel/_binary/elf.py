@@ -13,8 +13,9 @@ from typing import IO, Any
 
 from elftools.elf.structs import ELFStructs
 
-from cuwheel import _fatbin
-from cuwheel._fatbin import FormatError, Image, read_at
+from cuwheel._binary import fatbin
+from cuwheel._binary.fatbin import Image
+from cuwheel._binary.reading import FormatError, read_at
 
 MAGIC = b"\x7fELF"
 
@@ -132,7 +133,7 @@ def read(stream: IO[bytes], symbols: bool = True) -> Binary:
     images: list[Image] = []
     for name, relocatable in _FATBIN_SECTIONS.items():
         if name in file.sections:
-            images += _fatbin.images(stream, *file.sections[name], relocatable)
+            images += fatbin.images(stream, *file.sections[name], relocatable)
     return Binary(
         file.machine,
         tuple(tags[_NEEDED]),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from cuwheel._archs import Arch
-from cuwheel._messages import UserError
+from cuwheel._binary.reading import FormatError, read_at
+from cuwheel._config.archs import Arch
 
 MAGIC = b"\x50\xed\x55\xba"
 
@@ -18,10 +18,6 @@ _SUFFIXES = {0x100000: "a", 0x200000: "f"}
 _ALIGNMENT = 8
 _PAGE = 4096
 _MOST_HEADERS = 200_000
-
-
-class FormatError(UserError):
-    """A file is truncated, or is not what it was taken for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +77,3 @@ def images(stream: IO[bytes], start: int, size: int, relocatable: bool = False) 
             if magic != MAGIC or header < _CONTAINER.size or stop > end:
                 raise FormatError(f"the fat binary at byte {container} is cut short or damaged")
     raise FormatError(f"it has over {_MOST_HEADERS} device images, which no compiler makes")
-
-
-def read_at(stream: IO[bytes], at: int, size: int) -> bytes:
-    stream.seek(at)
-    data = stream.read(size)
-    if len(data) < size:
-        raise FormatError("it is cut short")
-    return data

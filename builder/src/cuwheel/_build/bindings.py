@@ -7,9 +7,9 @@ import sys
 import sysconfig
 from dataclasses import replace
 
-from cuwheel._includes import Scanner
+from cuwheel._config.includes import Scanner
+from cuwheel._config.target import SOURCE_LISTS, Target, language
 from cuwheel._messages import UserError
-from cuwheel._target import SOURCE_LISTS, Target, language
 
 _HEADER_PACKAGES = {"pybind11": ["include"], "numpy": ["_core/include", "core/include"]}
 
@@ -47,7 +47,7 @@ def complete(target: Target, scanner: Scanner, work: str) -> Target:
         listed = any(os.path.basename(s).startswith("nb_") for s in target.all_sources)
         target = replace(
             target,
-            sources=(*target.sources, *[f"{root}/src/nb_combined.cpp"] * (not listed)),
+            sources=target.sources if listed else (*target.sources, f"{root}/src/nb_combined.cpp"),
             include_dirs=(*target.include_dirs, f"{root}/include", f"{root}/ext/robin_map/include"),
             extra_compile_args=("-fno-strict-aliasing", *target.extra_compile_args),
         )
@@ -62,7 +62,9 @@ def _cythonize(target: Target, source: str, work: str) -> str:
     output = os.path.join(work, "cython", target.name, stem + (".c" if in_c else ".cpp"))
     os.makedirs(os.path.dirname(output), exist_ok=True)
     command = [sys.executable, "-m", "cython", "-3", "--module-name", target.name, "-o", output]
-    command += ["--cplus"] * (not in_c) + [f"-I{folder}" for folder in target.include_dirs]
+    if not in_c:
+        command.append("--cplus")
+    command += [f"-I{folder}" for folder in target.include_dirs]
     done = subprocess.run([*command, source], capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise UserError(f"building {source} failed:\n{done.stderr.strip()}")

@@ -8,9 +8,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cuwheel import _archs, _build, _doctor, _emulate, _inspect, _new, _pyproject, _settings
+from cuwheel._cache import open_cache
+from cuwheel._cli import emulate, new
+from cuwheel._cli.doctor.render import render as doctor_render
+from cuwheel._cli.doctor.report import report as doctor_report
+from cuwheel._cli.inspect.render import render as inspect_render
+from cuwheel._cli.inspect.report import report as inspect_report
+from cuwheel._cli.text import printable, size
+from cuwheel._config.archs import parse_archs
+from cuwheel._config.pyproject import read_table
+from cuwheel._config.settings import merge_settings
 from cuwheel._messages import UserError, say
-from cuwheel._text import printable, size
 
 FINE, FINDING, WRONG_CALL = 0, 1, 2
 
@@ -72,35 +80,35 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run_doctor(args: argparse.Namespace) -> int:
-    return _show(_doctor.report(), _doctor.render, args.json)
+    return _show(doctor_report(), doctor_render, args.json)
 
 
 def _run_inspect(args: argparse.Namespace) -> int:
     try:
-        required = _archs.parse(" ".join(args.require)) if args.require else None
+        required = parse_archs(" ".join(args.require)) if args.require else None
     except ValueError as error:
         raise UserError(f"--require is not valid. {error}") from None
     if required and required.keywords:
         raise UserError(
-            f"--require cannot take {min(required.keywords)}, whose meaning depends on the "
+            f"--require does not accept {min(required.keywords)}, whose meaning depends on the "
             "machine. List the architectures, as in 80,90+PTX."
         )
-    return _show(_inspect.report(args.file, required), _inspect.render, args.json)
+    return _show(inspect_report(args.file, required), inspect_render, args.json)
 
 
 def _run_new(args: argparse.Namespace) -> int:
-    name = _new.create(args.folder)
+    name = new.create(args.folder)
     _print(f"Wrote {name} to {args.folder}. In that folder, run: pip install -e . pytest && pytest")
     return FINE
 
 
 def _run_emulate(args: argparse.Namespace) -> int:
-    return FINE if _emulate.build(args.source, args.output, args.options) else FINDING
+    return FINE if emulate.build(args.source, args.output, args.options) else FINDING
 
 
 def _run_cache(args: argparse.Namespace) -> int:
-    settings = _settings.load({}, os.environ, _pyproject.read_table(Path()))
-    cache = _build.open_cache(settings, os.environ)
+    settings = merge_settings({}, os.environ, read_table(Path()))
+    cache = open_cache(settings.cache_dir, os.environ)
     if cache.folder is None:
         _print(f"The cache is off, as {settings.origins['cache-dir']} asks.")
         return FINE

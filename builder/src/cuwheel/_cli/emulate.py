@@ -7,11 +7,15 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from cuwheel import _cccl, _emulation, _host, _settings, _toolchain
+from cuwheel import _emulation
+from cuwheel._config.settings import merge_settings
+from cuwheel._config.sources import relative
 from cuwheel._emulation.rewrite import rewrite_file
 from cuwheel._emulation.tokens import Refusal
 from cuwheel._messages import UserError
-from cuwheel._target import relative
+from cuwheel._toolchain import cccl
+from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.host.choose import hosts
 
 _WAY_OUT = "Put what cannot be emulated under #ifndef CUWHEEL_EMULATED."
 
@@ -26,13 +30,13 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
         raise UserError(f"{output} cannot be written. Give a file in a folder that exists.")
     if output.exists() and output.samefile(source):
         raise UserError(f"{output} is the source. Give the library another name.")
-    host = next(_toolchain.hosts(_settings.load({}, os.environ, {})))
-    flags = [*_host.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
+    host = next(hosts(merge_settings({}, os.environ, {})))
+    flags = [*gnu.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
     flags += [*_emulation.CODE_FLAGS, *_emulation.HOST_FLAGS, *options]
-    if cccl := _cccl.include_dir(None):
-        flags += ["-idirafter", cccl]
+    if thrust := cccl.include_dir(None):
+        flags += ["-idirafter", thrust]
     table = os.path.join(_emulation.INCLUDE, "cuwheel", "library.h")
-    link = ["-shared", *_host.SELF_CONTAINED, *["-static-libstdc++"] * host.private_runtime]
+    link = ["-shared", *gnu.SELF_CONTAINED, *host.runtime_flags()]
     # Beside the output, which is then replaced whole: a process may have the old one loaded.
     with tempfile.TemporaryDirectory(dir=output.absolute().parent) as folder:
         raw, rewritten, library = (Path(folder, name) for name in ("cuda.ii", "cpu.ii", "cpu.so"))

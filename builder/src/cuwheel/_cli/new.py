@@ -1,4 +1,4 @@
-"""`cuwheel new`: a small working project, filled in from the files in `_template`."""
+"""`cuwheel new`: a small working project, filled in from the files in `template`."""
 
 import json
 import keyword
@@ -9,10 +9,11 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from cuwheel._cli.text import printable
 from cuwheel._messages import UserError, say, warn
-from cuwheel._text import printable
 
-_HERE = Path(__file__).resolve().parent
+_TEMPLATE = Path(__file__).resolve().with_name("template")
+_PACKAGE = _TEMPLATE.parents[1]
 
 # The templates lie flat, under names that git, ruff, pytest and setuptools take no orders from.
 _LAYOUT = {
@@ -41,7 +42,7 @@ def create(folder: Path) -> str:
         "@PROJECT@": package.replace("_", "-"),
         "@PACKAGE@": package,
         # The Python files import their package by this name, so that mypy can check them.
-        "cuwheel._template": package,
+        "cuwheel._cli.template": package,
         '"@REQUIRES@"': ",\n  ".join(json.dumps(r, ensure_ascii=False) for r in requires),
     }
     files = {}
@@ -52,21 +53,21 @@ def create(folder: Path) -> str:
         files = _own_files()
     placeholder = re.compile("|".join(map(re.escape, words)))
     for source, name in _LAYOUT.items():
-        text = (_HERE / "_template" / source).read_text(encoding="utf-8")
+        text = (_TEMPLATE / source).read_text(encoding="utf-8")
         files[name.format(package)] = placeholder.sub(lambda match: words[match[0]], text).encode()
     _write(folder, files)
 
-    cure = 'name it in build-system.requires as "cuwheel @ git+URL#subdirectory=builder"'
+    fix = 'name it in build-system.requires as "cuwheel @ git+URL#subdirectory=builder"'
     if not url:
         say(
             "note: cuwheel is not on PyPI, and this one has no source that pip could fetch again, "
             "so the project builds with its own copy, in cuwheel/. To do without that, "
-            f"{cure}, and remove the copy, backend-path and MANIFEST.in."
+            f"{fix}, and remove the copy, backend-path and MANIFEST.in."
         )
     elif re.match(r"(\w+\+)?file:", url):
         warn(
             f"the project takes cuwheel from {printable(url)}, which CI and other machines cannot "
-            f"see. Before a release, {cure}."
+            f"see. Before a release, {fix}."
         )
     return words["@PROJECT@"]
 
@@ -87,7 +88,7 @@ def _package_name(folder_name: str) -> str:
 
 def _origin() -> str | None:
     """The URL from which pip can install this cuwheel again, if there is one."""
-    project = _HERE.parents[1] / "pyproject.toml"
+    project = _PACKAGE.parents[1] / "pyproject.toml"
     if project.is_file() and b'\nname = "cuwheel"' in project.read_bytes():
         return project.parent.as_uri()  # A checkout, whether installed as editable or not at all.
     try:
@@ -114,7 +115,7 @@ def _own_requirements() -> list[str]:
         return metadata.requires("cuwheel") or []
     except metadata.PackageNotFoundError:
         raise UserError(
-            f"The cuwheel in {_HERE} is neither installed nor part of a checkout, so a project "
+            f"The cuwheel in {_PACKAGE} is neither installed nor part of a checkout, so a project "
             "could not require it. Install the builder folder of a checkout with pip, and use that."
         ) from None
 
@@ -125,8 +126,8 @@ def _own_files() -> dict[str, bytes]:
         "MANIFEST.in": b"graft cuwheel\nglobal-exclude *.pyc\n",
         "cuwheel/LICENSE": licence.encode(),
         **{
-            f"cuwheel/{path.relative_to(_HERE)}": path.read_bytes()
-            for path in _HERE.rglob("*")
+            f"cuwheel/{path.relative_to(_PACKAGE)}": path.read_bytes()
+            for path in _PACKAGE.rglob("*")
             if path.is_file() and path.suffix != ".pyc"
         },
     }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-DEFAULT = "60 70 75 80 86 89 90+PTX"
+DEFAULT_ARCHS = "60 70 75 80 86 89 90+PTX"
 
 # "nvcc" stands for CMake too: to both, a bare 86 means machine code and PTX.
 Dialect = Literal["cuwheel", "nvcc", "torch"]
@@ -47,10 +47,12 @@ class Archs:
 
     def names(self) -> list[str]:
         """Spelled as the `archs` setting takes them."""
-        return [
-            f"{arch}{'-virtual' if arch not in self.real else '+PTX' * (arch in self.virtual)}"
-            for arch in self.all
-        ]
+        return list(map(self._name, self.all))
+
+    def _name(self, arch: Arch) -> str:
+        if arch not in self.real:
+            return f"{arch}-virtual"
+        return f"{arch}+PTX" if arch in self.virtual else str(arch)
 
     def __str__(self) -> str:
         return " ".join([*self.names(), *sorted(self.keywords)])
@@ -73,14 +75,14 @@ class Archs:
         return Archs(real, frozenset(sorted(real)[-1:]))
 
 
-def parse(text: str, dialect: Dialect = "cuwheel") -> Archs:
+def parse_archs(text: str, dialect: Dialect = "cuwheel") -> Archs:
     """Read a list of architectures. Raises ValueError."""
     text = re.sub(r"\s*\+\s*", "+", text.lower())
     if dialect == "torch":
         text = re.sub(r"\b[a-z]{3,}\b", lambda m: _TORCH_NAMES.get(m[0], m[0]).lower(), text)
     tokens = [token for token in re.split(r"[\s,;]+", text) if token]
     if not tokens:
-        raise ValueError(f"The list is empty. Write one such as '{DEFAULT}'.")
+        raise ValueError(f"The list is empty. Write one such as '{DEFAULT_ARCHS}'.")
     real, virtual = set(), set()
     for token in tokens:
         if token in _KEYWORDS:

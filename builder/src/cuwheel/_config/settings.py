@@ -10,9 +10,9 @@ from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from cuwheel import _archs
+from cuwheel._config.archs import DEFAULT_ARCHS, Archs, parse_archs
+from cuwheel._config.pyproject import ARRAYS, spelled
 from cuwheel._messages import UserError, suggest, warn
-from cuwheel._pyproject import ARRAYS, spelled
 
 Parser = Callable[[str], Any]
 
@@ -71,17 +71,17 @@ def _setting(parse: Parser, default: str | None = None, **aliases: Parser | None
     )
 
 
-_like_nvcc = partial(_archs.parse, dialect="nvcc")
+_like_nvcc = partial(parse_archs, dialect="nvcc")
 
 
 @dataclass(frozen=True)
 class Settings:
     cuda: str = _setting(_choice("auto", "require", "off"), "auto")
-    archs: _archs.Archs = _setting(
-        _archs.parse,
-        _archs.DEFAULT,
+    archs: Archs = _setting(
+        parse_archs,
+        DEFAULT_ARCHS,
         CUDAARCHS=_like_nvcc,
-        TORCH_CUDA_ARCH_LIST=partial(_archs.parse, dialect="torch"),
+        TORCH_CUDA_ARCH_LIST=partial(parse_archs, dialect="torch"),
         CUDA_ARCH=_like_nvcc,
         CUDA_COMPUTE_CAP=_like_nvcc,
     )
@@ -111,7 +111,7 @@ def variable(name: str) -> str:
     return "CUWHEEL_" + name.upper().replace("-", "_")
 
 
-def load(
+def merge_settings(
     config: Mapping[str, object], environ: Mapping[str, str], table: Mapping[str, object]
 ) -> Settings:
     """Merge the sources. Each of our own is checked, also where a stronger one wins."""

@@ -1,10 +1,9 @@
-"""An extension as plain data: its options checked, and its globs expanded."""
+"""An extension as plain data: its options, checked."""
 
-import glob
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 from cuwheel._messages import UserError, suggest
@@ -13,7 +12,7 @@ HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tpp", 
 
 KERNEL_FORMATS = ("ptx", "fatbin")
 
-_LANGUAGES = {
+LANGUAGES = {
     ".cu": "cuda",
     ".pyx": "cython",
     ".c": "c",
@@ -87,8 +86,8 @@ class Target:
             return tuple(dict.fromkeys(self.sources + self.cuda_sources))
         shared = [source for source in self.sources if language(source) != "cuda"]
         if self.cpu == "emulate":
-            replaced = set(map(_stem, self.cpu_sources))
-            shared += [source for source in self.cuda_only if _stem(source) not in replaced]
+            replaced = set(map(stem, self.cpu_sources))
+            shared += [source for source in self.cuda_only if stem(source) not in replaced]
         return tuple(dict.fromkeys([*shared, *self.cpu_sources]))
 
     @property
@@ -104,10 +103,10 @@ OPTIONS = {f.name: f.default for f in fields(Target)}
 
 def language(source: str) -> str | None:
     suffix = os.path.splitext(source)[1]
-    return "c++" if suffix == ".C" else _LANGUAGES.get(suffix.lower())
+    return "c++" if suffix == ".C" else LANGUAGES.get(suffix.lower())
 
 
-def _stem(source: str) -> str:
+def stem(source: str) -> str:
     return os.path.splitext(os.path.basename(source))[0]
 
 
@@ -151,12 +150,12 @@ def _checked(key: str, value: Any) -> Any:
         return word
     if isinstance(OPTIONS[key], bool):
         if value not in (True, False):
-            raise ValueError("It takes true or false, without quotes.")
+            raise ValueError("Write true or false, without quotes.")
         return bool(value)
     if key == "extra_compile_args" and isinstance(value, Mapping):
-        raise ValueError("It takes a list, for host sources. Put nvcc's flags in nvcc-args.")
+        raise ValueError("Give a list, for host sources. Put nvcc's flags in nvcc-args.")
     if not isinstance(value, list | tuple):
-        raise ValueError("It takes a list of strings, in square brackets.")
+        raise ValueError("Give a list of strings, in square brackets.")
     items = [_macro(item) if key == "define_macros" else item for item in value]
     items = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
     for item in items:
@@ -169,61 +168,3 @@ def _macro(item: object) -> object:
     if isinstance(item, list | tuple) and len(item) in (1, 2):
         return "=".join(str(part) for part in item if part is not None)
     return item
-
-
-def resolve(target: Target) -> Target:
-    """Expand the globs, and make paths inside the project (the current folder) relative."""
-    changes: dict[str, Any] = {key: _expand(target, key) for key in (*SOURCE_LISTS, "depends")}
-    for key in ("include_dirs", "library_dirs", "extra_objects"):
-        changes[key] = tuple(map(relative, getattr(target, key)))
-    target = replace(target, **changes)
-    if not target.sources_for("cuda"):
-        raise UserError(f"{target.name} has no sources. List them in sources or cuda-sources.")
-    for source in target.cpu_sources:
-        if language(source) == "cuda":
-            raise UserError(f"{target.name} has {source} in cpu-sources. Move it to cuda-sources.")
-    if target.cpu == "emulate":
-        _check_stand_ins(target)
-    if target.is_kernel_file:
-        for source in target.sources:
-            if language(source) != "cuda":
-                raise UserError(f"The kernel {target.name} has {source}, but takes .cu files only.")
-        target = replace(target, rdc=len(target.sources) > 1)
-    return target
-
-
-def _check_stand_ins(target: Target) -> None:
-    for stem in dict.fromkeys(map(_stem, target.cpu_sources)):
-        stand_ins = [source for source in target.cpu_sources if _stem(source) == stem]
-        originals = [source for source in target.cuda_only if _stem(source) == stem]
-        if originals and len(stand_ins) + len(originals) > 2:
-            raise UserError(
-                f"In {target.name}, it is ambiguous whether {' or '.join(stand_ins)} stands in for "
-                f"{' or '.join(originals)}. Rename files so that only one pair has the stem {stem}."
-            )
-
-
-def _expand(target: Target, key: str) -> tuple[str, ...]:
-    where = f"{key.replace('_', '-')} of {target.name}"
-    found = []
-    for pattern in getattr(target, key):
-        literal = os.path.isfile(pattern)
-        matches = [pattern] if literal else sorted(glob.glob(pattern, recursive=True))
-        files = [path for path in matches if os.path.isfile(path)]
-        if not files:
-            raise UserError(
-                f"{pattern!r} in {where} matches no file. Paths are relative to {os.getcwd()}."
-            )
-        for path in files:
-            if language(path) or key == "depends":
-                found.append(relative(path))
-            elif not path.lower().endswith(HEADERS):
-                raise UserError(f"{path} in {where} is none of {', '.join(_LANGUAGES)}.")
-    return tuple(dict.fromkeys(found))
-
-
-def relative(path: str) -> str:
-    """The same for every checkout where that is possible, and never mistaken for an option."""
-    if "site-packages" not in path and not os.path.relpath(path).startswith(os.pardir):
-        path = os.path.relpath(path)
-    return f"./{path}" if path.startswith(("-", "@", "=")) else path

@@ -44,7 +44,8 @@ def lift_guard(tokens: Tokens, kernel: Function) -> None:
     if tokens.words[at : at + 2] != ["if", "("] or _changes(tokens, at, end):
         tokens.prepend(at, "if (cuwheel_guard.ends_probe(true)) { return; } ")
         return
-    negation = "!" * (tokens[end + (tokens[end] == "{")] == "return")
+    statement = end + 1 if tokens[end] == "{" else end
+    negation = "!" if tokens[statement] == "return" else ""
     inside = f"{negation}bool{tokens.spelled(at + 1, end)}"
     tokens.prepend(at, f"if (cuwheel_guard.ends_probe({inside})) {{ return; }} ")
     tokens.append(at + 1, f"{negation}cuwheel_guard.admits({negation}bool(")

@@ -1,13 +1,12 @@
 """Refusing what cannot be emulated, above all what would compile and then give a wrong answer."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from pathlib import Path
 
+from cuwheel._emulation.conditionals import check_branches
 from cuwheel._emulation.syntax import Function
-from cuwheel._emulation.tokens import Tokens, refusal, unquoted
+from cuwheel._emulation.tokens import Tokens, refusal
 
 _HEADERS = {
     r"cub/.*\.cuh": "CUB",
@@ -20,15 +19,6 @@ _HEADERS = {
 _TEXTURES = re.compile(r"cuda(Create)?(Texture|Surface)Object(_t)?")
 _SYNCHRONISES = re.compile(r"__(sync\w+|\w+_sync|threadfence\w*)")
 _ASSIGNS = re.compile(r"[-+*/%&|^]?=|<<=|>>=")
-
-_DIRECTIVE = re.compile(r"\s*#\s*(if|ifdef|ifndef|elif|else|endif)\b(.*)")
-_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
-_VERSION = "__(?:CUDA_ARCH|CUDACC_VER_MAJOR)__"
-_NVCC_MACRO = re.compile(rf"{_VERSION}|__CUDACC__|__NVCC__")
-_COMPARES_VERSION = re.compile(rf"{_VERSION}[\s)]*[<>=]|[<>=][\s(]*{_VERSION}")
-_COOPERATES = re.compile(r"\b(atomic[A-Z]\w*\s*\(|threadIdx|blockIdx|__sync[tw]|__\w+_sync\b)")
-# Outside any braces, and so a statement of the function around it.
-_STARTS_WITH_LAUNCH = re.compile(r"[^{#]*<<\s*<")
 
 
 def check(tokens: Tokens, functions: Sequence[Function]) -> None:
@@ -45,7 +35,7 @@ def check(tokens: Tokens, functions: Sequence[Function]) -> None:
             bodies.setdefault(file, []).append(range(first, last))
     for file in dict.fromkeys(marker.file for marker in tokens.markers):
         if file not in tokens.system_files:
-            _check_branches(file, bodies.get(file, []))
+            check_branches(file, bodies.get(file, []))
 
 
 def _check_headers(tokens: Tokens) -> None:
@@ -126,64 +116,3 @@ def _is_loop_body(tokens: Tokens, opening: int) -> bool:
 
 def _is_declared(tokens: Tokens, at: int) -> bool:
     return tokens.is_name(at - 1) and tokens[at - 1] not in ("return", "else", "do")
-
-
-@dataclass
-class _Conditional:
-    line: int
-    conditions: list[str]
-    """Of each branch. That of `#else` is empty."""
-    branches: list[list[str]] = field(default_factory=lambda: [[]])
-
-
-def _conditionals(text: str) -> Iterator[_Conditional]:
-    """Those in which, and around which, the author has not thought of the emulation."""
-    text = _COMMENT.sub(lambda m: m[1] or "\n" * m[0].count("\n"), text)
-    opened: list[_Conditional] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        directive = _DIRECTIVE.match(line)
-        if directive and directive[1].startswith("if"):
-            opened.append(_Conditional(number, [line]))
-        elif directive and opened and directive[1] == "endif":
-            if not any("CUWHEEL_EMULATED" in c for each in opened for c in each.conditions):
-                yield opened[-1]
-            opened.pop()
-        elif directive and opened:
-            opened[-1].conditions.append(line * (directive[1] == "elif"))
-            opened[-1].branches.append([])
-        elif line.strip() and not re.match(r"\s*#\s*pragma", line):
-            for each in opened:
-                each.branches[-1].append(line)
-
-
-def _check_branches(file: str, bodies: Sequence[range]) -> None:
-    """nvcc's macros are not defined, so kernels get the branch for the host or the oldest GPU."""
-    try:
-        text = Path(unquoted(file)).read_bytes().decode("utf-8-sig", errors="replace")
-    except OSError:
-        return  # Such as "<built-in>".
-    for found in _conditionals(text) if _NVCC_MACRO.search(text) else ():
-        tests = (_NVCC_MACRO.search(condition) for condition in found.conditions)
-        macro = next(filter(None, tests), None)
-        if not macro:
-            continue
-        condition = macro.string
-        # What a GPU runs, and what the emulation would.
-        device = "\n".join(found.branches[found.conditions.index(condition)])
-        host = "" if found.conditions[-1] else "\n".join(found.branches[-1])
-        if re.search(rf"ifndef|!\s*defined[\s(]*{macro[0]}|{_VERSION}[\s)]*<", condition):
-            device, host = host, device
-        in_body = any(found.line in body for body in bodies)
-        only_on_device = _COOPERATES.search(device) and not _COOPERATES.search(host)
-        # The branch for an old GPU is sound, unless it counts on lanes that run in step.
-        is_sound = _COMPARES_VERSION.search(condition) and "__syncwarp" not in device
-        is_skipped = device and not host and (in_body or _STARTS_WITH_LAUNCH.match(device))
-        if is_skipped or (
-            only_on_device and not is_sound and (in_body or (host and "define" in device))
-        ):
-            raise refusal(
-                file,
-                found.line,
-                f"{macro[0]} is not defined in the emulation, which would skip what this "
-                "branch does on a GPU. Say which branch to take, with defined(CUWHEEL_EMULATED)",
-            )

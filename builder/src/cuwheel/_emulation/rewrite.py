@@ -30,8 +30,9 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
     for kernel in kernels:
         if kernel.body:
             _wrap_body(tokens, kernel)
-    for kernel in [*kernels, *syntax.bare_instantiations(tokens, kernels)] * list_kernels:
-        _list(tokens, kernel)
+    if list_kernels:
+        for kernel in [*kernels, *syntax.bare_instantiations(tokens, kernels)]:
+            _list(tokens, kernel)
     in_kernels = {at for kernel in kernels for at in kernel.body}
     on_device = {at for function in functions for at in function.body}
     declared: set[str] = set()

@@ -124,10 +124,12 @@ class Tokens:
 
     def spelled(self, start: int, end: int) -> str:
         """The tokens on one line."""
-        return "".join(
-            " " * (at > start and self._spans[at - 1][1] != self._spans[at][0]) + self[at]
-            for at in range(start, end)
-        )
+        text = ""
+        for at in range(start, end):
+            if at > start and self._spans[at - 1][1] != self._spans[at][0]:
+                text += " "
+            text += self[at]
+        return text
 
     def place(self, at: int) -> tuple[str, int]:
         """The file, as a line marker quotes it, and the line."""

@@ -6,9 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuwheel import _emulation, _flags, _plan, _plan_emulated, _plan_host
-from cuwheel._context import Context
-from cuwheel._target import Target, language
+from cuwheel import _emulation
+from cuwheel._config.target import language
+from cuwheel._plan import emulated, host
+from cuwheel._plan.context import TargetContext
+from cuwheel._plan.extension import backends
+from cuwheel._plan.host_flags import preprocessor_flags
+from cuwheel._toolchain.device.nvcc.flags import for_nvcc
 
 # clang's CUDA prelude includes these, which a small or a new toolkit lacks.
 _PRELUDE = ("curand_mtgp32_kernel.h", "texture_fetch_functions.h")
@@ -26,30 +30,30 @@ _EMULATED = (
 )
 
 
-def entries(context: Context, target: Target) -> Iterator[dict[str, object]]:
-    backends = _plan.backends(target, context.toolchain.toolkit is not None)
-    for source, backend in {s: b for b in backends for s in target.sources_for(b)}.items():
+def entries(context: TargetContext) -> Iterator[dict[str, object]]:
+    target = context.target
+    wanted = backends(target, context.build.toolchain.toolkit is not None)
+    for source, backend in {s: b for b in wanted for s in target.sources_for(b)}.items():
         if language(source) != "cuda":
-            words = _plan_host.command(context, target, source, backend)
+            words = host.command(context, source, backend)
         elif backend == "cuda":
-            words = tuple(_for_cuda(context, target))
+            words = tuple(_for_cuda(context))
         else:
-            words = (*_plan_emulated.command(context, target), *_EMULATED)
+            words = (*emulated.command(context), *_EMULATED)
         command = [word for word in words if not _OURS.match(word)]
         yield {"directory": os.getcwd(), "file": source, "arguments": [*command, "-c", source]}
 
 
-def _for_cuda(context: Context, target: Target) -> list[str]:
-    toolkit = context.toolchain.toolkit
-    assert toolkit
-    nvcc = _flags.for_nvcc(context.flags, target.nvcc_args, target.rdc)
+def _for_cuda(context: TargetContext) -> list[str]:
+    build, target = context.build, context.target
+    assert build.toolchain.toolkit
+    nvcc = for_nvcc(build.flags, target.nvcc_args, target.rdc)
     return [
-        *("clang++", "-x", "cuda", f"--cuda-path={toolkit.root}", "--cuda-host-only"),
-        *("--no-cuda-version-check", "-Wno-unknown-cuda-version", "-nocudalib"),
+        *("clang++", "-x", "cuda", f"--cuda-path={build.toolchain.toolkit.root}"),
+        *("--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version", "-nocudalib"),
         *(flag for flag in nvcc if re.match(r"-std=|-[DUI].", flag)),
-        *context.preprocessor_flags(target, "cuda"),
-        *context.cuda_headers(),
-        *("-idirafter", f"{context.work}/clangd"),
+        *preprocessor_flags(context, "cuda"),
+        *("-idirafter", f"{build.work}/clangd"),
     ]
 
 

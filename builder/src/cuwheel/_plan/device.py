@@ -6,51 +6,52 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from cuwheel import _flags
-from cuwheel._context import Context, Recipe
-from cuwheel._dryrun import FOLDER, OBJECT, SOURCE, Call
-from cuwheel._graph import Command, Step, Task, Twin
-from cuwheel._plan_host import depfile
-from cuwheel._target import Target
+from cuwheel._plan.context import TargetContext
+from cuwheel._plan.host_flags import code_flags, preprocessor_flags
+from cuwheel._plan.tasks import Command, Shortcut, Step, Task
+from cuwheel._toolchain.device.nvcc.dryrun import FOLDER, OBJECT, SOURCE, Call
+from cuwheel._toolchain.device.nvcc.flags import for_cuda_host_code
+from cuwheel._toolchain.device.nvcc.recipe import Recipe
+from cuwheel._toolchain.host import gnu
 
 # Shares of a source's cost.
 _WEIGHTS = {"preprocess": 0.2, "cudafe++": 0.6, "cicc": 0.6, "ptxas": 0.3}
-_CARRIER = Path(__file__).with_name("_carrier.cpp").read_text(encoding="utf-8")
+_CARRIER = Path(__file__).with_name("carrier.cpp").read_text(encoding="utf-8")
 _CICC_OUTPUTS = ("-o", "--stub_file_name")
 
 
-def host_command(context: Context, target: Target) -> Command:
+def host_command(context: TargetContext) -> Command:
     """The host compiler with our flags, for the steps in which nvcc would call it."""
     return (
-        *context.toolchain.host.command,
-        *context.code_flags(target),
-        *context.preprocessor_flags(target, "cuda"),
-        # Ahead of the user's flags, which may name another toolkit's headers.
-        *context.cuda_headers(),
-        *_flags.for_cuda_host_code(context.flags.cxx),
+        *context.host.command,
+        *code_flags(context),
+        *preprocessor_flags(context, "cuda"),
+        *for_cuda_host_code(context.build.flags.cxx),
     )
 
 
-def compile_task(context: Context, target: Target, recipe: Recipe, source: str) -> Task:
+def compile_task(context: TargetContext, source: str) -> Task:
     """The first output is for the device link, and the last for the host link.
 
     For a kernel file, there is only one: that for the device link, or else the file itself.
     """
-    host = host_command(context, target)
+    build, target, recipe = context.build, context.target, context.recipe
+    assert recipe
+    host = host_command(context)
     calls = [call.without("--gen_module_id_file") for call in recipe.compiling.calls]
-    relocatable = context.release and not any(
+    relocatable = build.release and not any(
         arg in ("-g", "-generate-line-info") for c in calls if c.tool == "cicc" for arg in c.args
     )
     # nvcc names the source by its absolute path, which only a debugger needs.
     names = {os.path.abspath(SOURCE): source if relocatable else os.path.abspath(source)}
     names[SOURCE] = source
     calls = [Call(c.tool, c.program, tuple(names.get(a, a) for a in c.args)) for c in calls]
-    strip = recipe.linking is not None and (recipe.lto or not context.toolchain.archs.virtual)
+    strip = recipe.linking is not None and (recipe.lto or not context.archs.virtual)
     if target.is_kernel_file:
         calls = [c for c in calls if c.tool not in ("cudafe++", "compile")]
         calls = [c for c in calls if not c.args[-1].endswith(".cpp4.ii")]
-    folder = context.folder(os.path.basename(source), host, [c.args for c in calls], strip)
-    cost = context.costs.get(source, 1.0)
+    folder = build.folder(os.path.basename(source), host, [c.args for c in calls], strip)
+    cost = context.cost(source)
 
     def command(call: Call) -> Command:
         args = [arg.replace(FOLDER, folder) for arg in call.args]
@@ -58,22 +59,22 @@ def compile_task(context: Context, target: Target, recipe: Recipe, source: str) 
             return (call.program, *args)
         if call.tool == "preprocess":
             # GCC spends a third of its time on Thrust's headers noting where each token came from.
-            quick = context.toolchain.host.if_gcc("-ftrack-macro-expansion=0")
-            return (*host, *quick, *depfile(args[-1]), *args)
+            quick = context.host.if_gcc("-ftrack-macro-expansion=0")
+            return (*host, *quick, *gnu.depfile(args[-1]), *args)
         if call.tool == "compile":
-            return context.launch(*host, *depfile(args[-1]), *args, "-fno-lto")
+            return build.launch(*host, *gnu.depfile(args[-1]), *args, "-fno-lto")
         # sccache takes cicc's third argument from the end for its input, where nvcc puts -lto.
-        return context.launch(call.program, *sorted(args, key=lambda arg: arg != "-lto"))
+        return build.launch(call.program, *sorted(args, key=lambda arg: arg != "-lto"))
 
     early = [call for call in calls if call.tool in _WEIGHTS]
-    twins = dict(_twins(early, folder)) if recipe.lto else {}
+    shortcuts = dict(_shortcuts(early, folder)) if recipe.lto else {}
     steps = []
     for call in early:
-        twin = twins.get(call)
-        reads = {*call.args, *([twin.theirs.replace(folder, FOLDER)] if twin else [])}
+        shortcut = shortcuts.get(call)
+        reads = {*call.args, *([shortcut.theirs.replace(folder, FOLDER)] if shortcut else [])}
         after = [_name(c) for c in early if c is not call and _output(c) in reads]
         weight = _WEIGHTS[call.tool] * cost
-        steps.append(Step(_name(call), (command(call),), tuple(after), weight, twin))
+        steps.append(Step(_name(call), (command(call),), tuple(after), weight, shortcut))
     # nvcc derives this name from the absolute path and the clock, in a step that all others would
     # wait for.
     files = {"unit.module_id": "_" + os.path.basename(folder).replace("-", "_")}
@@ -93,7 +94,7 @@ def compile_task(context: Context, target: Target, recipe: Recipe, source: str) 
     if finish:
         outputs.append(OBJECT.replace(FOLDER, folder))
         if strip:
-            finish += _drop_relocatable_code(context.toolchain.host.objcopy, folder, outputs[-1])
+            finish += _drop_relocatable_code(context.host.objcopy, folder, outputs[-1])
         steps.append(Step("host", tuple(finish), ("pack",), cost * 0.8))
     libdevice = recipe.compiling.variables.get("NVVMIR_LIBRARY_DIR", "")
     preprocess = next(call for call in calls if call.tool == "preprocess")
@@ -122,7 +123,7 @@ def _name(call: Call) -> str:
     return os.path.basename(_output(call)).removeprefix("unit.")
 
 
-def _twins(calls: Sequence[Call], folder: str) -> Iterator[tuple[Call, Twin]]:
+def _shortcuts(calls: Sequence[Call], folder: str) -> Iterator[tuple[Call, Shortcut]]:
     """Pair each architecture with the one before it in its family.
 
     If a file reads the same for both, LTO makes the later one's code from the earlier one's IR.
@@ -142,7 +143,7 @@ def _twins(calls: Sequence[Call], folder: str) -> Iterator[tuple[Call, Twin]]:
     for (low, earlier), (high, call) in pairwise(sorted(plain, key=lambda pair: pair[0])):
         if low // 10 == high // 10:
             links = dict(zip(outputs(call), outputs(earlier), strict=True))
-            yield call, Twin(text(call), text(earlier), links)
+            yield call, Shortcut(text(call), text(earlier), links)
 
 
 def _extract_references(recipe: Recipe, folder: str) -> Command:
@@ -152,10 +153,11 @@ def _extract_references(recipe: Recipe, folder: str) -> Command:
     return ("sh", "-c", after_the_stub, *files)
 
 
-def _compile_carrier(context: Context, folder: str, module_id: str) -> Command:
-    flags = (*context.cuda_headers(), f"-D__NV_MODULE_ID={module_id}", "-w", "-fno-lto", "-c")
+def _compile_carrier(context: TargetContext, folder: str, module_id: str) -> Command:
+    headers = gnu.system_includes(context.cuda_include_dirs)
+    flags = (*headers, f"-D__NV_MODULE_ID={module_id}", "-w", "-fno-lto", "-c")
     files = (f"{folder}/carrier.cpp", "-o", f"{folder}/carrier.o")
-    return (*context.toolchain.host.command, *flags, *files)
+    return (*context.host.command, *flags, *files)
 
 
 def _drop_relocatable_code(objcopy: str, folder: str, path: str) -> list[Command]:

@@ -3,25 +3,26 @@
 import os
 from collections.abc import Sequence
 
-from cuwheel import _flags
-from cuwheel._context import Context, Recipe
-from cuwheel._dryrun import FOLDER, OBJECT
-from cuwheel._graph import Command, Step, Task
-from cuwheel._target import Target
+from cuwheel._plan.context import TargetContext
+from cuwheel._plan.host_flags import code_flags
+from cuwheel._plan.tasks import Command, Step, Task
+from cuwheel._toolchain.device.nvcc.dryrun import FOLDER, OBJECT
+from cuwheel._toolchain.device.nvcc.flags import for_cuda_host_code
 
 
-def link_task(context: Context, target: Target, recipe: Recipe, objects: Sequence[str]) -> Task:
+def link_task(context: TargetContext, objects: Sequence[str]) -> Task:
     """Link each architecture on its own, and wrap the images in one object or file."""
-    toolkit, archs = context.toolchain.toolkit, context.toolchain.archs
-    assert toolkit and recipe.linking
+    build, target, recipe, archs = context.build, context.target, context.recipe, context.archs
+    toolkit = build.toolchain.toolkit
+    assert toolkit and recipe and recipe.linking
     nvlink = recipe.linking.first("nvlink")
     register = next(arg for arg in nvlink.args if arg.startswith("--register-link-binaries"))
     nvlink = nvlink.without("--arch", "-nvvmpath", "-L", "-report-arch", OBJECT, register)
     fatbinary = recipe.linking.first("fatbinary").without("--image")
     stub = recipe.linking.first("compile")
-    host = (*context.toolchain.host.command, *context.code_flags(target))
-    host += (*_flags.for_cuda_host_code(context.flags.cxx), "-w")
-    folder = context.folder(
+    host = (*context.host.command, *code_flags(context))
+    host += (*for_cuda_host_code(build.flags.cxx), "-w")
+    folder = build.folder(
         "device-link", target.kind, nvlink.args, fatbinary.args, host, archs.names(), objects
     )
 
@@ -31,8 +32,10 @@ def link_task(context: Context, target: Target, recipe: Recipe, objects: Sequenc
     if recipe.lto and toolkit.libnvvm:
         symlinks |= {"lib64/libnvvm.so": toolkit.libnvvm, "libdevice": toolkit.libdevice}
     common = [arg for arg in nvlink.args if arg not in ("-o", nvlink.value("-o"))]
-    common += [f"-L{folder}", *[f"-nvvmpath={folder}"] * recipe.lto]
-    cost = sum(context.costs.get(source, 1.0) for source in target.sources_for("cuda")) / 10
+    common += [f"-L{folder}"]
+    if recipe.lto:
+        common.append(f"-nvvmpath={folder}")
+    cost = sum(context.cost(source) for source in target.sources_for("cuda")) / 10
 
     # Without LTO there is no linked PTX: the driver links the objects' own. One link to machine
     # code always runs, because only that reports undefined device functions.
@@ -42,7 +45,9 @@ def link_task(context: Context, target: Target, recipe: Recipe, objects: Sequenc
     images = []
     for arch, kind in jobs:
         image = f"{folder}/sm_{arch}.{'ptx' if kind == 'ptx' else 'cubin'}"
-        extra = ["-emit-ptx"] if kind == "ptx" else [register] * (not steps)
+        extra = ["-emit-ptx"] if kind == "ptx" else []
+        if not steps:
+            extra.append(register)
         link = [nvlink.program, f"--arch=sm_{arch}", *extra, *objects, *common, "-o", image]
         steps.append(Step(os.path.basename(image), (_fill(link, folder),), cost=cost))
         if kind == "ptx" or arch in archs.real:
@@ -62,7 +67,7 @@ def link_task(context: Context, target: Target, recipe: Recipe, objects: Sequenc
         outputs=(f"{folder}/{products.get(target.kind, 'link.o')}",),
         inputs=tuple(objects),
         symlinks=symlinks,
-        relocatable=context.release,
+        relocatable=build.release,
     )
 
 

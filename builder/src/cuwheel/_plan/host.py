@@ -2,62 +2,58 @@
 
 import os
 
-from cuwheel._context import Context
-from cuwheel._graph import Command, Step, Task, Twin
-from cuwheel._target import Target, language
+from cuwheel._config.target import language
+from cuwheel._plan.context import TargetContext
+from cuwheel._plan.host_flags import code_flags, preprocessor_flags
+from cuwheel._plan.tasks import Command, Shortcut, Step, Task
+from cuwheel._toolchain.host import gnu
 
 
-def command(context: Context, target: Target, source: str, backend: str) -> Command:
+def command(context: TargetContext, source: str, backend: str) -> Command:
     """The compiler and its flags for `source`, without the files."""
+    target, flags = context.target, context.build.flags
+    own = target.extra_compile_args
+    if backend == "cpu":
+        own += target.cpu_compile_args
     is_c = language(source) == "c"
-    own = target.extra_compile_args + target.cpu_compile_args * (backend == "cpu")
-    # One list serves both languages, and each rejects the other's standard.
-    own = tuple(f for f in own if not (f.startswith("-std=") and ("++" in f) == is_c))
     return (
-        *context.toolchain.host.command,
-        *context.code_flags(target),
-        *context.preprocessor_flags(target, backend),
-        *(context.cuda_headers() if backend == "cuda" else ()),
-        *(context.flags.c if is_c else ("-std=c++17", *context.flags.cxx)),
-        *own,
-        *("-x", "c" if is_c else "c++"),
+        *context.host.command,
+        *code_flags(context),
+        *preprocessor_flags(context, backend),
+        *(gnu.as_c(flags.c, own) if is_c else gnu.as_cxx(flags.cxx, own)),
     )
 
 
-def compile_task(context: Context, target: Target, source: str, backends: list[str]) -> Task:
+def compile_task(context: TargetContext, source: str, backends: list[str]) -> Task:
     """One object for each of `backends`, whose flags differ in macros and include folders at most.
 
     Where both backends preprocess to the same text, the second object is the first.
     """
-    commands = {backend: command(context, target, source, backend) for backend in backends}
-    folder = context.folder(os.path.basename(source), source, *commands.values())
-    cost = context.costs.get(source, 1.0)
+    build, cost = context.build, context.cost(source)
+    commands = {backend: command(context, source, backend) for backend in backends}
+    folder = build.folder(os.path.basename(source), source, *commands.values())
     steps = []
     if len(backends) == 2:
         preprocess = [
-            (*flags, "-E", source, *depfile(f"{folder}/{name}"), "-o", f"{folder}/{name}.ii")
+            (*flags, "-E", source, *gnu.depfile(f"{folder}/{name}"), "-o", f"{folder}/{name}.ii")
             for name, flags in commands.items()
         ]
         steps.append(Step("preprocess", tuple(preprocess), cost=cost / 8))
     for name, flags in commands.items():
         stem, first = f"{folder}/{name}", f"{folder}/{backends[0]}"
         if stem == first:
-            args = context.launch(*flags, "-c", source, *depfile(f"{stem}.o"), "-o", f"{stem}.o")
+            args = build.launch(*flags, "-c", source, *gnu.depfile(f"{stem}.o"), "-o", f"{stem}.o")
             steps.append(Step(name, (args,), cost=cost))
         else:
-            args = context.launch(*flags, "-c", source, "-o", f"{stem}.o")
-            twin = Twin(f"{stem}.ii", f"{first}.ii", {f"{stem}.o": f"{first}.o"})
-            steps.append(Step(name, (args,), ("preprocess",), cost, twin))
+            args = build.launch(*flags, "-c", source, "-o", f"{stem}.o")
+            shortcut = Shortcut(f"{stem}.ii", f"{first}.ii", {f"{stem}.o": f"{first}.o"})
+            steps.append(Step(name, (args,), ("preprocess",), cost, shortcut))
     return Task(
         folder,
         source,
         tuple(steps),
         outputs=tuple(f"{folder}/{name}.o" for name in backends),
-        inputs=(source, *target.depends),
+        inputs=(source, *context.target.depends),
         header_searches=tuple(commands.values()),
-        relocatable=context.release,
+        relocatable=build.release,
     )
-
-
-def depfile(stem: str) -> Command:
-    return ("-MD", "-MT", "headers", "-MF", f"{stem}.d")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Places:
+class Relocation:
     folders: Mapping[str, str]
     """Name to folder, the most specific first."""
 
     @classmethod
-    def around(cls, named: Mapping[str, str], paths: Iterable[str]) -> "Places":
+    def around(cls, named: Mapping[str, str], paths: Iterable[str]) -> "Relocation":
         """The `named` folders, and the installed package that each of `paths` lies in."""
         folders = {name: path for name, path in named.items() if path.count("/") > 1}
         for path in paths:
@@ -30,10 +30,3 @@ class Places:
             for name, folder in self.folders.items():
                 text = text.replace(f"<{name}>", folder)
         return text
-
-    def prefix_maps(self) -> list[str]:
-        """Options that keep the folders out of `__FILE__` and debug information."""
-        return sorted(
-            (f"-ffile-prefix-map={folder}={name}" for name, folder in self.folders.items()),
-            key=self.hide,
-        )

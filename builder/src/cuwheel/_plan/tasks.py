@@ -7,7 +7,7 @@ Command = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Twin:
+class Shortcut:
     """A step is needless if its input `ours` equals `theirs`: it links to that step's outputs."""
 
     ours: str
@@ -26,7 +26,7 @@ class Step:
     """Names of earlier steps of the same task."""
     cost: float = 1.0
     """Roughly seconds. Only the order of starting depends on it."""
-    twin: Twin | None = None
+    shortcut: Shortcut | None = None
 
 
 @dataclass(frozen=True)
@@ -51,5 +51,5 @@ class Task:
     cacheable: bool = True
     relocatable: bool = True
     """Its outputs do not record where the project and the packages lie."""
-    way_out: str = ""
+    advice: str = ""
     """What to tell the user if it fails."""

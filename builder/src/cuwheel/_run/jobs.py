@@ -9,7 +9,7 @@ from pathlib import Path
 _BYTES_PER_JOB = 1 << 30
 
 
-def available(root: Path = Path("/")) -> int:
+def available_jobs(root: Path = Path("/")) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limits: list[float] = [cores or 1]
     memory = _fields(root / "proc/meminfo").get("MemAvailable:")

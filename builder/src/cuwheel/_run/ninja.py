@@ -16,8 +16,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuwheel._graph import Step, Task
 from cuwheel._messages import UserError, say
+from cuwheel._plan.tasks import Step, Task
 
 _PRIORITY_LEVELS = 48
 _DONE = "done"
@@ -42,9 +42,9 @@ def script(task: Task, step: Step) -> str:
     stem = f"{task.folder}/{step.name}"
     lines = [f"exec >{stem}.log 2>&1", "set -e", f"trap 'echo $? >{stem}.status' EXIT"]
     lines += [f"export {name}={shlex.quote(value)}" for name, value in task.environment.items()]
-    if twin := step.twin:
-        links = [f"ln -s {os.path.basename(to)} {name}" for name, to in twin.links.items()]
-        same = f"cmp -s {twin.ours} {twin.theirs} 2>/dev/null"
+    if shortcut := step.shortcut:
+        links = [f"ln -s {os.path.basename(to)} {name}" for name, to in shortcut.links.items()]
+        same = f"cmp -s {shortcut.ours} {shortcut.theirs} 2>/dev/null"
         lines.append(f"if {same}; then {'; '.join(links)}; exit; fi")
     return "\n".join([*lines, *map(shlex.join, step.commands), ""])
 
@@ -101,7 +101,7 @@ def manifest(tasks: Sequence[Task], work: str, jobs: int) -> str:
     for node in order:
         feeds.setdefault(level[remaining[node]], []).append(node)
     for rank, nodes in feeds.items():
-        above = [f"{work}/pad{rank + 1}"] * (rank + 1 in feeds)
+        above = [f"{work}/pad{rank + 1}"] if rank + 1 in feeds else []
         lines.append(f"build {work}/pad{rank}: pad {' '.join(nodes + above)}")
     return "\n".join([*lines, ""])
 
@@ -113,8 +113,9 @@ def run(
     for task in tasks:
         for step in task.steps:
             Path(task.folder, f"{step.name}.sh").write_bytes(os.fsencode(script(task, step)))
-            for command in step.commands * verbose:
-                say(shlex.join(command))
+            if verbose:
+                for command in step.commands:
+                    say(shlex.join(command))
     Path(work, "build.ninja").write_text(manifest(tasks, work, jobs))
     left = {task.folder: task for task in tasks}
     said = []

@@ -17,10 +17,10 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from cuwheel import _includes
 from cuwheel._cache import Cache, sha256
-from cuwheel._graph import Command, Task
-from cuwheel._places import Places
+from cuwheel._config.includes import names_in
+from cuwheel._plan.relocation import Relocation
+from cuwheel._plan.tasks import Command, Task
 from cuwheel._process import ToolError, ask
 
 _UNLISTED_INPUT = re.compile(rb"\b__(?:DATE|TIME|TIMESTAMP)__\b|\.incbin\b|\.include +\\\"")
@@ -32,11 +32,11 @@ _MACRO = re.compile(r"(^|,)(-D|--define-macro)")
 _COMMENT = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
 
 
-class Reuse:
+class TaskCache:
     """For one run: files are read once, so anything edited after `start` is never stored."""
 
-    def __init__(self, store: Cache, places: Places, work: str) -> None:
-        self._store, self._places, self._work = store, places, work
+    def __init__(self, store: Cache, relocation: Relocation, work: str) -> None:
+        self._store, self._relocation, self._work = store, relocation, work
         marker = Path(work, "start")
         marker.write_bytes(b"")
         self._start = marker.stat().st_ctime_ns
@@ -52,7 +52,9 @@ class Reuse:
         for path, archive in self._store.entries(key) if key else ():
             with contextlib.suppress(Exception):  # A header that is gone, or damage of any kind.
                 entry = json.loads(archive.read("entry"))
-                headers = {self._places.reveal(h): digest for h, digest in entry["headers"].items()}
+                headers = {
+                    self._relocation.reveal(h): digest for h, digest in entry["headers"].items()
+                }
                 if any(self._digest(name) != digest for name, digest in headers.items()):
                     continue
                 if self._fingerprint(self._present(task, headers, entry["names"])) != entry["seen"]:
@@ -60,7 +62,7 @@ class Reuse:
                 for output in task.outputs:
                     Path(output).write_bytes(archive.read(os.path.basename(output)))
                 self._store.used(path)
-                return self._places.reveal(entry["warnings"])
+                return self._relocation.reveal(entry["warnings"])
         return None
 
     def save(self, task: Task, warnings: str) -> None:
@@ -75,7 +77,7 @@ class Reuse:
         names = set().union(*(self._scan(header)[0] for header in headers))
         for search in task.header_searches:
             # Names that a macro or an option supplied.
-            names |= _includes.names_in(os.fsencode("#if " + " ".join(search)))
+            names |= names_in(os.fsencode("#if " + " ".join(search)))
             for folder in self._compiler(search)[1]:
                 names |= {h[len(folder) + 1 :] for h in headers if h.startswith(f"{folder}/")}
         self._is_file.cache_clear()
@@ -89,7 +91,7 @@ class Reuse:
         ]
         if any(map(self._changed, read)) or any(self._scan(header)[1] for header in headers):
             return
-        hide = self._places.hide
+        hide = self._relocation.hide
         entry = {
             "headers": {hide(header): self._digest(header) for header in headers},
             "names": sorted(names),
@@ -104,7 +106,7 @@ class Reuse:
         words = [word for step in task.steps for command in step.commands for word in command]
         if not (task.cacheable and self._store.folder) or any(map(_UNCACHEABLE.match, words)):
             return None
-        hide = self._places.hide if task.relocatable else str
+        hide = self._relocation.hide if task.relocatable else str
         # A path in a macro ends up in the code.
         parts = [
             w if _MACRO.search(w) or last == "-D" else hide(w) for last, w in pairwise(["", *words])
@@ -144,7 +146,7 @@ class Reuse:
         programs += re.findall(r"^ (/.*?/cc1\w*) ", said, re.M)
         digests = [self._digest(path) for path in map(shutil.which, programs) if path]
         # Only the macros are sorted: GCC prints them in the order of their addresses.
-        lines = self._places.hide(said).splitlines()
+        lines = self._relocation.hide(said).splitlines()
         lines.sort(key=lambda line: line if line.startswith("#define") else "")
         return sha256("\n".join(lines + digests)), folders
 
@@ -164,7 +166,7 @@ class Reuse:
         return set(filter(self._is_file, paths))
 
     def _fingerprint(self, present: Iterable[str]) -> str:
-        return sha256("\n".join(sorted(self._places.hide("\n".join(present)).split("\n"))))
+        return sha256("\n".join(sorted(self._relocation.hide("\n".join(present)).split("\n"))))
 
 
 def _listing(folder: str) -> set[str]:
@@ -179,7 +181,7 @@ def _scan(path: str) -> tuple[set[str], bool]:
     text = Path(path).read_bytes()
     suspect = any(word in text for word in (b"__DATE__", b"__TIME", b".incbin", b".include "))
     volatile = suspect and bool(_UNLISTED_INPUT.search(_COMMENT.sub(rb"\1", text)))
-    return _includes.names_in(text), volatile
+    return names_in(text), volatile
 
 
 def _headers(folder: str) -> set[str]:

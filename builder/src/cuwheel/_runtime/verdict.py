@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from cuwheel._runtime.driver import Survey
 
-LEAST_DRIVER = {11: "450.80", 12: "525", 13: "580"}
+MINIMUM_DRIVER = {11: "450.80", 12: "525", 13: "580"}
 
 
 def runs_on(image: str, is_ptx: bool, gpu: int) -> bool:
@@ -28,13 +28,13 @@ def release(version: int) -> str:
 
 
 def obstacle(build: Mapping[str, Any], driver: int, gpu: int) -> str:
-    """Why sm_`gpu` cannot run the build, and the cure. Empty if it can."""
+    """Why sm_`gpu` cannot run the build, and the fix. Empty if it can."""
     major, minor = map(int, build["toolkit"].split("."))
     if driver // 1000 < major:
-        least = LEAST_DRIVER.get(major, f"one for CUDA {major}")
+        minimum = MINIMUM_DRIVER.get(major, f"one for CUDA {major}")
         return (
             f"the driver is too old: it supports CUDA {release(driver)}, and the module was built "
-            f"with {build['toolkit']}. Upgrade the driver to {least} or later"
+            f"with {build['toolkit']}. Upgrade the driver to {minimum} or later"
         )
     names = build["archs"]
     real = [name.removesuffix("+PTX") for name in names if not name.endswith("-virtual")]

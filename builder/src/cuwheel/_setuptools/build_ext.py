@@ -12,13 +12,16 @@ from pathlib import Path
 
 from setuptools import Extension
 
-from cuwheel import _package, _settings
-from cuwheel._build import Builder, Product, load_settings
+from cuwheel._build.builder import Builder
+from cuwheel._build.settings import load_settings
+from cuwheel._config.settings import Settings, warn_of_unknown_variables
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError, reported
 from cuwheel._setuptools import windows
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._setuptools.placement import Placement, ours
-from cuwheel._target import Target
+from cuwheel._wheel import loader_folder
+from cuwheel._wheel.record import Product
 
 config_settings: dict[str, object] = {}
 """From `-C`. The backend sets them, as setuptools has no way to pass them on."""
@@ -56,8 +59,8 @@ class BuildExt(Placement):
                     self._build([self._target(e) for e in group])
 
     @cached_property
-    def _cuwheel_settings(self) -> _settings.Settings:
-        _settings.warn_of_unknown_variables(os.environ)
+    def _cuwheel_settings(self) -> Settings:
+        warn_of_unknown_variables(os.environ)
         settings = load_settings(config_settings)
         return replace(settings, build_type="debug") if self.debug else settings
 
@@ -105,8 +108,10 @@ class BuildExt(Placement):
             return [Path(shutil.copy(binary, place))]
         suffix = self._file_name(target).removeprefix(target.short_name)
         suffix = re.sub("x86_64|aarch64", product.machine or r"\g<0>", suffix)
-        written = _package.write(place, target, product, self.distribution.get_name(), suffix)
-        return written + _package.add_stub(place, self._place(target, None).with_suffix(".pyi"))
+        written = loader_folder.write(place, target, product, self.distribution.get_name(), suffix)
+        return written + loader_folder.add_stub(
+            place, self._place(target, None).with_suffix(".pyi")
+        )
 
     def _follow_processor(self, machine: str) -> None:
         """Tag the wheel for the processor that the compiler builds for."""

@@ -8,12 +8,12 @@ from typing import Any
 
 from setuptools import Distribution
 
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError, reported, say
 from cuwheel._setuptools.build_ext import BuildExt
 from cuwheel._setuptools.extension import declared, from_table
 from cuwheel._setuptools.placement import ours
 from cuwheel._setuptools.sdist import WithoutGeneratedFiles
-from cuwheel._target import Target
 
 _BUILDING = ("build", "build_ext", "bdist_wheel", "editable_wheel")
 

@@ -7,10 +7,9 @@ from typing import Any, Literal
 
 from setuptools import Extension
 
-from cuwheel import _target
+from cuwheel._config.pyproject import spelled
+from cuwheel._config.target import OPTIONS, Target, declare, kernel_options
 from cuwheel._messages import reported
-from cuwheel._pyproject import spelled
-from cuwheel._setuptools import hook
 
 Paths = Sequence["str | os.PathLike[str]"]
 
@@ -42,16 +41,15 @@ class CudaExtension(Extension):
         preload: Sequence[str] = (),
         **options: Any,
     ) -> None:
-        options |= {key: value for key, value in locals().items() if key in _target.OPTIONS}
+        options |= {key: value for key, value in locals().items() if key in OPTIONS}
         with reported():
-            target = _target.declare(options)
+            target = declare(options)
         super().__init__(name, [])
         # As lists, and under setuptools' names, so that a project's build_ext can adjust them.
         for key, value in vars(target).items():
             setattr(self, key, list(value) if isinstance(value, tuple) else value)
         pairs = [macro.partition("=") for macro in target.define_macros]
         self.define_macros = [(key, value if equals else None) for key, equals, value in pairs]
-        hook.attach()
 
 
 def from_table(table: Mapping[str, Any], others: Sequence[object]) -> list[CudaExtension]:
@@ -60,19 +58,19 @@ def from_table(table: Mapping[str, Any], others: Sequence[object]) -> list[CudaE
         return [{spelled(k).replace("-", "_"): v for k, v in row.items()} for row in rows]
 
     def create(options: dict[str, Any]) -> CudaExtension:
-        _target.declare(options)
+        declare(options)
         return CudaExtension(**options)
 
     extensions = list(map(create, entries("extension")))
     # Without a toolkit, a project that has something for the CPU builds that, less its kernels.
     optional = any(getattr(e, "cpu", "none") != "none" for e in (*others, *extensions))
     for entry in entries("kernel"):
-        options, kernel_format = _target.kernel_options(entry, optional)
+        options, kernel_format = kernel_options(entry, optional)
         extensions.append(create(options))
         extensions[-1]._kernel_format = kernel_format
     return extensions
 
 
-def declared(extension: CudaExtension) -> _target.Target:
-    target = _target.declare({key: getattr(extension, key) for key in _target.OPTIONS})
+def declared(extension: CudaExtension) -> Target:
+    target = declare({key: getattr(extension, key) for key in OPTIONS})
     return replace(target, kind=extension._kernel_format or target.kind)

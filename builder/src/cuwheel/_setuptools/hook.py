@@ -10,12 +10,12 @@ from typing import Any
 
 from setuptools import Distribution
 
+from cuwheel._config.pyproject import read_table
 from cuwheel._messages import reported
-from cuwheel._pyproject import read_table
 
 
 def attach(_distribution: object = None) -> None:
-    """Called by our entry point, our backend and `CudaExtension`, so that any one is enough."""
+    """Called by our entry point, our backend and the public names, so that any one is enough."""
     _patch()
 
 

@@ -10,11 +10,13 @@ from typing import Any
 from setuptools import Distribution
 from setuptools.command.build_ext import build_ext
 
-from cuwheel import _package, _plan
+from cuwheel._config.target import Target
 from cuwheel._messages import reported
+from cuwheel._plan.link import file_name
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._setuptools.sdist import source_files
-from cuwheel._target import Target
+from cuwheel._wheel import loader_folder
+from cuwheel._wheel.record import RECORD
 
 
 def ours(dist: Distribution) -> list[CudaExtension]:
@@ -36,7 +38,7 @@ class Placement(build_ext):
     def _file_name(self, target: Target) -> str:
         """For a module, the name that setuptools would give it."""
         if target.kind != "module":
-            return _plan.file_name(target)
+            return file_name(target)
         name = self.get_ext_fullname(target.name)
         return Path(self.get_ext_filename(name)).name  # type: ignore[no-untyped-call]
 
@@ -54,7 +56,7 @@ class Placement(build_ext):
         for target in self._targets():
             place = self._place(target, root)
             if target.kind == "module":
-                _package.clear(place)
+                loader_folder.clear(place)
             if root is not None or target.kind != "module":
                 place.with_name(self._file_name(target)).unlink(missing_ok=True)
 
@@ -62,8 +64,8 @@ class Placement(build_ext):
         """setuptools keeps its folders, and packs whatever they hold."""
         wheel = self.distribution.command_obj.get("bdist_wheel")
         for root in filter(None, [self.build_lib, getattr(wheel, "bdist_dir", None)]):
-            for record in list(Path(root).rglob(_package.RECORD)):
-                _package.clear(record.parent)
+            for record in list(Path(root).rglob(RECORD)):
+                loader_folder.clear(record.parent)
             self._clear(os.fspath(root))
 
     def _mapping(self) -> dict[Path, Path]:
@@ -90,13 +92,13 @@ class Placement(build_ext):
         with reported():
             self._clear(None)
             for folder in folders:
-                _package.refuse_to_overwrite(folder)
+                loader_folder.refuse_to_overwrite(folder)
             for built, placed in self._mapping().items():
                 placed.parent.mkdir(parents=True, exist_ok=True)
                 if not placed.exists():
                     shutil.copy(built, placed)
-            for folder in filter(_package.generated, folders):
-                _package.hide_from_git(folder)
+            for folder in filter(loader_folder.generated, folders):
+                loader_folder.hide_from_git(folder)
 
     def get_outputs(self) -> list[str]:
         with self._plain_only():

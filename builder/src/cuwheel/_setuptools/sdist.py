@@ -5,9 +5,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from cuwheel import _package
-from cuwheel._includes import Scanner
-from cuwheel._target import HEADERS, Target, relative
+from cuwheel._config.includes import Scanner
+from cuwheel._config.sources import relative
+from cuwheel._config.target import HEADERS, Target
+from cuwheel._wheel import loader_folder
 
 
 def source_files(target: Target) -> list[str]:
@@ -32,7 +33,7 @@ class WithoutGeneratedFiles:
 
     def make_release_tree(self: Any, base_dir: str, files: list[str]) -> None:
         folders = {Path(name).parent for name in files}
-        generated = {path for folder in folders for path in _package.generated(folder)}
+        generated = {path for folder in folders for path in loader_folder.generated(folder)}
         command = self.get_finalized_command("build_ext")
         generated.update(command._place(target, None) for target in command._targets())
         kept = [name for name in files if Path(name) not in generated]

@@ -7,12 +7,14 @@ from typing import Any
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 
-from cuwheel import _bindings, _build, _target
-from cuwheel._build import Product
-from cuwheel._includes import Scanner
+from cuwheel._build import bindings
+from cuwheel._build.builder import has_cpu_build
+from cuwheel._config.includes import Scanner
+from cuwheel._config.settings import Settings
+from cuwheel._config.sources import resolve
+from cuwheel._config.target import Target, language
 from cuwheel._messages import UserError, say
-from cuwheel._settings import Settings
-from cuwheel._target import Target
+from cuwheel._wheel.record import Product
 
 IN_USE = sys.platform == "win32"
 
@@ -23,23 +25,23 @@ _FLAGS = {"msvc": ["/std:c++17", "/EHsc", "/bigobj", "/utf-8"]}
 def build(command: Any, declared: Target, settings: Settings) -> Product:
     if settings.cuda == "require":
         raise UserError(f"{settings.origins['cuda']} requires CUDA, but {_REASON}.")
-    target = _target.resolve(declared)
-    if not _build.has_cpu_build(target, _REASON):
+    target = resolve(declared)
+    if not has_cpu_build(target, _REASON):
         return Product({}, _REASON)
     if target.kind == "library":
         raise UserError(f"{target.name} is a library, which cuwheel builds under WSL2 only.")
-    if "cuda" in map(_target.language, target.sources_for("cpu")):
+    if "cuda" in map(language, target.sources_for("cpu")):
         raise UserError(
             f"{target.name} emulates CUDA, which native Windows cannot. Build it under WSL2, or "
             "give each .cu file a stand-in with the same stem in cpu-sources."
         )
     say(f"building for the CPU: {_REASON}")
-    target = _bindings.complete(target, Scanner(), command.build_temp)
+    target = bindings.complete(target, Scanner(), command.build_temp)
     macros = [macro.partition("=") for macro in target.define_macros]
     plain = Extension(
         target.name,
         list(target.sources_for("cpu")),
-        include_dirs=[*target.include_dirs, *_bindings.include_dirs()],
+        include_dirs=[*target.include_dirs, *bindings.include_dirs()],
         define_macros=[(name, value if equals else None) for name, equals, value in macros],
         undef_macros=list(target.undef_macros),
         library_dirs=list(target.library_dirs),

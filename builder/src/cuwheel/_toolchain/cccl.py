@@ -5,10 +5,10 @@ import os
 import sys
 from collections.abc import Iterator
 
-from cuwheel import _search
-from cuwheel._includes import Scanner
-from cuwheel._target import Target
-from cuwheel._toolkit import Toolkit
+from cuwheel._config.includes import Scanner
+from cuwheel._config.target import Target
+from cuwheel._toolchain.device.nvcc import find
+from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
 
 REQUIREMENT = "nvidia-cuda-cccl>=13,<14"
 
@@ -31,5 +31,5 @@ def _candidates(toolkit: Toolkit | None) -> Iterator[str]:
         yield from glob.glob(f"{glob.escape(folder)}/nvidia/cu[0-9]*/include/cccl")
         yield f"{folder}/nvidia/cuda_cccl/include"
     # With cuda=off, a toolkit's headers still serve.
-    for found in _search.search(os.environ):
+    for found in find.search(os.environ):
         yield os.path.normpath(f"{os.path.realpath(found.nvcc)}/../../include/cccl")

@@ -1,24 +1,21 @@
 """Choosing one toolkit, one host compiler and the architectures, with the reason for each."""
 
 import contextlib
-import os
-import platform
-import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
-from cuwheel import _dryrun, _elf, _host, _search, _toolkit
-from cuwheel._archs import Arch, Archs
 from cuwheel._cache import Cache
-from cuwheel._host import Host
+from cuwheel._config.archs import Arch, Archs
+from cuwheel._config.settings import Settings
 from cuwheel._messages import UserError
-from cuwheel._process import ToolError, ask
+from cuwheel._process import ToolError
 from cuwheel._runtime import driver
-from cuwheel._search import Candidate
-from cuwheel._settings import Settings
-from cuwheel._toolkit import Nvcc, Toolkit
+from cuwheel._toolchain.device.nvcc import find
+from cuwheel._toolchain.device.nvcc.find import Candidate
+from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, probe_nvcc, version_of
+from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.host.choose import choose_host, hosts
+from cuwheel._toolchain.host.gnu import Host
 
 _CPU_WAY_OUT = "To build for the CPU alone, set CUWHEEL_CUDA=off."
 _INSTALL = "Install a CUDA toolkit, point CUWHEEL_TOOLKIT at one, or set CUWHEEL_TOOLKIT=pip."
@@ -33,39 +30,39 @@ class Toolchain:
     archs: Archs = field(default_factory=Archs)
     lto: bool = False
     notices: tuple[str, ...] = ()
-
-
-class Unfit(Exception):
-    """Why a toolkit cannot do this build: the rest of a sentence that begins with its name."""
+    """How the build departs from the settings' defaults."""
+    passed_over: tuple[str, ...] = ()
+    """Each other toolkit that the user may have expected, with the reason."""
 
 
 def choose(settings: Settings, environ: Mapping[str, str], cache: Cache) -> Toolchain:
     if settings.cuda == "off":
         return _without_cuda(settings, f"{settings.origins['cuda']} turned CUDA off")
-    if not _host.CAN_BUILD_CUDA:
+    if not gnu.CAN_BUILD_CUDA:
         return _without_cuda(settings, "CUDA is built on Linux and WSL2 only")
-    named = _search.named(settings)
-    refusals: list[str] = []
-    for candidate in [named] if named else _search.search(environ):
+    named = find.named(settings)
+    refusals: list[Unfit] = []
+    for candidate in [named] if named else find.search(environ):
         try:
-            # The first line is the cause. No cure is needed once another toolkit fits.
-            causes = [f"passed over {refusal.splitlines()[0]}" for refusal in refusals]
-            chosen = fit(candidate, settings, cache, causes)
+            chosen = fit(candidate, settings, cache)
         except Unfit as unfit:
-            refusals.append(str(unfit))
-        else:
-            rivals = _rivals(named, chosen.toolkit, environ) if named and chosen.toolkit else ()
-            return replace(chosen, notices=(*chosen.notices, *rivals))
+            refusals.append(unfit)
+            continue
+        # No fix is needed once another toolkit fits.
+        others = [f"passed over {unfit.cause}" for unfit in refusals]
+        if named and chosen.toolkit:
+            others += _rivals(named, chosen.toolkit, environ)
+        return replace(chosen, passed_over=tuple(others))
     if refusals:
-        raise UserError("\n".join([*dict.fromkeys(refusals), _CPU_WAY_OUT]))
+        raise UserError("\n".join([*dict.fromkeys(map(str, refusals)), _CPU_WAY_OUT]))
     return _without_cuda(settings, "no CUDA toolkit was found")
 
 
 def _rivals(named: Candidate, toolkit: Toolkit, environ: Mapping[str, str]) -> Iterator[str]:
-    for other in _search.outranked(named, environ):
+    for other in find.outranked(named, environ):
         # A wrapper of the same toolkit is no rival.
         with contextlib.suppress(ToolError):
-            if (version := _toolkit.version_of(other.nvcc)) != toolkit.nvcc.version:
+            if (version := version_of(other.nvcc)) != toolkit.nvcc.version:
                 yield (
                     f"passed over CUDA {version} at {other.nvcc} (from {other.origin}): "
                     f"{named.origin} comes first."
@@ -78,31 +75,32 @@ def _without_cuda(settings: Settings, reason: str) -> Toolchain:
     return Toolchain(next(hosts(settings)), reason)
 
 
-def fit(candidate: Candidate, settings: Settings, cache: Cache, notices: list[str]) -> Toolchain:
-    """Raises Unfit, with a whole sentence."""
+def fit(candidate: Candidate, settings: Settings, cache: Cache) -> Toolchain:
+    """Raises Unfit. The checks give the end of its cause, and the toolkit's name is added here."""
+    notices: list[str] = []
     name = f"{candidate.nvcc} (from {candidate.origin})"
     try:
-        nvcc = _toolkit.probe_nvcc(candidate.nvcc)
+        nvcc = probe_nvcc(candidate.nvcc)
         name = f"CUDA {nvcc.version} at {name}"
         _check_version(nvcc, settings)
         archs = _choose_archs(nvcc, settings, notices)
-        host, toolkit = _choose_host(nvcc, settings, cache, notices)
+        host, toolkit = choose_host(nvcc, settings, cache, notices)
         lto = _choose_lto(toolkit, settings, notices)
     except ToolError as error:
-        raise Unfit(f"{name} does not work: {error}.\n{_INSTALL}") from None
+        raise Unfit(f"{name} does not work: {error}.", _INSTALL) from None
     except Unfit as unfit:
-        raise Unfit(f"{name} {unfit}") from None
+        raise Unfit(f"{name} {unfit.cause}", unfit.fix) from None
     return Toolchain(host, f"using {name}", toolkit, archs, lto, tuple(notices))
 
 
 def _check_version(nvcc: Nvcc, settings: Settings) -> None:
     if nvcc.release < (11, 0):
-        raise Unfit(f"is too old: cuwheel needs CUDA 11.0 or later.\n{_INSTALL}")
+        raise Unfit("is too old: cuwheel requires CUDA 11.0 or later.", _INSTALL)
     if nvcc.version not in settings.toolkit_version:
         origin = settings.origins.get("toolkit-version")
         raise Unfit(
-            f"is outside toolkit-version {settings.toolkit_version}, which {origin} sets.\n"
-            "Point CUWHEEL_TOOLKIT at a toolkit in that range, or widen it."
+            f"is outside toolkit-version {settings.toolkit_version}, which {origin} sets.",
+            "Point CUWHEEL_TOOLKIT at a toolkit in that range, or widen it.",
         )
     if not nvcc.archs:
         raise ToolError("it lists no architectures")
@@ -119,12 +117,14 @@ def _choose_archs(nvcc: Nvcc, settings: Settings, notices: list[str]) -> Archs:
     too_old = missing[0] < min(nvcc.archs)
     other = "CUDA 12.9 or older" if too_old else "a toolkit that has it"
     if origin is None and len(missing) < len(archs.all):
-        notices.append(f"CUDA {nvcc.version} cannot build {listed}: left out. That takes {other}.")
+        notices.append(
+            f"CUDA {nvcc.version} cannot build {listed}: left out. That requires {other}."
+        )
         return archs.shrink(nvcc.archs)
     raise Unfit(
-        f"cannot build {listed}, which {origin or 'the default'} asks for.\n"
+        f"cannot build {listed}, which {origin or 'the default'} asks for.",
         f"It builds {' '.join(map(str, sorted(nvcc.archs)))}. Remove "
-        f"{' and '.join(map(str, missing))}, or point CUWHEEL_TOOLKIT at {other}."
+        f"{' and '.join(map(str, missing))}, or point CUWHEEL_TOOLKIT at {other}.",
     )
 
 
@@ -146,107 +146,11 @@ def _choose_lto(toolkit: Toolkit, settings: Settings, notices: list[str]) -> boo
     if toolkit.libnvvm and toolkit.nvcc.release >= (11, 2):
         return True
     old = toolkit.nvcc.release < (11, 2)
-    why = "that takes CUDA 11.2" if old else "it lacks libnvvm, or an nvlink that can emit PTX"
+    why = "that requires CUDA 11.2" if old else "it lacks libnvvm, or an nvlink that can emit PTX"
     if settings.lto == "on":
         raise Unfit(
-            f"cannot do LTO, which {settings.origins['lto']} asks for: {why}.\n"
-            "Set lto to auto, or point CUWHEEL_TOOLKIT at a newer toolkit."
+            f"cannot do LTO, which {settings.origins['lto']} asks for: {why}.",
+            "Set lto to auto, or point CUWHEEL_TOOLKIT at a newer toolkit.",
         )
     notices.append(f"building without LTO, which CUDA {toolkit.nvcc.version} cannot do: {why}.")
     return False
-
-
-def hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:
-    """The compiler that the user named, or else every one that runs."""
-    if settings.host_compiler:
-        try:
-            yield _host.probe(settings.host_compiler)
-        except ToolError as error:
-            origin = settings.origins["host-compiler"]
-            raise UserError(
-                f"{origin} names a C++ compiler that does not run: {error}. Correct or unset it."
-            ) from None
-        return
-    found = False
-    for path in _host.installed(near):
-        try:
-            yield _host.probe([path])
-            found = True
-        except ToolError:
-            continue
-    if not found:
-        raise UserError("No C++ compiler was found. Install g++, or set CUWHEEL_HOST_COMPILER.")
-
-
-def _choose_host(
-    nvcc: Nvcc, settings: Settings, cache: Cache, notices: list[str]
-) -> tuple[Host, Toolkit]:
-    faults: list[str] = []
-    for host in hosts(settings, os.path.dirname(nvcc.path)):
-        try:
-            toolkit = _toolkit.locate(nvcc, host)
-            _check_processor(toolkit, host)
-            _try_front_end(toolkit, host, cache)
-        except ToolError as error:
-            faults.append(f"{host}: {_shortened(str(error))}")
-        else:
-            notices += [f"passed over the host compiler {fault}" for fault in faults]
-            return host, toolkit
-    origin = settings.origins.get("host-compiler")
-    which = f"the host compiler that {origin} names" if origin else "any host compiler here"
-    raise Unfit(f"does not work with {which}: {'; '.join(faults)}\n{_host_cure(faults, origin)}")
-
-
-def _shortened(error: str) -> str:
-    """NVIDIA's complaint about a compiler, less the paragraph of advice that follows it."""
-    match = re.search(r"unsupported \w+ version![^!.]*", error)
-    return match[0] if match else error
-
-
-def _host_cure(faults: list[str], origin: str | None) -> str:
-    said = "\n".join(faults)
-    if newest := re.search(r"gcc versions later than (\d+)", said):
-        use = f", and point {origin} at it or unset that" if origin else ""
-        return (
-            f"Install g++-{newest[1]}{use}. To try this one at your own risk, set "
-            "NVCC_APPEND_FLAGS=-allow-unsupported-compiler."
-        )
-    if "it builds for" in said:
-        return (
-            "Add NVIDIA's cross-compiling packages to the toolkit (targets/sbsa-linux for "
-            "aarch64), or point CUWHEEL_HOST_COMPILER at a compiler for this machine."
-        )
-    if "exception specification is incompatible" in said:
-        return (
-            "This glibc is too new for the toolkit's headers. Install conda-forge's gxx_linux-64 "
-            "with sysroot_linux-64=2.28 and point CUWHEEL_HOST_COMPILER at it, or use a newer CUDA."
-        )
-    return "Complete the toolkit, or point CUWHEEL_HOST_COMPILER at a compiler that it supports."
-
-
-def _check_processor(toolkit: Toolkit, host: Host) -> None:
-    machine = _elf.archive_machine(toolkit.cudart)
-    if machine not in (None, host.machine):
-        raise ToolError(f"it builds for {host.machine}, and the toolkit for {machine} only")
-
-
-def _try_front_end(toolkit: Toolkit, host: Host, cache: Cache) -> None:
-    """Parse an empty CUDA file, which is where a compiler or a glibc that is too new fails."""
-    allow = "allow-unsupported-compiler" in "".join(
-        os.environ.get(f"NVCC_{place}_FLAGS", "") for place in ("PREPEND", "APPEND")
-    )
-    flags = ["-std=c++17", "-rdc=true", *["-allow-unsupported-compiler"] * allow]
-    tools = (host, toolkit.root, toolkit.nvcc.version, cache.digest(toolkit.nvcc.path))
-    question = f"front end {tools} {allow} {platform.libc_ver()}"
-    if cache.recall(question):
-        return
-    run = _dryrun.compiling(toolkit.nvcc.path, host.path, flags)
-    parse = run.first("cudafe++")
-    preprocess = next(c for c in run.calls if c.tool == "preprocess" and c.args[-1] in parse.args)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "unit.cu").touch()
-        Path(folder, "unit.module_id").write_text("probe")
-        for program, call in ((host.command, preprocess), ((parse.program,), parse)):
-            args = [a.replace(_dryrun.SOURCE, f"{_dryrun.FOLDER}/unit.cu") for a in call.args]
-            ask(*program, *(arg.replace(_dryrun.FOLDER, folder) for arg in args))
-    cache.remember(question, "works")

@@ -7,37 +7,37 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cuwheel import _elf, _fatbin, _plan
-from cuwheel._archs import Archs
-from cuwheel._context import Context
+from cuwheel._binary import elf, fatbin
+from cuwheel._binary.reading import FormatError
+from cuwheel._config.archs import Archs
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError, warn
+from cuwheel._plan.context import TargetContext
+from cuwheel._plan.link import library_folders
 from cuwheel._process import ToolError, ask
-from cuwheel._target import Target
 
 _INTERPRETERS_OWN = re.compile(r"_?Py|__(a|t|ub|l|m)san_|__sanitizer_")
 _LISTED = 10
 
 
-def audit(
-    path: str, backend: str, target: Target, context: Context, archs: Archs
-) -> tuple[str, ...]:
+def audit(path: str, backend: str, context: TargetContext, archs: Archs) -> tuple[str, ...]:
     """`archs` is the device code to expect. Returns the shared libraries that the file needs."""
+    target = context.target
     name = f"The {backend.upper()} build of {target.name}"
     with open(path, "rb") as file:
         if target.kind == "fatbin":
-            _check_images(name, list(_fatbin.images(file, 0, os.path.getsize(path))), archs)
+            _check_images(name, list(fatbin.images(file, 0, os.path.getsize(path))), archs)
         if target.is_kernel_file:
             return ()
-        binary = _elf.read(file)
+        binary = elf.read(file)
     _check_paths(name, binary, context)
-    _check_symbols(name, binary, backend, target, context)
+    _check_symbols(name, binary, backend, context)
     _check_images(name, binary.images, archs)
     return binary.needed
 
 
-def _check_symbols(
-    name: str, binary: _elf.Binary, backend: str, target: Target, context: Context
-) -> None:
+def _check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetContext) -> None:
+    target, toolkit = context.target, context.build.toolchain.toolkit
     inits = {f"{prefix}_{target.short_name}" for prefix in ("PyInit", "PyModExport")}
     if target.kind == "module" and target.short_name.isascii() and not inits & binary.exported:
         found = ", ".join(sorted(s for s in binary.exported if s.startswith("PyInit"))) or "none"
@@ -50,13 +50,13 @@ def _check_symbols(
     ]:
         warn(f'{name} does not define {", ".join(absent)} of export-symbols. Is it extern "C"?')
     missing = {symbol for symbol in binary.unbound if not _INTERPRETERS_OWN.match(symbol)}
-    if "libcuda.so.1" in binary.needed and context.toolchain.toolkit:
-        headers = [Path(folder, "cuda.h") for folder in context.toolchain.toolkit.include_dirs]
+    if "libcuda.so.1" in binary.needed and toolkit:
+        headers = [Path(folder, "cuda.h") for folder in toolkit.include_dirs]
         declared = "".join(path.read_text(errors="replace") for path in headers if path.exists())
         missing = {
             s for s in missing if not (re.match("cu[A-Z]", s) and s.partition("_")[0] in declared)
         }
-    for library in _libraries(binary, target, context) if missing else ():
+    for library in _libraries(binary, context) if missing else ():
         missing -= library.exported
         if not missing:
             break
@@ -64,18 +64,19 @@ def _check_symbols(
         names = sorted(missing)[:_LISTED]
         with contextlib.suppress(ToolError):
             names = ask("c++filt", *names).splitlines()
-        more = [f"and {len(missing) - _LISTED} more"] * (len(missing) > _LISTED)
+        if len(missing) > _LISTED:
+            names.append(f"and {len(missing) - _LISTED} more")
         raise UserError(
-            "\n  ".join([f"{name} uses what nothing defines, and would not import:", *names, *more])
+            "\n  ".join([f"{name} uses what nothing defines, and would not import:", *names])
             + f"\nDefine each in sources or {backend}-sources, or add its library to libraries"
             + (" or cuda-libraries." if backend == "cuda" else ".")
         )
 
 
-def _libraries(binary: _elf.Binary, target: Target, context: Context) -> Iterator[_elf.Binary]:
+def _libraries(binary: elf.Binary, context: TargetContext) -> Iterator[elf.Binary]:
     """Those that are loaded with the binary, directly or not."""
-    folders = _plan.library_folders(context, target)
-    preloaded = {path.name: str(path) for path in _preloaded_files(target)}
+    folders = library_folders(context)
+    preloaded = {path.name: str(path) for path in _preloaded_files(context.target)}
     pending, seen = [*binary.needed, *preloaded], set()
     while pending:
         name = pending.pop(0)
@@ -86,10 +87,10 @@ def _libraries(binary: _elf.Binary, target: Target, context: Context) -> Iterato
         names = (name, re.sub(r"(?<=\.so)\..*", "", name))
         paths = [os.path.join(folder, n) for n in names for folder in folders]
         path = next(filter(os.path.isfile, paths), None) or preloaded.get(name)
-        if path := path or context.toolchain.host.find_file(name):
+        if path := path or context.host.find_file(name):
             # What looks like a library may be a linker script.
-            with open(path, "rb") as file, contextlib.suppress(_fatbin.FormatError):
-                library = _elf.read(file)
+            with open(path, "rb") as file, contextlib.suppress(FormatError):
+                library = elf.read(file)
                 pending += library.needed
                 yield library
 
@@ -101,7 +102,7 @@ def _preloaded_files(target: Target) -> Iterator[Path]:
                 yield from Path(folder).rglob("*.so*")
 
 
-def _check_images(name: str, images: Sequence[_fatbin.Image], archs: Archs) -> None:
+def _check_images(name: str, images: Sequence[fatbin.Image], archs: Archs) -> None:
     real = {i.arch for i in images if i.kind == "cubin" and not i.relocatable}
     virtual = {image.arch for image in images if image.kind == "ptx"}
     if missing := Archs(archs.real - real, archs.virtual - virtual).names():
@@ -111,7 +112,7 @@ def _check_images(name: str, images: Sequence[_fatbin.Image], archs: Archs) -> N
         )
 
 
-def _check_paths(name: str, binary: _elf.Binary, context: Context) -> None:
+def _check_paths(name: str, binary: elf.Binary, context: TargetContext) -> None:
     for library in binary.needed:
         if "/" in library:
             raise UserError(
@@ -120,7 +121,7 @@ def _check_paths(name: str, binary: _elf.Binary, context: Context) -> None:
             )
     for folder in binary.run_paths:
         if "/pip-build-env-" in folder or os.path.abspath(folder).startswith(
-            os.path.abspath(context.work)
+            os.path.abspath(context.build.work)
         ):
             raise UserError(
                 f"{name} would look for libraries in {folder}, which is gone after the build. "

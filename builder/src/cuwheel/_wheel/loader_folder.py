@@ -6,15 +6,13 @@ import re
 import shutil
 from codecs import BOM_UTF8
 from pathlib import Path
-from typing import Any
 
-from cuwheel._build import Product
+from cuwheel import _runtime
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError
-from cuwheel._target import Target
+from cuwheel._wheel.record import RECORD, Product, make_record
 
-RECORD = "cuwheel.json"
-
-_RUNTIME = Path(__file__).with_name("_runtime")
+_RUNTIME = Path(_runtime.__file__).parent
 _SIGNATURE = "Written by cuwheel"
 _GENERATED = re.compile(r"cuwheel\.json|_cuwheel_\w+\.py|(cpu|cuda)\.(.+\.)?(so|pyd)")
 _SIGNED = ("__init__.py", "__init__.pyi", ".gitignore")
@@ -23,21 +21,7 @@ _SIGNED = ("__init__.py", "__init__.pyi", ".gitignore")
 def write(folder: Path, target: Target, product: Product, project: str, suffix: str) -> list[Path]:
     """Fill the folder that has the module's name, which must be clear."""
     refuse_to_overwrite(folder)
-    # What the loader and `cuwheel inspect` know of the build. It names no folder.
-    build: dict[str, Any] = {
-        "format": 1,
-        "module": target.name,
-        "distribution": project,
-        "files": {backend: backend + suffix for backend in product.binaries},
-        "toolkit": product.toolkit,
-        "reason": product.reason,
-        "wanted_cuda": product.wanted_cuda,
-        "archs": product.archs.names(),
-        "lto": product.lto,
-        "libraries": dict(product.libraries),
-        "preload": list(target.preload),
-        "without_gpu": target.without_gpu,
-    }
+    build = make_record(target, product, project, suffix)
     loader = (_RUNTIME / "loader.py").read_text(encoding="utf-8")
     blank = "_BUILD: dict[str, Any] = {}"
     texts = {
@@ -45,9 +29,10 @@ def write(folder: Path, target: Target, product: Product, project: str, suffix: 
         # A literal, because importing json would take longer than all the rest.
         "__init__.py": loader.replace(blank, f"_BUILD = {build!a}"),
     }
-    for part in ["driver", "verdict"] * product.wanted_cuda + ["libraries"] * bool(
-        product.libraries
-    ):
+    parts = ["driver", "verdict"] if product.wanted_cuda else []
+    if product.libraries:
+        parts.append("libraries")
+    for part in parts:
         texts[f"_cuwheel_{part}.py"] = (_RUNTIME / f"{part}.py").read_text(encoding="utf-8")
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():

@@ -1,7 +1,6 @@
 """Reading the binaries and build records of a wheel, a file, a folder or an installed package."""
 
 import importlib.util
-import json
 import os
 import re
 import shutil
@@ -14,10 +13,10 @@ from importlib import metadata
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from cuwheel import _archs, _elf, _fatbin
-from cuwheel._fatbin import FormatError
+from cuwheel._binary import elf, fatbin
+from cuwheel._binary.reading import FormatError
 from cuwheel._messages import UserError
-from cuwheel._package import RECORD
+from cuwheel._wheel.record import RECORD, read_record
 
 _LARGEST_RECORD = 1 << 20
 _MOST_IMAGES = 500_000
@@ -31,7 +30,7 @@ _UNREAD_CODE = (".so", ".pyd", ".dll", ".dylib", ".cubin", ".ptx")
 @dataclass
 class Contents:
     names: list[str] = field(default_factory=list)
-    binaries: dict[str, _elf.Binary] = field(default_factory=dict)
+    binaries: dict[str, elf.Binary] = field(default_factory=dict)
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By the path of the record."""
     damaged: dict[str, str] = field(default_factory=dict)
@@ -42,8 +41,8 @@ class Contents:
 
     def wants(self, name: str, start: bytes) -> bool:
         self.names.append(name)
-        is_cubin = start.startswith(_elf.MAGIC) and start[18:20] == b"\xbe\0"
-        if start.startswith((_elf.MAGIC, _fatbin.MAGIC)) and not is_cubin:
+        is_cubin = start.startswith(elf.MAGIC) and start[18:20] == b"\xbe\0"
+        if start.startswith((elf.MAGIC, fatbin.MAGIC)) and not is_cubin:
             return True
         if name.endswith(_UNREAD_CODE):
             self.unread.append(name)
@@ -53,7 +52,7 @@ class Contents:
         stream.seek(0)
         try:
             if PurePosixPath(name).name == RECORD:
-                self.records[name] = _record(stream.read(_LARGEST_RECORD))
+                self.records[name] = read_record(stream.read(_LARGEST_RECORD))
             else:
                 self.binaries[name] = _binary(stream)
                 self.images += len(self.binaries[name].images)
@@ -190,22 +189,8 @@ def _read_files(paths: Iterable[Path], root: Path) -> Contents:
     return contents
 
 
-def _binary(stream: IO[bytes]) -> _elf.Binary:
-    if stream.read(4) == _elf.MAGIC:
-        return _elf.read(stream, symbols=False)
-    images = tuple(_fatbin.images(stream, 0, stream.seek(0, os.SEEK_END)))
-    return _elf.Binary("fatbin", (), (), frozenset(), frozenset(), images)
-
-
-def _record(data: bytes) -> dict[str, Any]:
-    try:
-        record: dict[str, Any] = json.loads(data)
-        texts = [record["module"], record["reason"], *record["files"].values()]
-        if record["archs"]:
-            _archs.parse(" ".join(record["archs"]))
-        valid = record["format"] == 1 and all(isinstance(text, str) for text in texts)
-        if valid and re.fullmatch(r"(\d{1,3}\.\d{1,3})?", record["toolkit"] or ""):
-            return record
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        pass
-    raise FormatError("it is damaged, or is from a newer cuwheel")
+def _binary(stream: IO[bytes]) -> elf.Binary:
+    if stream.read(4) == elf.MAGIC:
+        return elf.read(stream, symbols=False)
+    images = tuple(fatbin.images(stream, 0, stream.seek(0, os.SEEK_END)))
+    return elf.Binary("fatbin", (), (), frozenset(), frozenset(), images)

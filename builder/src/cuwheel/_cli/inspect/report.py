@@ -3,25 +3,24 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cuwheel import _contents, _coverage
-from cuwheel._archs import Arch, Archs
-from cuwheel._contents import Contents
-from cuwheel._coverage import GENERATIONS, OUTCOMES, Code
-from cuwheel._elf import Binary
-from cuwheel._fatbin import Image
-from cuwheel._text import size, table
+from cuwheel._binary import compatibility
+from cuwheel._binary.compatibility import GENERATIONS, OUTCOMES, Code
+from cuwheel._binary.elf import Binary
+from cuwheel._binary.fatbin import Image
+from cuwheel._cli.inspect.contents import Contents, read
+from cuwheel._cli.text import size
+from cuwheel._config.archs import Arch, Archs
 
 _PYPI_LIMIT = 100 << 20
 # auditwheel puts a hash in the names of what it copies.
 _DRIVER = re.compile(r"libcuda(-[0-9a-f]+)*\.so(\..*)?")
-_KINDS = {"cubin": "machine code", "ptx": "PTX", "lto": "LTO IR", "other": "other"}
 
 
 def report(target: str, required: Archs | None) -> dict[str, Any]:
-    contents = _contents.read(target)
+    contents = read(target)
     code = {name: Code(b.images) for name, b in contents.binaries.items() if b.images}
     records = contents.records.values()
     binaries = contents.binaries.values()
@@ -29,7 +28,7 @@ def report(target: str, required: Archs | None) -> dict[str, Any]:
     sizes: Counter[str] = Counter()
     for image in sorted(images, key=lambda image: image.arch):
         sizes[str(image.arch)] += image.size
-    release = _coverage.ptx_release(images)
+    release = compatibility.ptx_release(images)
     toolkits = [record["toolkit"] for record in records if record["toolkit"]]
     return {
         "target": target,
@@ -37,7 +36,7 @@ def report(target: str, required: Archs | None) -> dict[str, Any]:
         "modules": list(records),
         "binaries": [_describe(name, b, code.get(name)) for name, b in contents.binaries.items()],
         "bytes_by_arch": dict(sizes),
-        "least_driver": _coverage.least_driver(binaries, toolkits),
+        "least_driver": compatibility.minimum_driver(binaries, toolkits),
         "ptx_needs_cuda": release and f"{release[0]}.{release[1]}",
         "gpus": list(_gpus(contents, code)) if code or records else [],
         "notes": list(_notes(contents)),
@@ -105,7 +104,7 @@ def _notes(contents: Contents) -> Iterator[str]:
             "architecture that another one covers, or ask PyPI for a higher limit."
         )
     if unread := contents.unread:
-        others = f" and {len(unread) - 1} more" * (len(unread) > 1)
+        others = f" and {len(unread) - 1} more" if len(unread) > 1 else ""
         yield f"Not read, being neither a Linux library nor a fat binary: {unread[0]}{others}."
 
 
@@ -142,51 +141,3 @@ def _unmet(code: Mapping[str, Code], required: Archs) -> Iterator[str]:
                 f"{name} lacks {', '.join(lacking)}, which --require asks for. It has "
                 f"{str(held) or 'nothing that a driver loads'}. Build it for {required}."
             )
-
-
-def render(found: Mapping[str, Any]) -> Iterator[str]:
-    yield found["target"] + (f" ({size(found['wheel_bytes'])})" if found["wheel_bytes"] else "")
-    for record in found["modules"]:
-        toolkit = record["toolkit"]
-        built = f"with CUDA {toolkit}" if toolkit else f"without CUDA: {record['reason']}"
-        fallback = "has a" if "cpu" in record["files"] else "has no"
-        yield f"{record['module']} {fallback} CPU module, and was built {built}"
-    with_code = [binary for binary in found["binaries"] if binary["images"]]
-    for binary in with_code:
-        yield f"\n{binary['path']} ({binary['machine']})"
-        yield from table([_image_row(image) for image in binary["images"]])
-        yield from _needs([binary])
-    if others := [binary for binary in found["binaries"] if not binary["images"]]:
-        yield f"\n{others[0]['path'] if len(others) == 1 else f'{len(others)} binaries'}"
-        yield "  no device code"
-        yield from _needs(others)
-    if with_code:
-        yield "\nBytes for each architecture, as stored in the binaries"
-        yield from table([(f"sm_{a}", size(n)) for a, n in found["bytes_by_arch"].items()])
-        yield f"\nLeast driver: {found['least_driver'] or 'not known'}"
-    else:
-        yield "\nNo device code was found."
-    if found["ptx_needs_cuda"]:
-        yield f"Compiling the PTX takes a driver that supports CUDA {found['ptx_needs_cuda']}."
-    if found["gpus"]:
-        yield "\nGPUs"
-        yield from table([_gpu_row(gpu) for gpu in found["gpus"]])
-    yield from (f"\nnote: {note}" for note in found["notes"])
-
-
-def _image_row(image: Mapping[str, Any]) -> tuple[str, ...]:
-    traits = [trait for trait in ("relocatable", "empty") if image[trait]] + image["compression"]
-    count = f"{image['count']} image{'s' * (image['count'] > 1)}"
-    kind = _KINDS[image["kind"]]
-    return f"sm_{image['arch']}", kind, count, size(image["bytes"]), ", ".join(traits)
-
-
-def _gpu_row(gpu: Mapping[str, Any]) -> tuple[str, ...]:
-    outcome = OUTCOMES[gpu["outcome"]] + " (some kernels are missing)" * gpu["partly"]
-    return f"sm_{gpu['arch']}", gpu["generation"], gpu["cards"], outcome
-
-
-def _needs(binaries: Sequence[Mapping[str, Any]]) -> Iterator[str]:
-    for key, label in (("needed", "needs"), ("run_paths", "looks in")):
-        if names := sorted({name for binary in binaries for name in binary[key]}):
-            yield f"  {label} {', '.join(names)}"

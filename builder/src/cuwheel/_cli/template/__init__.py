@@ -1,7 +1,7 @@
 """Kernels that run on the GPU where there is one, and on the CPU elsewhere."""
 
-from cuwheel._template import _core
-from cuwheel._template._core import saxpy
+from cuwheel._cli.template import _core
+from cuwheel._cli.template._core import saxpy
 
 __all__ = ["backend", "saxpy"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cuwheel._template import saxpy
+from cuwheel._cli.template import saxpy
 
 
 @pytest.mark.parametrize("shape", [(0,), (1,), (257,), (3, 5), (1_000_003,)])

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from cuwheel._process import ToolError, ask
@@ -15,7 +15,7 @@ CAN_BUILD_CUDA = sys.platform == "linux"
 MACOS = sys.platform == "darwin"
 LIBRARY_SUFFIX = ".dylib" if MACOS else ".so"
 
-OPTIMISE = {
+_OPTIMISE = {
     "release": ("-O3", "-DNDEBUG"),
     "profile": ("-O3", "-DNDEBUG", "-g"),
     "debug": ("-O0", "-g"),
@@ -52,8 +52,25 @@ class Host:
 
     def for_preprocessed(self) -> tuple[str, ...]:
         """To compile preprocessed C++, with the options that it was preprocessed with."""
-        quiet = ("-Qunused-arguments", "-Wno-parentheses-equality") * ("clang" in self.version)
-        return (*quiet, "-x", "c++-cpp-output")
+        quiet = ("-Qunused-arguments", "-Wno-parentheses-equality")
+        return (*(quiet if "clang" in self.version else ()), "-x", "c++-cpp-output")
+
+    def code_flags(self, build_type: str, hide_symbols: bool) -> list[str]:
+        flags = [*platform_flags(), *_OPTIMISE[build_type]]
+        flags += ["-ffunction-sections", "-fdata-sections"]
+        # Otherwise the list of headers has links resolved, and the cache misses one being moved.
+        flags += self.if_gcc("-fno-canonical-system-headers")
+        if hide_symbols:
+            flags.append("-fvisibility=hidden")
+        return flags
+
+    def runtime_flags(self) -> list[str]:
+        """For a link."""
+        return ["-static-libstdc++"] if self.private_runtime else []
+
+    def empty_library(self, path: str, soname: str) -> tuple[str, ...]:
+        flags = ("-shared", f"-Wl,-soname,{soname}", "-x", "c", os.devnull)
+        return (*self.command, *flags, "-o", path)
 
     def find_file(self, name: str) -> str | None:
         """A file on the compiler's own library path."""
@@ -135,13 +152,59 @@ def platform_flags() -> tuple[str, ...]:
     return ("-fPIC", f"-mmacosx-version-min={oldest}", *os.environ.get("ARCHFLAGS", "").split())
 
 
+def includes(folders: Iterable[str]) -> list[str]:
+    return [f"-I{folder}" for folder in folders]
+
+
+def system_includes(folders: Iterable[str]) -> list[str]:
+    return [word for folder in folders for word in ("-isystem", folder)]
+
+
+def defines(macros: Iterable[str]) -> list[str]:
+    return [f"-D{macro}" for macro in macros]
+
+
+def undefines(macros: Iterable[str]) -> list[str]:
+    return [f"-U{macro}" for macro in macros]
+
+
+def as_c(environment: Sequence[str], own: Sequence[str]) -> list[str]:
+    """An extension has one list for both languages, and each rejects the other's standard."""
+    return [*environment, *(f for f in own if not re.match(r"-std=.*\+\+", f)), "-x", "c"]
+
+
+def as_cxx(environment: Sequence[str], own: Sequence[str]) -> list[str]:
+    kept = [flag for flag in own if not flag.startswith("-std=") or "++" in flag]
+    return ["-std=c++17", *environment, *kept, "-x", "c++"]
+
+
+def depfile(stem: str) -> tuple[str, ...]:
+    """Options that list the headers that were read in `stem`.d."""
+    return ("-MD", "-MT", "headers", "-MF", f"{stem}.d")
+
+
+def prefix_maps(folders: Mapping[str, str]) -> list[str]:
+    """Options that put each name in place of its folder, in `__FILE__` and debug information."""
+    return [f"-ffile-prefix-map={folder}={name}" for name, folder in sorted(folders.items())]
+
+
 def export_list(symbols: Sequence[str], c_functions: bool) -> str:
     """The file that limits a binary's exports to `symbols`, and perhaps all C names."""
+    if c_functions:
+        symbols = [*symbols, "[A-Za-z]*" if MACOS else "*"]
     if MACOS:
-        return "".join(f"_{name}\n" for name in [*symbols, *["[A-Za-z]*"] * c_functions])
-    public = "".join(f" {name};" for name in [*symbols, *["*"] * c_functions])
+        return "".join(f"_{name}\n" for name in symbols)
+    public = "".join(f" {name};" for name in symbols)
     private = "_Z*; __*; _init; _fini; hostRef*; fatbinData*" if c_functions else "*"
     return f"{{ global:{public} local: {private}; }};\n"
+
+
+def lists_exports(flags: Sequence[str]) -> bool:
+    return any("version-script" in flag for flag in flags)
+
+
+def asks_for_debug_info(flags: Sequence[str]) -> bool:
+    return any(re.fullmatch(r"-g[1-3]?|-ggdb", flag) for flag in flags)
 
 
 def link_flags(*, exports: str | None, soname: str | None, strip: bool) -> list[str]:
@@ -149,11 +212,21 @@ def link_flags(*, exports: str | None, soname: str | None, strip: bool) -> list[
     if MACOS:
         flags = ["-dynamiclib", f"-Wl,-install_name,@rpath/{soname}"] if soname else ["-bundle"]
         flags += ["-undefined", "dynamic_lookup", "-Wl,-dead_strip"]
-        return flags + [f"-Wl,-exported_symbols_list,{exports}"] * bool(exports)
-    flags = ["-shared", "-Wl,--gc-sections", "-Wl,--as-needed", *["-s"] * strip]
+        if exports:
+            flags.append(f"-Wl,-exported_symbols_list,{exports}")
+        return flags
+    flags = ["-shared", "-Wl,--gc-sections", "-Wl,--as-needed"]
+    if strip:
+        flags.append("-s")
     if soname:
         flags += [f"-Wl,-soname,{soname}", "-Wl,--exclude-libs,ALL"]
-    return flags + [f"-Wl,--version-script={exports}"] * bool(exports)
+    if exports:
+        flags.append(f"-Wl,--version-script={exports}")
+    return flags
+
+
+def always_needed(library: str) -> list[str]:
+    return ["-Wl,--no-as-needed", library, "-Wl,--as-needed"]
 
 
 def run_path(folder: str) -> list[str]:

@@ -85,7 +85,7 @@ def _call(line: str, host: str, variables: Mapping[str, str]) -> Call:
     # Not the user's PATH, which may lead to another toolkit. Debian keeps some tools in /usr/bin.
     added = variables.get("PATH", "").replace(os.environ.get("PATH", ""), "")
     here = variables.get("_HERE_", "")
-    shared = "/usr/bin" * here.startswith("/usr/lib/")
+    shared = "/usr/bin" if here.startswith("/usr/lib/") else None
     folders = [variables.get("CICC_PATH"), here, *added.split(os.pathsep), shared]
     path = shutil.which(program, path=os.pathsep.join(filter(None, folders)))
     if not path:

@@ -8,9 +8,9 @@ import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from cuwheel._host import newest_first
+from cuwheel._config.settings import FIELDS, Settings
 from cuwheel._messages import UserError
-from cuwheel._settings import FIELDS, Settings
+from cuwheel._toolchain.host.gnu import newest_first
 
 SYSTEM_FOLDERS = ("/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda", "/opt/cuda-*", "/usr")
 

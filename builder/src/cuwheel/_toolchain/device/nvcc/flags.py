@@ -1,19 +1,17 @@
-"""Flags from the user's environment and extension, and where they meet our own."""
+"""The user's flags for nvcc, and where they meet our own."""
 
-import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import replace
 
+from cuwheel._config.environment import NVCC_VARIABLES, USE_ARCHS, Flags
+from cuwheel._config.settings import Settings
 from cuwheel._messages import UserError
-from cuwheel._settings import Settings
 
-_USE_ARCHS = "Set the architectures with the archs setting, as in CUWHEEL_ARCHS='80 90+PTX'."
 _REFUSED = {
-    **dict.fromkeys(["-arch", "--gpu-architecture", "-code", "--gpu-code"], _USE_ARCHS),
-    **dict.fromkeys(["-gencode", "--generate-code"], _USE_ARCHS),
+    **dict.fromkeys(["-arch", "--gpu-architecture", "-code", "--gpu-code"], USE_ARCHS),
+    **dict.fromkeys(["-gencode", "--generate-code"], USE_ARCHS),
     **dict.fromkeys(["-dlto", "--dlink-time-opt", "-lto", "--lto"], "Use the lto setting."),
     **dict.fromkeys(["-dc", "--device-c", "-dw", "--device-w"], "Set rdc on the extension."),
     **dict.fromkeys(["-c", "--compile", "-dlink", "--device-link", "-o"], "Remove it."),
@@ -23,9 +21,6 @@ _REFUSED = {
 # The build runs nvcc's steps in parallel and keeps their files anyway. With these, nvcc would
 # print the steps with redirections, or put the files elsewhere.
 _NEEDLESS = ("-t", "--threads", "-keep-dir", "--keep-dir", "-odir", "--output-directory")
-_ONLY_FOR_NVCC = re.compile(
-    r"(-gencode|--generate-code|--gpu-architecture|-rdc|-ccbin|-Xcompiler)(=.*)?|-arch=.*"
-)
 _CCBIN = ("-ccbin", "--compiler-bindir")
 _RDC = ("-rdc", "--relocatable-device-code")
 _CUDART = ("-cudart", "--cudart")
@@ -41,65 +36,14 @@ _PREPROCESSOR = {
     }.items()
     for spelling in (short, long)
 }
-_NVCC_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
-
-
-@dataclass(frozen=True)
-class Flags:
-    """What the environment asks of each tool."""
-
-    c: tuple[str, ...] = ()
-    cxx: tuple[str, ...] = ()
-    link: tuple[str, ...] = ()
-    nvcc_prepend: tuple[str, ...] = ()
-    nvcc_append: tuple[str, ...] = ()
-
-
-def from_environment(environ: Mapping[str, str]) -> Flags:
-    def words(name: str) -> tuple[str, ...]:
-        try:
-            found = shlex.split(environ.get(name, ""))
-        except ValueError as error:
-            raise UserError(f"{name} cannot be split into words: {error}. Correct it.") from None
-        if name not in _NVCC_VARIABLES:
-            refuse_nvcc_flags(name, found)
-        return tuple(found)
-
-    c, cpp = words("CFLAGS"), words("CPPFLAGS")
-    # Like older setuptools, on which many CI recipes rely, apply CFLAGS if CXXFLAGS is not set.
-    cxx = words("CXXFLAGS") or tuple(f for f in c if not re.match(r"-std=(c|gnu)\d", f))
-    cpp += _toolkit_headers_last([*c, *cxx, *cpp], environ.get("CPATH", ""))
-    # An active conda adds its own folder as a run path, which has no place in a wheel.
-    conda = f"-Wl,-rpath,{environ.get('CONDA_PREFIX')}/lib"
-    link = tuple(flag for flag in words("LDFLAGS") if flag != conda)
-    return Flags(c + cpp, cxx + cpp, link, *map(words, _NVCC_VARIABLES))
-
-
-def _toolkit_headers_last(flags: Sequence[str], cpath: str) -> tuple[str, ...]:
-    """Keep the headers of a toolkit that the environment names from hiding the chosen one's.
-
-    The compiler ignores -I and CPATH for a folder that it is also given as a system folder.
-    """
-    folders = [b if a == "-I" else b[2:] for a, b in pairwise(["", *flags]) if "-I" in (a, b[:2])]
-    folders += cpath.split(os.pathsep)
-    cuda = [f for f in dict.fromkeys(folders) if f and os.path.exists(f"{f}/cuda_runtime.h")]
-    return tuple(f"-idirafter{folder}" for folder in cuda)
-
-
-def refuse_nvcc_flags(origin: str, host_flags: Sequence[str]) -> None:
-    for flag in filter(_ONLY_FOR_NVCC.fullmatch, host_flags):
-        option = flag.partition("=")[0]
-        cures = {"-rdc": "Set rdc on the extension.", "-ccbin": "Use the host-compiler setting."}
-        cure = (_REFUSED | cures).get(option, "Move it to nvcc-args.")
-        raise UserError(f"{origin} holds {flag}, but it is for the host compiler. {cure}")
 
 
 def adopt_ccbin(settings: Settings, flags: Flags) -> Settings:
     """A -ccbin in nvcc's variables, which conda sets, ranks with NVCC_CCBIN."""
     origin = settings.origins.get("host-compiler", "CXX")
-    for name, args in zip(_NVCC_VARIABLES, (flags.nvcc_prepend, flags.nvcc_append), strict=True):
+    for name, args in zip(NVCC_VARIABLES, (flags.nvcc_prepend, flags.nvcc_append), strict=True):
         for option, value, _ in _options(args):
-            if option in _CCBIN and value and origin in ("CXX", "NVCC_CCBIN", *_NVCC_VARIABLES):
+            if option in _CCBIN and value and origin in ("CXX", "NVCC_CCBIN", *NVCC_VARIABLES):
                 origins = {**settings.origins, "host-compiler": name}
                 settings = replace(settings, host_compiler=(value,), origins=origins)
     return settings
@@ -117,15 +61,15 @@ def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: bool) -> list[str]:
     }
     for origin, args in sources.items():
         for option, value, words in _options(args):
-            cure = _REFUSED.get(option)
+            fix = _REFUSED.get(option)
             if option in _CCBIN and origin == "nvcc-args":
-                cure = "Use the host-compiler setting, so that linking uses the same compiler."
+                fix = "Use the host-compiler setting, so that linking uses the same compiler."
             elif option in _RDC and value != str(rdc).lower():
-                cure = f"Set rdc = {value} on the extension."
+                fix = f"Set rdc = {value} on the extension."
             elif option in _CUDART and value != "static":
-                cure = "Remove it: the runtime is linked statically, so users need no toolkit."
-            if cure:
-                raise UserError(f"{origin} holds {shlex.join(words)}, which cuwheel sets. {cure}")
+                fix = "Remove it: the runtime is linked statically, so users need no toolkit."
+            if fix:
+                raise UserError(f"{origin} holds {shlex.join(words)}, which cuwheel sets. {fix}")
             if option in _STD:
                 standard = value
             elif option not in (*_CCBIN, *_RDC, *_CUDART, *_NEEDLESS):

@@ -8,11 +8,11 @@ import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cuwheel._host import Host
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError, suggest
 from cuwheel._runtime.libraries import wheel_folders
-from cuwheel._target import Target
-from cuwheel._toolkit import Toolkit
+from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
+from cuwheel._toolchain.host.gnu import Host
 
 DRIVER = "cuda"
 ALWAYS_LINKED = ("cudart", "cudart_static", "cudadevrt")
@@ -57,11 +57,11 @@ def package(name: str, major: int) -> str | None:
     product = part(name)
     if product is None:
         return None
-    prefix = "cuda-" * (product in ("cupti", "nvrtc"))
-    return f"nvidia-{prefix}{product}" + f"-cu{major}" * (major < 13 or product in _SEPARATE)
+    wheel = f"nvidia-cuda-{product}" if product in ("cupti", "nvrtc") else f"nvidia-{product}"
+    return f"{wheel}-cu{major}" if major < 13 or product in _SEPARATE else wheel
 
 
-def find(name: str, target: Target, toolkit: Toolkit, host: Host) -> Library:
+def find_library(name: str, target: Target, toolkit: Toolkit, host: Host) -> Library:
     if name == DRIVER:
         stubs = [
             f"{folder}/{sub}libcuda.so" for folder in toolkit.library_dirs for sub in ("stubs/", "")

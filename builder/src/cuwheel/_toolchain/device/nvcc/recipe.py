@@ -1,37 +1,52 @@
 """Asking nvcc how it would build an extension's CUDA sources."""
 
+from dataclasses import dataclass
 from functools import cache
 
-from cuwheel import _dryrun, _flags
-from cuwheel._archs import Archs
-from cuwheel._context import Context, Recipe
+from cuwheel._config.archs import Archs
+from cuwheel._config.environment import Flags
+from cuwheel._config.settings import Settings
+from cuwheel._config.target import Target, language
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError
-from cuwheel._target import Target, language
+from cuwheel._toolchain.choose import Toolchain
+from cuwheel._toolchain.device.nvcc import dryrun
+from cuwheel._toolchain.device.nvcc.flags import for_nvcc
 
 _BUILD_TYPES = {"release": (), "profile": ("-lineinfo",), "debug": ("-G",)}
 
 
-def for_target(context: Context, target: Target) -> Recipe | None:
+@dataclass(frozen=True)
+class Recipe:
+    """How nvcc would compile and link one extension's CUDA sources."""
+
+    compiling: dryrun.DryRun
+    linking: dryrun.DryRun | None
+    """None without relocatable device code."""
+    lto: bool
+
+
+def recipe_for(
+    target: Target, archs: Archs, toolchain: Toolchain, environment: Flags, settings: Settings
+) -> Recipe | None:
     """None if there is no CUDA source to compile."""
-    toolchain = context.toolchain
-    _flags.refuse_nvcc_flags(f"extra-compile-args of {target.name}", target.extra_compile_args)
     if not toolchain.toolkit or "cuda" not in map(language, target.sources_for("cuda")):
         return None
-    flags = _flags.for_nvcc(context.flags, target.nvcc_args, target.rdc)
+    flags = for_nvcc(environment, target.nvcc_args, target.rdc)
     debug = bool({"-G", "--device-debug"}.intersection(flags))
-    if debug and context.settings.lto == "on":
+    if debug and settings.lto == "on":
         raise UserError(f"lto=on cannot go with the -G that {target.name} gets. Use lto=auto.")
-    flags += _BUILD_TYPES[context.settings.build_type] * (not debug)
+    if not debug:
+        flags += _BUILD_TYPES[settings.build_type]
     lto = toolchain.lto and target.rdc and not debug
     if target.is_kernel_file and target.rdc and not lto:
         raise UserError(
-            f"The kernel {target.name} has several sources, and linking those into one file takes "
-            "LTO, which is off. Turn it on, or #include them all from one source."
+            f"The kernel {target.name} has several sources, and linking those into one file "
+            "requires LTO, which is off. Turn it on, or #include them all from one source."
         )
     tools = (toolchain.toolkit.nvcc.path, toolchain.host.path)
     try:
-        return _ask(*tools, tuple(flags), toolchain.archs, target.rdc, lto)
+        return _ask(*tools, tuple(flags), archs, target.rdc, lto)
     except ToolError as error:
         raise UserError(
             f"nvcc refuses the flags of {target.name}: {error}\n"
@@ -43,13 +58,16 @@ def for_target(context: Context, target: Target) -> Recipe | None:
 def _ask(
     nvcc: str, host: str, flags: tuple[str, ...], archs: Archs, rdc: bool, lto: bool
 ) -> Recipe:
-    compiling = _dryrun.compiling(nvcc, host, [*flags, *["-rdc=true"] * rdc, *gencode(archs, lto)])
+    relocatable = ["-rdc=true"] if rdc else []
+    compiling = dryrun.compiling(nvcc, host, [*flags, *relocatable, *gencode(archs, lto)])
     if not {"cicc", "cudafe++", "fatbinary", "compile"} <= {c.tool for c in compiling.calls}:
         raise ToolError("with them, it would not make an object file")
     if not rdc:
         return Recipe(compiling, None, lto)
-    one = gencode(Archs(frozenset(archs.all[:1])), lto=False)
-    return Recipe(compiling, _dryrun.linking(nvcc, host, [*flags, *["-dlto"] * lto, *one]), lto)
+    link = gencode(Archs(frozenset(archs.all[:1])), lto=False)
+    if lto:
+        link.insert(0, "-dlto")
+    return Recipe(compiling, dryrun.linking(nvcc, host, [*flags, *link]), lto)
 
 
 def gencode(archs: Archs, lto: bool) -> list[str]:

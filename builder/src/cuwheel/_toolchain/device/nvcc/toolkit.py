@@ -7,10 +7,21 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cuwheel import _dryrun
-from cuwheel._archs import Arch
-from cuwheel._host import Host
+from cuwheel._config.archs import Arch
 from cuwheel._process import ToolError, ask
+from cuwheel._toolchain.device.nvcc import dryrun
+from cuwheel._toolchain.host.gnu import Host
+
+
+@dataclass
+class Unfit(Exception):
+    """Why a toolkit cannot do this build."""
+
+    cause: str
+    fix: str
+
+    def __str__(self) -> str:
+        return f"{self.cause}\n{self.fix}"
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,7 @@ def _optional(*argv: str) -> str:
 
 def locate(nvcc: Nvcc, host: Host) -> Toolkit:
     """Raises ToolError."""
-    link = _dryrun.linking(nvcc.path, host.path, [])
+    link = dryrun.linking(nvcc.path, host.path, [])
     found = link.variables
     root = os.path.dirname(os.path.realpath(found["_HERE_"]))
     top = found.get("TOP", root)

@@ -1,0 +1,1 @@
+"""The other stages, in order."""

@@ -1,0 +1,1 @@
+"""`cuwheel doctor`."""

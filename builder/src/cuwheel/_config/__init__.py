@@ -1,0 +1,1 @@
+"""Settings, architectures and extensions, as checked, plain data."""

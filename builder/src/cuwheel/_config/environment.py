@@ -1,0 +1,76 @@
+"""Flags that the environment gives each tool: CFLAGS and its kin."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cuwheel._messages import UserError
+
+USE_ARCHS = "Set the architectures with the archs setting, as in CUWHEEL_ARCHS='80 90+PTX'."
+_ONLY_FOR_NVCC = {
+    **dict.fromkeys(["-gencode", "--generate-code", "--gpu-architecture", "-arch"], USE_ARCHS),
+    "-rdc": "Set rdc on the extension.",
+    "-ccbin": "Use the host-compiler setting.",
+    "-Xcompiler": "Move it to nvcc-args.",
+}
+NVCC_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What the environment asks of each tool."""
+
+    c: tuple[str, ...] = ()
+    cxx: tuple[str, ...] = ()
+    link: tuple[str, ...] = ()
+    nvcc_prepend: tuple[str, ...] = ()
+    nvcc_append: tuple[str, ...] = ()
+
+
+def flags_from(environ: Mapping[str, str]) -> Flags:
+    def words(name: str) -> tuple[str, ...]:
+        try:
+            found = shlex.split(environ.get(name, ""))
+        except ValueError as error:
+            raise UserError(f"{name} cannot be split into words: {error}. Correct it.") from None
+        if name not in NVCC_VARIABLES:
+            refuse_nvcc_flags(name, found)
+        return tuple(found)
+
+    c, cpp = words("CFLAGS"), words("CPPFLAGS")
+    # Like older setuptools, on which many CI recipes rely, apply CFLAGS if CXXFLAGS is not set.
+    cxx = words("CXXFLAGS") or tuple(f for f in c if not re.match(r"-std=(c|gnu)\d", f))
+    cpp += _toolkit_headers_last([*c, *cxx, *cpp], environ.get("CPATH", ""))
+    # An active conda adds its own folder as a run path, which has no place in a wheel.
+    conda = f"-Wl,-rpath,{environ.get('CONDA_PREFIX')}/lib"
+    link = tuple(flag for flag in words("LDFLAGS") if flag != conda)
+    return Flags(c + cpp, cxx + cpp, link, *map(words, NVCC_VARIABLES))
+
+
+def _toolkit_headers_last(flags: Sequence[str], cpath: str) -> tuple[str, ...]:
+    """Keep the headers of a toolkit that the environment names from hiding the chosen one's.
+
+    The compiler ignores -I and CPATH for a folder that it is also given as a system folder.
+    """
+    folders = [*option_values(flags, "-I"), *cpath.split(os.pathsep)]
+    cuda = [f for f in dict.fromkeys(folders) if f and os.path.exists(f"{f}/cuda_runtime.h")]
+    return tuple(f"-idirafter{folder}" for folder in cuda)
+
+
+def option_values(flags: Sequence[str], option: str) -> list[str]:
+    """Of an option such as -I, whether they are joined to it or follow it."""
+    return [
+        word if previous == option else word.removeprefix(option)
+        for previous, word in pairwise(["", *flags])
+        if previous == option or (word.startswith(option) and word != option)
+    ]
+
+
+def refuse_nvcc_flags(origin: str, host_flags: Sequence[str]) -> None:
+    for flag in host_flags:
+        # Apple's compiler has an -arch of its own, which is never followed by "=".
+        if flag != "-arch" and (fix := _ONLY_FOR_NVCC.get(flag.partition("=")[0])):
+            raise UserError(f"{origin} holds {flag}, but it is for the host compiler. {fix}")

@@ -1,0 +1,1 @@
+"""From an extension and a toolchain to tasks. Nothing is run here."""

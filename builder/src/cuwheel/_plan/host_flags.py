@@ -1,0 +1,31 @@
+"""Which flags the host compiler gets for an extension, whatever the language of the source."""
+
+from cuwheel import _emulation
+from cuwheel._plan.context import TargetContext
+from cuwheel._toolchain.host import gnu
+
+
+def code_flags(context: TargetContext) -> list[str]:
+    """Our own choices. They come first, so that the user's win."""
+    build, target = context.build, context.target
+    hidden = target.kind == "module" and not target.export_symbols
+    flags = context.host.code_flags(build.settings.build_type, hide_symbols=hidden)
+    if build.release:
+        flags += gnu.prefix_maps(build.relocation.folders)
+    return flags
+
+
+def preprocessor_flags(context: TargetContext, backend: str) -> list[str]:
+    target = context.target
+    flags = gnu.includes(target.include_dirs) + gnu.system_includes(context.build.include_dirs)
+    flags += gnu.defines(target.define_macros)
+    if backend == "cuda":
+        flags += gnu.defines(["CUWHEEL_WITH_CUDA"])
+    elif target.cpu == "emulate":
+        flags += _emulation.HOST_FLAGS
+        flags += gnu.system_includes(filter(None, [context.cccl]))
+    flags += gnu.undefines(target.undef_macros)
+    if backend == "cuda":
+        # Ahead of the user's flags, which may name another toolkit's headers.
+        flags += gnu.system_includes(context.cuda_include_dirs)
+    return flags

@@ -1,0 +1,1 @@
+"""Bringing about the tasks' outputs: from the cache, or through ninja."""

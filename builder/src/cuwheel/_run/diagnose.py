@@ -1,0 +1,42 @@
+"""Explaining a step that failed."""
+
+import re
+import signal
+
+from cuwheel._run import ninja
+
+_FIXES = {
+    r"Multiple definition of|symbol multiply defined": (
+        "Two files define the same device name. Make it static or rename it; for variables, "
+        "rdc = false on the extension, which compiles each file alone, works too."
+    ),
+    r"multiple definition of": (
+        "Two files define the same function or variable. Make it static or inline, or rename it."
+    ),
+    r"Unresolved extern function": (
+        "A device function from another file needs a device link: remove rdc = false."
+    ),
+    r"Undefined reference to": "Define that device function, or add its file to cuda-sources.",
+    r"No space left on device": "The disk is full. Free some space and build again.",
+    r"fatal error: Python\.h": "Install Python's headers (python3-dev or python3-devel).",
+    r"fatal error: '?(thrust/(?!system/cuda)|cuda/std/)": (
+        "Without a toolkit, those headers come from PyPI, on Linux: pip install nvidia-cuda-cccl, "
+        "or add that to build-system.requires."
+    ),
+    r"fatal error: (pybind11|nanobind|numpy)/": "Add that package to build-system.requires.",
+}
+
+
+def explain(failure: ninja.Failure, jobs: int) -> str:
+    output = ninja.log(failure.task, failure.step).rstrip()
+    label = failure.task.label
+    if failure.status == 128 + signal.SIGKILL or "Killed signal terminated" in output:
+        fewer = f", or set CUWHEEL_JOBS below {jobs}" if jobs > 1 else ""
+        return (
+            f"the compiler was killed while building {label}, most likely for lack of memory. "
+            f"Give the build more memory{fewer}."
+        )
+    fixs = [fix for pattern, fix in _FIXES.items() if re.search(pattern, output)]
+    script = f"{failure.task.folder}/{failure.step.name}.sh"
+    ending = fixs[:1] or [f"{failure.task.advice} The command is in {script}.".lstrip()]
+    return "\n".join([f"building {label} failed:", output or f"status {failure.status}", *ending])

@@ -1,0 +1,1 @@
+"""Finding the compilers, and spelling their flags."""

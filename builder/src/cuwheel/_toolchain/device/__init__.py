@@ -1,0 +1,1 @@
+"""Compilers for the GPU."""

@@ -1,0 +1,1 @@
+"""NVIDIA's compiler and the toolkit around it."""

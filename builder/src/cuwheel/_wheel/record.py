@@ -1,0 +1,63 @@
+"""The build record: what the loader and `cuwheel inspect` know of a build. It names no folder."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cuwheel._binary.reading import FormatError
+from cuwheel._config.archs import Archs, parse_archs
+from cuwheel._config.target import Target
+
+RECORD = "cuwheel.json"
+
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Product:
+    binaries: Mapping[str, str]
+    """By backend. Empty for an optional extension that was left out."""
+    reason: str
+    """Why it has CUDA or not. It goes into the wheel, so it names no folder."""
+    toolkit: str | None = None
+    archs: Archs = field(default_factory=Archs)
+    lto: bool = False
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """NVIDIA's shared libraries that the CUDA build needs, each with its wheel."""
+    wanted_cuda: bool = False
+    machine: str | None = None
+    """The processor, on Linux."""
+
+
+def make_record(target: Target, product: Product, project: str, suffix: str) -> dict[str, Any]:
+    return {
+        "format": _FORMAT,
+        "module": target.name,
+        "distribution": project,
+        "files": {backend: backend + suffix for backend in product.binaries},
+        "toolkit": product.toolkit,
+        "reason": product.reason,
+        "wanted_cuda": product.wanted_cuda,
+        "archs": product.archs.names(),
+        "lto": product.lto,
+        "libraries": dict(product.libraries),
+        "preload": list(target.preload),
+        "without_gpu": target.without_gpu,
+    }
+
+
+def read_record(data: bytes) -> dict[str, Any]:
+    """Raises FormatError."""
+    try:
+        record: dict[str, Any] = json.loads(data)
+        texts = [record["module"], record["reason"], *record["files"].values()]
+        if record["archs"]:
+            parse_archs(" ".join(record["archs"]))
+        valid = record["format"] == _FORMAT and all(isinstance(text, str) for text in texts)
+        if valid and re.fullmatch(r"(\d{1,3}\.\d{1,3})?", record["toolkit"] or ""):
+            return record
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        pass
+    raise FormatError("it is damaged, or is from a newer cuwheel")

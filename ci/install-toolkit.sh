@@ -9,7 +9,7 @@ exec 9<"$(dirname "$prefix")"
 flock 9 # Parallel tests ask for the same toolkit.
 [ ! -e "$prefix/ready" ] || exit 0
 if ! command -v micromamba >/dev/null; then
-  echo "Installing CUDA $version takes micromamba, which is not on PATH." >&2
+  echo "Installing CUDA $version requires micromamba, which is not on PATH." >&2
   exit 1
 fi
 platform=linux-$(uname -m | sed s/x86_64/64/)

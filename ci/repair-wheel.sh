@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Repairs a Linux wheel, and puts it in FOLDER only if it holds device code for all of ARCHS.
-# It takes auditwheel on PATH, and cuwheel in `python`.
+# It requires auditwheel on PATH, and cuwheel in `python`.
 set -euo pipefail
 usage='usage: ci/repair-wheel.sh WHEEL FOLDER ARCHS [AUDITWHEEL_OPTION...]'
 wheel=${1:?$usage} folder=${2:?$usage} archs=${3:?$usage}

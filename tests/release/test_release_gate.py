@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from cuwheel import _libraries
+from cuwheel._toolchain.device.nvcc import libraries as cuda_libraries
 from harness import PROJECTS, REPOSITORY, Project, Wheel, exports, images, run
 
 if sys.version_info >= (3, 11):
@@ -25,7 +25,9 @@ REPAIR = REPOSITORY / "ci" / "repair-wheel.sh"
 # The system's compiler builds for its own glibc, which may be newer than 2.28.
 TOOLS = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "AUDITWHEEL_PLAT": "auto"}
 SPELLED = {"nvjitlink": "nvJitLink", "cusparselt": "cusparseLt"}
-NVIDIAS = [SPELLED.get(name, name) for name in ("cuda", *_libraries._PARTS, *_libraries._SEPARATE)]
+NVIDIAS = [
+    SPELLED.get(name, name) for name in ("cuda", *cuda_libraries._PARTS, *cuda_libraries._SEPARATE)
+]
 
 
 @pytest.fixture

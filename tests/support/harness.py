@@ -29,8 +29,8 @@ from cuwheel import backend
 backend.build_wheel(sys.argv[1], json.loads(sys.argv[2]))
 """
 HIDE_TOOLKITS = """
-import cuwheel._search
-cuwheel._search.search = lambda environ: iter(())
+from cuwheel._toolchain.device.nvcc import find
+find.search = lambda environ: iter(())
 """
 TOOLKIT_VARIABLES = ("CUDACXX", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT")
 

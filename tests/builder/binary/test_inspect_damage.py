@@ -8,7 +8,10 @@ import zipfile
 
 import pytest
 
-from cuwheel import _cli, _elf, _fatbin
+from cuwheel import _cli
+from cuwheel._binary import elf
+from cuwheel._binary import fatbin as fatbin_reader
+from cuwheel._binary.reading import FormatError
 
 
 @pytest.fixture
@@ -53,21 +56,25 @@ def test_a_wheel_for_windows_is_not_said_to_lack_device_code(refusal):
 def test_truncated_files_are_refused(tiny_wheel, refusal):
     library = tiny_wheel.binary("cuda").read_bytes()
     assert "cannot be read as a wheel" in refusal(tiny_wheel.path.read_bytes()[:-100])
-    for data in (library[:4], library[:-1], library[library.rindex(_fatbin.MAGIC + b"\1") :][:200]):
+    for data in (
+        library[:4],
+        library[:-1],
+        library[library.rindex(fatbin_reader.MAGIC + b"\1") :][:200],
+    ):
         assert "cut short" in refusal(data)
 
 
 def test_a_zip_bomb_is_refused_before_it_is_unpacked(refusal):
-    data = bytearray(zipped("a.so", _elf.MAGIC + bytes(1 << 20)))
+    data = bytearray(zipped("a.so", elf.MAGIC + bytes(1 << 20)))
     struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, 4_000_000_000)
     assert "times its size" in refusal(data)
-    assert "other than deflate" in refusal(zipped("a.so", _elf.MAGIC, zipfile.ZIP_BZIP2))
+    assert "other than deflate" in refusal(zipped("a.so", elf.MAGIC, zipfile.ZIP_BZIP2))
 
 
 def test_endless_images_are_refused(refusal, monkeypatch):
-    monkeypatch.setattr(_fatbin, "_MOST_HEADERS", 1000)
+    monkeypatch.setattr(fatbin_reader, "_MOST_HEADERS", 1000)
     assert "over 1000 device images" in refusal(
-        struct.pack("<4sHHQ", _fatbin.MAGIC, 1, 16, 0) * 2000
+        struct.pack("<4sHHQ", fatbin_reader.MAGIC, 1, 16, 0) * 2000
     )
 
 
@@ -80,14 +87,14 @@ def test_a_pipe_is_never_opened(tmp_path, capsys):
 
 def test_a_fuzzed_library_is_read_or_refused(tiny_wheel):
     data = tiny_wheel.binary("cuda").read_bytes()
-    sections = _elf._File(io.BytesIO(data)).sections
+    sections = elf._File(io.BytesIO(data)).sections
     starts = [sections[name][0] for name in (".nv_fatbin", ".dynamic", ".dynsym", ".shstrtab")]
     spans = [(0, 64), (len(data) - 2200, len(data)), *((at, at + 128) for at in starts)]
     rng, refused, began = random.Random(0), 0, time.process_time()
     for _ in range(600):
         try:
-            _elf.read(io.BytesIO(mutated(data, spans, rng)))
-        except _fatbin.FormatError:
+            elf.read(io.BytesIO(mutated(data, spans, rng)))
+        except FormatError:
             refused += 1
     assert 100 < refused < 590
     assert time.process_time() - began < 30
@@ -96,7 +103,7 @@ def test_a_fuzzed_library_is_read_or_refused(tiny_wheel):
 @pytest.mark.parametrize("form", ["wheel", "fatbin", "record"])
 def test_fuzzed_input_never_ends_in_a_traceback(tiny_wheel, tmp_path, capsys, form):
     library = tiny_wheel.binary("cuda").read_bytes()
-    at, size = _elf._File(io.BytesIO(library)).sections[".nv_fatbin"]
+    at, size = elf._File(io.BytesIO(library)).sections[".nv_fatbin"]
     record = next(tiny_wheel.site.rglob("cuwheel.json")).read_bytes()
     wheel = zipped("k.fatbin", library[at : at + size])
     data, spans = {

@@ -31,7 +31,9 @@ def test_it_does_not_import_setuptools():
 
 def test_the_wheel_has_the_command_and_the_sources_of_the_trial(cuwheel_links):
     with zipfile.ZipFile(next(cuwheel_links.glob("*.whl"))) as wheel:
-        assert {"cuwheel/_trial/kernel.cu", "cuwheel/_trial/module.cpp"} < set(wheel.namelist())
+        assert {f"cuwheel/_cli/doctor/trial/{name}" for name in ("kernel.cu", "module.cpp")} < set(
+            wheel.namelist()
+        )
         (entries,) = (name for name in wheel.namelist() if name.endswith("entry_points.txt"))
         assert b"cuwheel = cuwheel._cli:main" in wheel.read(entries)
 

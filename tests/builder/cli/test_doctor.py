@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from cuwheel import _cli, _search
+from cuwheel import _cli
 from cuwheel._runtime import driver
+from cuwheel._toolchain.device.nvcc import find
 from harness import SCRUBBED, TOOLKIT_VARIABLES, environment
 
 
@@ -30,7 +31,7 @@ def doctor(tiny, monkeypatch, capfd):
 
 @pytest.fixture
 def no_toolkit(monkeypatch):
-    monkeypatch.setattr(_search, "search", lambda environ: iter(()))
+    monkeypatch.setattr(find, "search", lambda environ: iter(()))
 
 
 def test_it_explains_the_choice_and_builds_for_real(tiny, tmp_path):

@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cuwheel import _cli, _emulation, _settings, _toolchain
-from cuwheel._build import open_cache
+from cuwheel import _cli, _emulation
+from cuwheel._cache import open_cache
+from cuwheel._config.settings import merge_settings
+from cuwheel._toolchain import choose as toolchain_choice
 from harness import environment, exports, run
 
 Sizes = ctypes.c_uint * 3
@@ -273,8 +275,8 @@ def test_every_enumerator_has_the_toolkits_number(tmp_path):
     (tmp_path / "a.cpp").write_text(
         f"#include <stdio.h>\n#include <cuda_runtime.h>\nint main() {{ {prints} }}"
     )
-    settings = _settings.load({"cuda": "require", "cache-dir": "off"}, {}, {})
-    toolkit = _toolchain.choose(settings, environment(), open_cache(settings, {})).toolkit
+    settings = merge_settings({"cuda": "require", "cache-dir": "off"}, {}, {})
+    toolkit = toolchain_choice.choose(settings, environment(), open_cache(None, {})).toolkit
     said = []
     for folder in (_emulation.INCLUDE, toolkit.include_dirs[0]):
         run("g++", "-std=c++17", f"-I{folder}", "a.cpp", cwd=tmp_path)

@@ -10,10 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from cuwheel import _cli, _fatbin, _search
+from cuwheel import _cli
+from cuwheel._binary import fatbin as fatbin_reader
+from cuwheel._toolchain.device.nvcc import find
 from harness import cuobjdump, run
 
-NVCC = next((found.nvcc for found in _search.search(os.environ)), "nvcc")
+NVCC = next((found.nvcc for found in find.search(os.environ)), "nvcc")
 # NVIDIA's wheels have lib where nvcc expects lib64.
 WHEEL_LIBRARIES = f"-L{Path(NVCC).parent.parent}/lib"
 KERNEL = "__global__ void NAME(int* p) { *p = 1; }\n"
@@ -51,7 +53,7 @@ def fatbin(path, *units, version=(8, 0), flags=0):
             code, (major, minor) = (1, version) if kind == "ptx" else (2, (1, 7))
             body += struct.pack("<H2xIQ8xHHI8xQ16x", code, 64, 8, minor, major, int(number), bits)
             body += b".text.k\0"
-        data += struct.pack("<4sHHQ", _fatbin.MAGIC, 1, 16, len(body)) + body
+        data += struct.pack("<4sHHQ", fatbin_reader.MAGIC, 1, 16, len(body)) + body
     path.write_bytes(data)
     return path
 

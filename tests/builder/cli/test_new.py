@@ -11,12 +11,15 @@ from pathlib import Path
 
 import pytest
 
-from cuwheel import _cli, _new
-from cuwheel._pyproject import tomllib
+from cuwheel import _cli
+from cuwheel._cli import new as new_command
+from cuwheel._config.pyproject import tomllib
 from harness import REPOSITORY, images, run
 
 BUILDER = REPOSITORY / "builder"
-TEMPLATES = {path.name for path in (BUILDER / "src/cuwheel/_template").iterdir() if path.is_file()}
+TEMPLATES = {
+    path.name for path in (BUILDER / "src/cuwheel/_cli/template").iterdir() if path.is_file()
+}
 BACKEND = "import my_kernels; print(my_kernels.backend())"
 
 
@@ -135,7 +138,7 @@ def test_the_folder_gives_the_name(folder, package, tmp_path, monkeypatch):
     assert table["tool"]["cuwheel"]["extension"][0]["name"] == f"{package}._core"
     files = contents(Path(folder))
     assert Path(folder, "python", package, "__init__.py") in files
-    for placeholder in (b"@P", b"@R", b"_template"):
+    for placeholder in (b"@P", b"@R", b"_cli.template"):
         assert not any(placeholder in data for data in files.values())
 
 
@@ -174,8 +177,8 @@ def test_the_workflow_refuses_a_wheel_without_the_architectures(new, tiny_wheel)
 
 
 def test_both_distributions_hold_every_template(cuwheel_links, tmp_path):
-    assert set(_new._LAYOUT) == TEMPLATES
-    wanted = {f"cuwheel/_template/{name}" for name in TEMPLATES}
+    assert set(new_command._LAYOUT) == TEMPLATES
+    wanted = {f"cuwheel/_cli/template/{name}" for name in TEMPLATES}
     with zipfile.ZipFile(next(cuwheel_links.glob("*.whl"))) as wheel:
         assert wanted < set(wheel.namelist())
     # An egg-info folder would supply its own list of files.

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from cuwheel._archs import Arch, Archs, parse
+from cuwheel._config.archs import Arch, Archs, parse_archs
 
 
 @pytest.mark.parametrize(
@@ -20,19 +20,19 @@ from cuwheel._archs import Arch, Archs, parse
     ],
 )
 def test_each_tool_keeps_its_meaning(text, dialect, expected):
-    assert str(parse(text, dialect)) == expected
+    assert str(parse_archs(text, dialect)) == expected
 
 
 @pytest.mark.parametrize("text", ["", ";", "8", "sm80x", "8.6.1", "90+", "ampere", "-80", "080"])
 def test_misspellings_are_refused(text):
     with pytest.raises(ValueError, match="Write"):
-        parse(text)
+        parse_archs(text)
 
 
 def test_keywords_follow_the_toolkit_and_the_machine():
     supported = [Arch(n) for n in (75, 80, 86, 90, 100, 103)] + [Arch(90, "a")]
-    assert str(parse("all-major").expand(supported, [])) == "75 80 90 100+PTX"
-    assert str(parse("native 80").expand(supported, [Arch(86)])) == "80 86"
+    assert str(parse_archs("all-major").expand(supported, [])) == "75 80 90 100+PTX"
+    assert str(parse_archs("native 80").expand(supported, [Arch(86)])) == "80 86"
 
 
 def test_what_is_printed_reads_back():
@@ -40,4 +40,4 @@ def test_what_is_printed_reads_back():
     known = [Arch(n, suffix) for n in (60, 86, 90, 100, 121) for suffix in ("", "a", "f")]
     for _ in range(200):
         archs = Archs(frozenset(rng.sample(known, 3)), frozenset(rng.sample(known, 2)))
-        assert parse(str(archs)) == archs
+        assert parse_archs(str(archs)) == archs

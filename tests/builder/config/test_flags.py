@@ -4,13 +4,15 @@ import shlex
 
 import pytest
 
-from cuwheel import _flags, _settings
+from cuwheel._config.environment import flags_from
+from cuwheel._config.settings import merge_settings
 from cuwheel._messages import UserError
+from cuwheel._toolchain.device.nvcc import flags as nvcc_flags
 from harness import cuobjdump, images
 
 
 def for_nvcc(args="", rdc=True, **environ):
-    return _flags.for_nvcc(_flags.from_environment(environ), shlex.split(args), rdc)
+    return nvcc_flags.for_nvcc(flags_from(environ), shlex.split(args), rdc)
 
 
 @pytest.mark.parametrize("origin", ["nvcc-args", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"])
@@ -61,7 +63,7 @@ def test_the_last_standard_wins_in_nvccs_order():
     ],
 )
 def test_ccbin_in_the_variables_names_the_host_compiler(environ, expected):
-    settings = _flags.adopt_ccbin(_settings.load({}, environ, {}), _flags.from_environment(environ))
+    settings = nvcc_flags.adopt_ccbin(merge_settings({}, environ, {}), flags_from(environ))
     assert settings.host_compiler == expected
     assert for_nvcc(**environ) == ["-std=c++17"]
 
@@ -74,7 +76,7 @@ def test_ccbin_for_one_extension_is_refused():
 def test_nvccs_flags_are_refused_where_the_host_compiler_would_get_them(tiny):
     with pytest.raises(UserError, match=r"^CXXFLAGS holds -arch=sm_80.*archs setting"):
         for_nvcc(CXXFLAGS="-O2 -arch=sm_80")
-    assert _flags.from_environment({"CFLAGS": "-arch arm64"}).c == ("-arch", "arm64")
+    assert flags_from({"CFLAGS": "-arch arm64"}).c == ("-arch", "arm64")
     tiny.option('extra-compile-args = ["-Xcompiler", "-Wall"]')
     assert "Move it to nvcc-args" in tiny.fail()
 
@@ -86,7 +88,7 @@ def test_an_open_quote_names_its_variable():
 
 def test_only_condas_own_run_path_is_dropped():
     environ = {"CONDA_PREFIX": "/c", "LDFLAGS": "-Wl,-rpath,/c/lib -L/c/lib -Wl,-rpath,/mine"}
-    assert _flags.from_environment(environ).link == ("-L/c/lib", "-Wl,-rpath,/mine")
+    assert flags_from(environ).link == ("-L/c/lib", "-Wl,-rpath,/mine")
 
 
 def test_everyday_flags_reach_the_compilers(tiny):
@@ -120,4 +122,4 @@ def test_the_emulation_takes_nvccs_macros_and_headers_and_nothing_else():
     nvcc = ["-DA=1,B", "-D", "C", "--define-macro=D=2", "-Iinc", "-include", "x.h", "-O2"]
     nvcc += ["--use_fast_math", "-Xptxas", "-DNOT_OURS", "-UE"]
     expected = "-DA=1 -DB -D C -D D=2 -Iinc -include x.h -UE"
-    assert _flags.for_preprocessor(nvcc) == expected.split()
+    assert nvcc_flags.for_preprocessor(nvcc) == expected.split()

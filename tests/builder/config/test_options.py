@@ -2,7 +2,7 @@
 
 import pytest
 
-from cuwheel import _target
+from cuwheel._config.target import declare
 from cuwheel._messages import UserError
 from harness import exports, run
 
@@ -108,4 +108,4 @@ def test_native_windows_builds_the_cpu_module_with_setuptools(tiny):
 )
 def test_a_wrong_option_names_the_cure(options, message):
     with pytest.raises(UserError, match=message):
-        _target.declare({"name": "a.b"} | options)
+        declare({"name": "a.b"} | options)

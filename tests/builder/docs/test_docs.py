@@ -7,8 +7,10 @@ import sys
 
 import pytest
 
-from cuwheel import _search, _settings, _target
-from cuwheel._pyproject import spelled
+from cuwheel._config.pyproject import spelled
+from cuwheel._config.settings import FIELDS
+from cuwheel._config.target import OPTIONS
+from cuwheel._toolchain.device.nvcc import find
 from harness import PROJECTS, REPOSITORY, images, run
 
 PAGES = [
@@ -72,7 +74,7 @@ def follow(tmp_path, shared_cache):
 
 def toolkit():
     """A new environment cannot see NVIDIA's wheels in this one."""
-    found = _search.in_wheels()
+    found = find.in_wheels()
     return {"CUDACXX": found[0]} if found else {}
 
 
@@ -121,9 +123,9 @@ def test_the_table_of_settings_is_the_model():
     rows = {
         quoted(row[0])[0]: row for row in table("docs/cuwheel/reference.md", "| name | values |")
     }
-    assert list(rows) == list(_settings.FIELDS)
+    assert list(rows) == list(FIELDS)
     for name, (_, _, default, aliases) in rows.items():
-        facts = _settings.FIELDS[name].metadata
+        facts = FIELDS[name].metadata
         if facts["default"] is None:
             assert not re.fullmatch(r"`[^`]*`", default), name
         else:
@@ -136,7 +138,7 @@ def test_the_table_of_options_is_the_model():
     listed = [
         name for row in table("docs/cuwheel/reference.md", "| option |") for name in quoted(row[0])
     ]
-    assert sorted(listed) == sorted(map(spelled, _target.OPTIONS))
+    assert sorted(listed) == sorted(map(spelled, OPTIONS))
 
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda p: str(p.relative_to(REPOSITORY)))

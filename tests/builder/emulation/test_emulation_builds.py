@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from cuwheel import _emulation, _target
+from cuwheel import _emulation
+from cuwheel._config.sources import resolve
+from cuwheel._config.target import declare
 from cuwheel._messages import UserError
 from harness import HIDE_TOOLKITS, REFERENCE, REPOSITORY, TOOLKIT_VARIABLES, run
 
@@ -157,10 +159,10 @@ def test_a_stand_in_replaces_one_source(cuda, cpu, built, tmp_path, monkeypatch)
         path.touch()
     options = {"name": "m", "cpu": "emulate", "cuda_sources": cuda, "cpu_sources": cpu}
     if built:
-        assert _target.resolve(_target.declare(options)).sources_for("cpu") == tuple(built.split())
+        assert resolve(declare(options)).sources_for("cpu") == tuple(built.split())
     else:
         with pytest.raises(UserError, match=r"ambiguous.*only one pair has the stem x"):
-            _target.resolve(_target.declare(options))
+            resolve(declare(options))
 
 
 def test_the_wheel_of_cuwheel_holds_every_header(cuwheel_links):

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from cuwheel import _jobs, _ninja
-from cuwheel._graph import Step, Task
+from cuwheel._plan.tasks import Step, Task
+from cuwheel._run import ninja
+from cuwheel._run.jobs import available_jobs
 from harness import BUILD, environment
 
 GIB = 1 << 30
@@ -42,7 +43,7 @@ def test_jobs_fit_the_container(tmp_path, monkeypatch, cgroup, files, jobs):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
-    assert _jobs.available(tmp_path) == jobs
+    assert available_jobs(tmp_path) == jobs
 
 
 def test_the_longest_path_starts_first(tmp_path, monkeypatch):
@@ -58,7 +59,7 @@ def test_the_longest_path_starts_first(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     tasks = [task("deep", 1, 1, 1, 1), task("short", 2.5), task("long", 9)]
-    assert _ninja.run(tasks, ".", jobs=1, verbose=False, on_finish=print) is None
+    assert ninja.run(tasks, ".", jobs=1, verbose=False, on_finish=print) is None
     assert Path("order").read_text().split() == [
         "long0",
         "deep0",

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cuwheel import _search
+from cuwheel._toolchain.device.nvcc import find
 from harness import REPOSITORY, TOOLKIT_VARIABLES, Wheel, cuobjdump, images, run
 
 pytestmark = pytest.mark.full
@@ -108,7 +108,7 @@ def test_a_compiler_that_is_too_new_gives_way(project, tmp_path):
 
 
 def test_pip_fetches_a_toolkit_where_there_is_none(project, cuwheel_links):
-    others = [os.path.realpath(found.nvcc) for found in _search.search(os.environ)]
+    others = [os.path.realpath(found.nvcc) for found in find.search(os.environ)]
     hidden = after_mounting(["--bind", os.devnull, nvcc] for nvcc in others)
     survey = "import os, cuwheel._search as s; print(list(s.search(os.environ)))"
     assert project.run(*hidden, sys.executable, "-c", survey).stdout == "[]\n"

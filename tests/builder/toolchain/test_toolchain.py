@@ -7,9 +7,13 @@ import sysconfig
 
 import pytest
 
-from cuwheel import _host, _search, _settings, _toolchain, _toolkit
 from cuwheel._cache import Cache
+from cuwheel._config.settings import merge_settings
 from cuwheel._messages import UserError
+from cuwheel._toolchain import choose as toolchain_choice
+from cuwheel._toolchain.device.nvcc import find
+from cuwheel._toolchain.device.nvcc.toolkit import probe_nvcc
+from cuwheel._toolchain.host import gnu
 from harness import TOOLKIT_VARIABLES, environment, images, run
 
 TOO_NEW = (
@@ -29,7 +33,9 @@ def script(path, text):
 @pytest.fixture(scope="module")
 def real(shared_cache):
     """This machine's own choice."""
-    return _toolchain.choose(_settings.load({}, environment(), {}), os.environ, Cache(shared_cache))
+    return toolchain_choice.choose(
+        merge_settings({}, environment(), {}), os.environ, Cache(shared_cache)
+    )
 
 
 @pytest.fixture
@@ -39,15 +45,17 @@ def choose(real, monkeypatch, shared_cache, tmp_path):
     script(tools / "g++", f'PATH="{os.environ["PATH"]}" exec "{real.host.path}" "$@"')
     for name in ("sed", "grep"):
         (tools / name).symlink_to(shutil.which(name))
-    monkeypatch.setattr(_search, "SYSTEM_FOLDERS", (f"{tmp_path}/cuda-*",))
-    monkeypatch.setattr(_search, "in_wheels", list)
-    monkeypatch.setattr(_search, "_is_conda", lambda prefix, env: prefix == f"{tmp_path}/conda")
+    monkeypatch.setattr(find, "SYSTEM_FOLDERS", (f"{tmp_path}/cuda-*",))
+    monkeypatch.setattr(find, "in_wheels", list)
+    monkeypatch.setattr(find, "_is_conda", lambda prefix, env: prefix == f"{tmp_path}/conda")
     monkeypatch.delenv("NVCC_PREPEND_FLAGS", raising=False)
 
     def choose(*path, **variables):
         monkeypatch.setenv("PATH", os.pathsep.join(map(str, [*path, tools])))
         environ = {"PATH": os.environ["PATH"], **{k: str(v) for k, v in variables.items()}}
-        return _toolchain.choose(_settings.load({}, environ, {}), environ, Cache(shared_cache))
+        return toolchain_choice.choose(
+            merge_settings({}, environ, {}), environ, Cache(shared_cache)
+        )
 
     return choose
 
@@ -75,7 +83,7 @@ def refusal(choose, *path, **variables):
 
 
 def notices(toolchain):
-    return "\n".join(toolchain.notices)
+    return "\n".join([*toolchain.passed_over, *toolchain.notices])
 
 
 def test_the_search_goes_through_path_conda_wheels_and_system_folders(
@@ -86,7 +94,7 @@ def test_the_search_goes_through_path_conda_wheels_and_system_folders(
     toolkit("cuda-12.10", "12.10")
     assert choose().reason.endswith("cuda-12.10/bin/nvcc (from a system folder)")
     wheel = toolkit("wheel", "13.0")
-    monkeypatch.setattr(_search, "in_wheels", lambda: [f"{wheel}/nvcc"])
+    monkeypatch.setattr(find, "in_wheels", lambda: [f"{wheel}/nvcc"])
     assert "(from NVIDIA's wheels)" in choose().reason
     conda = toolkit("conda", "12.4").parent
     assert "(from conda)" in choose(CONDA_PREFIX=conda).reason
@@ -97,7 +105,7 @@ def test_wheels_in_the_environment_are_found_from_an_isolated_build(tmp_path, mo
     nvcc = script(tmp_path / "nvidia/cu13/bin/nvcc", "")
     monkeypatch.setattr(sys, "path", [])
     monkeypatch.setattr(sysconfig, "get_path", lambda name: str(tmp_path))
-    assert _search.in_wheels() == [str(nvcc)]
+    assert find.in_wheels() == [str(nvcc)]
 
 
 def test_a_variable_beats_path_and_the_log_says_so(choose, toolkit):
@@ -120,7 +128,7 @@ def test_the_first_that_fits_is_taken_and_each_other_is_explained(choose, toolki
     chosen = choose(*path, **wishes)
     assert chosen.toolkit.nvcc.version == "12.2"
     causes = ["no licence", "is too old", "outside toolkit-version <13", "cannot build sm_90"]
-    for cause, notice in zip(causes, chosen.notices, strict=True):
+    for cause, notice in zip(causes, chosen.passed_over, strict=True):
         assert notice.startswith("passed over") and cause in notice and "\n" not in notice
     message = refusal(choose, *path[:-1], **wishes)
     assert all(cause in message for cause in causes) and "CUWHEEL_CUDA=off" in message
@@ -145,13 +153,13 @@ def test_a_missing_tool_is_not_taken_from_another_toolkit(choose, toolkit, tmp_p
 )
 def test_plain_slips_in_cuda_home_are_forgiven(toolkit, form):
     folder = toolkit("with space", "12.4")
-    settings = _settings.load({}, {"CUDA_HOME": form.format(folder.parent)}, {})
-    assert _search.named(settings) == (f"{folder}/nvcc", "CUDA_HOME")
+    settings = merge_settings({}, {"CUDA_HOME": form.format(folder.parent)}, {})
+    assert find.named(settings) == (f"{folder}/nvcc", "CUDA_HOME")
 
 
 @pytest.mark.parametrize("value", ["", " ", '""'])
 def test_an_empty_variable_is_unset(value):
-    assert _search.named(_settings.load({}, {"CUDA_HOME": value}, {})) is None
+    assert find.named(merge_settings({}, {"CUDA_HOME": value}, {})) is None
 
 
 @pytest.mark.parametrize("variable", ["CUWHEEL_TOOLKIT", *TOOLKIT_VARIABLES])
@@ -214,7 +222,7 @@ def test_a_misspelt_architecture_stops_the_build_before_it_compiles(tiny):
 
 
 def test_every_architecture_that_nvcc_lists_is_one_that_it_takes(real):
-    nvcc = _toolkit.probe_nvcc(real.toolkit.nvcc.path)
+    nvcc = probe_nvcc(real.toolkit.nvcc.path)
     codes = [f"-gencode=arch=compute_{a},code=sm_{a}" for a in nvcc.archs if a.suffix != "f"]
     said = run(nvcc.path, "--dryrun", "-ccbin", real.host.path, "-c", "a.cu", *codes).stdout
     assert "sm_90a" in said
@@ -239,7 +247,7 @@ def test_without_a_compiler_that_works_the_error_says_which_to_install(
     choose, toolkit, real, tmp_path, monkeypatch, error, cure
 ):
     bad = failing_compiler(tmp_path / "g++", real, error)
-    monkeypatch.setattr(_host, "installed", lambda near: [str(bad)])
+    monkeypatch.setattr(gnu, "installed", lambda near: [str(bad)])
     assert cure in refusal(choose, toolkit("a", "12.4"))
 
 

@@ -39,13 +39,17 @@ def _for_target(build: BuildContext, target: Target, scanner: Scanner) -> Target
     if target.kind == "ptx":
         # One text must serve every architecture, and the oldest's does.
         archs = Archs(virtual=frozenset(archs.all[:1]))
+    recipe = None
+    if toolkit:
+        tools = (toolkit.nvcc.path, toolchain.host.path, toolchain.lto)
+        recipe = recipe_for(target, archs, *tools, build.flags, build.settings)
     prebuilt = [*target.extra_objects, *(library.path or "" for library in libraries.values())]
     prebuilt += [f"{folder}/lib{n}.a" for n in target.libraries for folder in target.library_dirs]
     return TargetContext(
         build,
         target,
         archs,
-        recipe_for(target, archs, toolchain, build.flags, build.settings),
+        recipe,
         costs={source: scanner.cost(source, target.include_dirs) for source in target.all_sources},
         libraries=libraries,
         archives=tuple(p for p in prebuilt if p.endswith((".o", ".a")) and os.path.isfile(p)),

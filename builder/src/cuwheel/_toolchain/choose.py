@@ -12,9 +12,10 @@ from cuwheel._process import ToolError
 from cuwheel._runtime import driver
 from cuwheel._toolchain.device.nvcc import find
 from cuwheel._toolchain.device.nvcc.find import Candidate
+from cuwheel._toolchain.device.nvcc.pairing import choose_host
 from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, probe_nvcc, version_of
 from cuwheel._toolchain.host import gnu
-from cuwheel._toolchain.host.choose import choose_host, hosts
+from cuwheel._toolchain.host.choose import hosts
 from cuwheel._toolchain.host.gnu import Host
 
 _CPU_WAY_OUT = "To build for the CPU alone, set CUWHEEL_CUDA=off."

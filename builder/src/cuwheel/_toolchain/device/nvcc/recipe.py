@@ -9,7 +9,6 @@ from cuwheel._config.settings import Settings
 from cuwheel._config.target import Target, language
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError
-from cuwheel._toolchain.choose import Toolchain
 from cuwheel._toolchain.device.nvcc import dryrun
 from cuwheel._toolchain.device.nvcc.flags import for_nvcc
 
@@ -27,10 +26,16 @@ class Recipe:
 
 
 def recipe_for(
-    target: Target, archs: Archs, toolchain: Toolchain, environment: Flags, settings: Settings
+    target: Target,
+    archs: Archs,
+    nvcc: str,
+    host: str,
+    can_lto: bool,
+    environment: Flags,
+    settings: Settings,
 ) -> Recipe | None:
     """None if there is no CUDA source to compile."""
-    if not toolchain.toolkit or "cuda" not in map(language, target.sources_for("cuda")):
+    if "cuda" not in map(language, target.sources_for("cuda")):
         return None
     flags = for_nvcc(environment, target.nvcc_args, target.rdc)
     debug = bool({"-G", "--device-debug"}.intersection(flags))
@@ -38,15 +43,14 @@ def recipe_for(
         raise UserError(f"lto=on cannot go with the -G that {target.name} gets. Use lto=auto.")
     if not debug:
         flags += _BUILD_TYPES[settings.build_type]
-    lto = toolchain.lto and target.rdc and not debug
+    lto = can_lto and target.rdc and not debug
     if target.is_kernel_file and target.rdc and not lto:
         raise UserError(
             f"The kernel {target.name} has several sources, and linking those into one file "
             "requires LTO, which is off. Turn it on, or #include them all from one source."
         )
-    tools = (toolchain.toolkit.nvcc.path, toolchain.host.path)
     try:
-        return _ask(*tools, tuple(flags), archs, target.rdc, lto)
+        return _ask(nvcc, host, tuple(flags), archs, target.rdc, lto)
     except ToolError as error:
         raise UserError(
             f"nvcc refuses the flags of {target.name}: {error}\n"

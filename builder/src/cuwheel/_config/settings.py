@@ -1,4 +1,4 @@
-"""The one settings model: it feeds `-C`, the environment, the table and the reference page."""
+"""The one settings model: it feeds `-C`, the environment, the table and its JSON schema."""
 
 import os
 import re
@@ -24,41 +24,44 @@ class InvalidArchs(UserError):
     """Set apart, so that a build can add the architectures that its toolkit has."""
 
 
-def _choice(*choices: str) -> Parser:
-    def parse(text: str) -> str:
+class Choice:
+    """A parser that accepts one of `words`."""
+
+    def __init__(self, *words: str) -> None:
+        self.words = words
+
+    def __call__(self, text: str) -> str:
         word = _SYNONYMS.get(text.lower(), text.lower())
-        if word not in choices:
-            raise ValueError(suggest(word, choices))
+        if word not in self.words:
+            raise ValueError(suggest(word, self.words))
         return word
 
-    return parse
+
+def parse_switch(text: str) -> bool:
+    return Choice("on", "off")(text) == "on"
 
 
-def _switch(text: str) -> bool:
-    return bool(_choice("on", "off")(text) == "on")
-
-
-def _count(text: str) -> int:
+def parse_count(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,6}", text) or not int(text):
         raise ValueError("Give a whole number from 1 up.")
     return int(text)
 
 
-def _size(text: str) -> int:
+def parse_size(text: str) -> int:
     match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) *([kmgt])i?b?", text.lower())
     if not match:
         raise ValueError("Give a size such as 500M or 5G.")
     return int(float(match[1]) * 1024 ** (1 + "kmgt".index(match[2])))
 
 
-def _specifier(text: str) -> SpecifierSet:
+def parse_specifier(text: str) -> SpecifierSet:
     try:
         return SpecifierSet(f"=={text}.*" if re.fullmatch(r"\d+(\.\d+)?", text) else text)
     except InvalidSpecifier:
         raise ValueError("Give a version such as 12.9, or a range such as '>=11.8,<13'.") from None
 
 
-def _command(text: str) -> tuple[str, ...]:
+def parse_command(text: str) -> tuple[str, ...]:
     path = os.path.expanduser(text)
     return (path,) if os.path.exists(path) else tuple(shlex.split(text))
 
@@ -76,7 +79,7 @@ _like_nvcc = partial(parse_archs, dialect="nvcc")
 
 @dataclass(frozen=True)
 class Settings:
-    cuda: str = _setting(_choice("auto", "require", "off"), "auto")
+    cuda: str = _setting(Choice("auto", "require", "off"), "auto")
     archs: Archs = _setting(
         parse_archs,
         DEFAULT_ARCHS,
@@ -85,20 +88,20 @@ class Settings:
         CUDA_ARCH=_like_nvcc,
         CUDA_COMPUTE_CAP=_like_nvcc,
     )
-    lto: str = _setting(_choice("auto", "on", "off"), "auto")
+    lto: str = _setting(Choice("auto", "on", "off"), "auto")
     toolkit: str | None = _setting(
         os.path.expanduser, CUDACXX=None, CUDA_HOME=None, CUDA_PATH=None, CUDAToolkit_ROOT=None
     )
-    toolkit_version: SpecifierSet = _setting(_specifier, ">=11")
+    toolkit_version: SpecifierSet = _setting(parse_specifier, ">=11")
     host_compiler: tuple[str, ...] | None = _setting(
-        _command, CUDAHOSTCXX=None, NVCC_CCBIN=None, CXX=None
+        parse_command, CUDAHOSTCXX=None, NVCC_CCBIN=None, CXX=None
     )
-    build_type: str = _setting(_choice("release", "profile", "debug"), "release")
-    jobs: int | None = _setting(_count, MAX_JOBS=None)
+    build_type: str = _setting(Choice("release", "profile", "debug"), "release")
+    jobs: int | None = _setting(parse_count, MAX_JOBS=None)
     cache_dir: str | None = _setting(os.path.expanduser)
-    cache_size: int = _setting(_size, "5G")
-    launcher: tuple[str, ...] | None = _setting(_command)
-    verbose: bool = _setting(_switch, "off")
+    cache_size: int = _setting(parse_size, "5G")
+    launcher: tuple[str, ...] | None = _setting(parse_command)
+    verbose: bool = _setting(parse_switch, "off")
 
     origins: Mapping[str, str] = field(default_factory=dict)
     """Where each setting that is not at its default came from."""
@@ -154,7 +157,7 @@ def _own_sources(
     text = _text(environ.get(variable(name), ""))
     yield variable(name), text
     forced = _text(environ.get("CUWHEEL_FORCE_CPU", ""))
-    if name == "cuda" and forced and _parse("its value", "CUWHEEL_FORCE_CPU", forced, _switch):
+    if name == "cuda" and forced and _parse("its value", "CUWHEEL_FORCE_CPU", forced, parse_switch):
         if text.lower() == "require":
             raise UserError("CUWHEEL_FORCE_CPU contradicts CUWHEEL_CUDA=require. Unset one.")
         yield "CUWHEEL_FORCE_CPU", "off"

@@ -18,14 +18,14 @@ LANGUAGES = {
     ".c": "c",
     **dict.fromkeys([".cpp", ".cc", ".cxx", ".c++"], "c++"),
 }
-_CHOICES = {
+CHOICES = {
     "cpu": ("sources", "emulate", "none"),
     "without_gpu": ("raise", "load"),
     "kind": ("module", "library"),
     "language": ("c", "c++", "cuda"),
 }
 SOURCE_LISTS = ("sources", "cuda_sources", "cpu_sources")
-_KERNEL_OPTIONS = (
+KERNEL_OPTIONS = (
     "name",
     "sources",
     "format",
@@ -36,7 +36,7 @@ _KERNEL_OPTIONS = (
     "depends",
     "optional",
 )
-_NAME_LISTS = {"export_symbols": r"[\w*?$]+", "preload": r"\w+(\.\w+)*", "cuda_libraries": r"\w+"}
+NAME_LISTS = {"export_symbols": r"[\w*?$]+", "preload": r"\w+(\.\w+)*", "cuda_libraries": r"\w+"}
 
 
 @dataclass(frozen=True)
@@ -133,8 +133,8 @@ def kernel_options(entry: Mapping[str, Any], optional: bool) -> tuple[dict[str, 
     """A `[[tool.cuwheel.kernel]]` entry as an extension's options, and its format."""
     options = {"optional": optional, **entry}
     for key in options:
-        if key not in _KERNEL_OPTIONS:
-            known = [option.replace("_", "-") for option in _KERNEL_OPTIONS]
+        if key not in KERNEL_OPTIONS:
+            known = [option.replace("_", "-") for option in KERNEL_OPTIONS]
             raise UserError(f"A kernel has the unknown option {key}. {suggest(key, known)}")
     kind = str(options.pop("format", "fatbin")).strip().lower()
     if kind not in KERNEL_FORMATS:
@@ -143,10 +143,10 @@ def kernel_options(entry: Mapping[str, Any], optional: bool) -> tuple[dict[str, 
 
 
 def _checked(key: str, value: Any) -> Any:
-    if key in _CHOICES:
+    if key in CHOICES:
         word = str(value).strip().lower()
-        if word not in _CHOICES[key]:
-            raise ValueError(suggest(word, _CHOICES[key]))
+        if word not in CHOICES[key]:
+            raise ValueError(suggest(word, CHOICES[key]))
         return word
     if isinstance(OPTIONS[key], bool):
         if value not in (True, False):
@@ -159,7 +159,7 @@ def _checked(key: str, value: Any) -> Any:
     items = [_macro(item) if key == "define_macros" else item for item in value]
     items = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
     for item in items:
-        if not isinstance(item, str) or not re.fullmatch(_NAME_LISTS.get(key, r"[^\0\n]+"), item):
+        if not isinstance(item, str) or not re.fullmatch(NAME_LISTS.get(key, r"[^\0\n]+"), item):
             raise ValueError(f"{item!r} is not a valid entry: give text, on one line.")
     return tuple(items)
 

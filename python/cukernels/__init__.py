@@ -1,22 +1,29 @@
 """Arrays, vector search and your own kernels on an NVIDIA GPU, or else on the CPU."""
 
-from cukernels._array import Array, asarray, copyto, from_dlpack
-from cukernels._compile import compile
-from cukernels._creation import empty, full, ones, zeros
-from cukernels._device import Device, devices, memory_info, peer_access_matrix
+from cukernels import _pickle_names
+from cukernels._array.array import Array, asarray, copyto, from_dlpack
+from cukernels._array.creation import empty, full, ones, zeros
+from cukernels._array.fuse import fuse, relu
+from cukernels._devices.device import Device, devices, memory_info, peer_access_matrix
+from cukernels._devices.placement import backend
+from cukernels._devices.stream import (
+    Event,
+    Stream,
+    get_current_stream,
+    get_elapsed_time,
+    nvtx_range,
+)
 from cukernels._errors import Error, KernelError, NoDeviceError, OutOfMemoryError
-from cukernels._flat_index import FlatIndex
-from cukernels._fuse import fuse, relu
-from cukernels._graph import Graph, bfs, path, shortest_paths
-from cukernels._infer import infer
+from cukernels._graph.graph import Graph, bfs, path, shortest_paths
+from cukernels._graph.semantic_search import semantic_search
+from cukernels._kernels.compile import compile
+from cukernels._kernels.module import Kernel, Module, load_module
 from cukernels._loading import load_index
-from cukernels._module import Kernel, Module, load_module
-from cukernels._placement import backend
-from cukernels._pq_index import PQIndex
-from cukernels._rules import OWL, RDFS, Rule
-from cukernels._search import cosine_similarity
-from cukernels._semantic_search import semantic_search
-from cukernels._stream import Event, Stream, get_current_stream, get_elapsed_time, nvtx_range
+from cukernels._reasoning.infer import infer
+from cukernels._reasoning.rules import OWL, RDFS, Rule
+from cukernels._search.cosine import cosine_similarity
+from cukernels._search.flat import FlatIndex
+from cukernels._search.pq import PQIndex
 
 __all__ = [
     "OWL",
@@ -61,3 +68,5 @@ __all__ = [
     "shortest_paths",
     "zeros",
 ]
+
+_pickle_names.register(globals()[name] for name in __all__)

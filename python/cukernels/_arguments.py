@@ -18,7 +18,7 @@ def as_numpy(value: ArrayLike, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} must be an array with rows of one length: {error}") from None
 
 
-def _index(value: Any, name: str) -> int:
+def as_index(value: Any, name: str) -> int:
     if type(value) is int:
         return value
     if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
@@ -26,10 +26,10 @@ def _index(value: Any, name: str) -> int:
     return operator.index(value)
 
 
-def as_integer(value: object, name: str, least: int) -> int:
-    number = _index(value, name)
-    if number < least:
-        raise ValueError(f"{name} must be at least {least}, not {number}.")
+def as_integer(value: object, name: str, minimum: int) -> int:
+    number = as_index(value, name)
+    if number < minimum:
+        raise ValueError(f"{name} must be at least {minimum}, not {number}.")
     if number > sys.maxsize:
         raise ValueError(f"{name} is too large: {number} does not fit in 63 bits.")
     return number
@@ -41,7 +41,7 @@ def as_shape(value: object, name: str = "shape") -> tuple[int, ...]:
         isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
     )
     values: Any = value if several else [value]
-    shape = tuple([_index(length, f"each number in {name}") for length in values])
+    shape = tuple([as_index(length, f"each number in {name}") for length in values])
     if shape and max(map(abs, shape)) > sys.maxsize:
         raise ValueError(f"{name} is too large: {shape} does not fit in 63 bits.")
     return shape

@@ -13,11 +13,16 @@ log = logging.getLogger("cukernels")
 _QUIET_SECONDS = 2.0
 
 
+def _is_ours(frame: FrameType) -> bool:
+    package = frame.f_globals.get("__package__")
+    return isinstance(package, str) and package.partition(".")[0] == __package__
+
+
 def warn(message: str) -> None:
     """Warn at the line of the user's code that called into the package."""
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame and frame.f_globals.get("__package__") == __package__:
+    while frame and _is_ours(frame):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, RuntimeWarning, stacklevel=level)
 

@@ -177,7 +177,7 @@ def test_old_and_small_gpus_are_passed_over(lines):
     assert re.fullmatch(r"warning: .* cuda:0 .*compute capability is 5\.2.*", old)
     assert re.fullmatch(r"warning: .* cuda:1 .*2048 MiB.*4096 MiB\.", small)
     assert chosen == "cuda:2 [Device('cuda:2'), Device('cpu')]"
-    assert "needs 6.0" in refusal
+    assert "requires 6.0" in refusal
 
 
 @pytest.mark.parametrize("peers", [True, False])

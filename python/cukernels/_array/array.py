@@ -10,12 +10,27 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from cukernels import _core, _interop
+from cukernels import _core
 from cukernels._arguments import as_axes, as_numpy, as_shape
+from cukernels._array.interop import (
+    dlpack_device,
+    from_foreign,
+    from_host,
+    is_host_data,
+    to_dlpack,
+    to_interface,
+)
+from cukernels._devices.libraries import offer_cublas
+from cukernels._devices.placement import (
+    DeviceLike,
+    name_of,
+    native,
+    on_device_or_cpu,
+    place,
+    resolve,
+)
 from cukernels._dtypes import DEVICE_MEMORY, DTYPES, MEMORIES, Memory, dtype_code, memory_code
-from cukernels._libraries import offer_cublas
 from cukernels._messages import log
-from cukernels._placement import DeviceLike, name_of, native, on_device_or_cpu, place, resolve
 
 Shape = SupportsIndex | Iterable[SupportsIndex]
 
@@ -94,7 +109,7 @@ class Array(_core.ArrayBase):
             return self.T
         order = as_axes(axes[0] if len(axes) == 1 else axes, self.ndim)
         if len(order) != self.ndim:
-            raise ValueError(f"transpose needs each of the {self.ndim} axes once, not {order}.")
+            raise ValueError(f"transpose requires each of the {self.ndim} axes once, not {order}.")
         return _core.transpose(self, order)
 
     def reshape(self, *shape: Shape) -> Array:
@@ -165,7 +180,7 @@ class Array(_core.ArrayBase):
 
     def _operand(self, value: Any) -> Array | None:
         """Host data comes to this array's device, in the type of the result."""
-        if not _interop.is_host_data(value):
+        if not is_host_data(value):
             return as_array(value)
         host = as_numpy(value, "the operand")
         if host.dtype.kind not in "fiub":
@@ -256,10 +271,10 @@ class Array(_core.ArrayBase):
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        return _interop.to_interface(self)
+        return to_interface(self)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _interop.dlpack_device(self)
+        return dlpack_device(self)
 
     def __dlpack__(
         self,
@@ -269,7 +284,7 @@ class Array(_core.ArrayBase):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        return _interop.to_dlpack(self, stream, max_version, dl_device, copy)
+        return to_dlpack(self, stream, max_version, dl_device, copy)
 
 
 _core.set_array_class(Array)
@@ -307,11 +322,16 @@ def _restore(host: NDArray[Any], device: str, memory: Memory) -> Array:
     return on_device_or_cpu(lambda on: asarray(host, device=on, memory=memory), device)
 
 
+_restore.__module__ = "cukernels._array"
+
+
 def as_array(value: Any) -> Array:
     """Return `value` as an Array where it is. Host data is on the CPU."""
     if isinstance(value, Array):
         return value
-    return (_interop.from_host if _interop.is_host_data(value) else _interop.from_foreign)(value)
+    if is_host_data(value):
+        return from_host(value)
+    return from_foreign(value)
 
 
 def asarray(
@@ -324,8 +344,8 @@ def asarray(
     data goes to the current one, or to the CPU with a warning if that is full.
     """
     kind = memory_code(memory)
-    if _interop.is_host_data(x):
-        host = _interop.from_host(x, dtype)
+    if is_host_data(x):
+        host = from_host(x, dtype)
         return place(lambda gpu: _moved(host, gpu, _core.dtype(host), kind), device)
     array = as_array(x)
     gpu = _core.gpu_of(array) if device is None else resolve(device)
@@ -344,14 +364,14 @@ def copyto(dst: Any, src: Any) -> None:
 
     Between a GPU's memory and pinned memory the copy is queued, and can overlap other work.
     """
-    if _interop.is_host_data(dst) and not isinstance(dst, np.ndarray):
+    if is_host_data(dst) and not isinstance(dst, np.ndarray):
         raise TypeError(f"dst must be an array, not {type(dst).__name__}.")
     if isinstance(dst, np.ndarray) and not (dst.flags.aligned and dst.dtype.isnative):
         raise ValueError("dst must be aligned and in native byte order. Use np.copyto for others.")
     target = as_array(dst)
-    source = as_numpy(src, "src") if _interop.is_host_data(src) else as_array(src)
+    source = as_numpy(src, "src") if is_host_data(src) else as_array(src)
     if source.dtype.kind == "f" and target.dtype.kind != "f":
         raise TypeError(f"{target.dtype} cannot hold {source.dtype} values. Use astype first.")
     if isinstance(source, np.ndarray):
-        source = _interop.from_host(src, target.dtype)
+        source = from_host(src, target.dtype)
     _core.copy_into(target, source)

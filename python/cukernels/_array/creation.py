@@ -5,9 +5,9 @@ from numpy.typing import DTypeLike
 
 from cukernels import _core
 from cukernels._arguments import as_shape
-from cukernels._array import Array, Shape
+from cukernels._array.array import Array, Shape
+from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._dtypes import Memory, dtype_code, memory_code
-from cukernels._placement import DeviceLike, native, place
 
 
 def empty(

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from cukernels import _core
 from cukernels._arguments import as_numpy
-from cukernels._array import Array, as_array, asarray
-from cukernels._interop import is_host_data
-from cukernels._placement import name_of, place
-from cukernels._trace import Program, Value, trace
+from cukernels._array.array import Array, as_array, asarray
+from cukernels._array.interop import is_host_data
+from cukernels._array.trace import Program, Value, trace
+from cukernels._devices.placement import name_of, place
 
 
 def _run(program: Program, numbers: list[float], inputs: Sequence[Any]) -> Array | NDArray[Any]:
@@ -43,7 +43,7 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     positional, and broadcast. If all are host data, the result is a NumPy array.
     """
     if not callable(function):
-        raise TypeError(f"fuse takes a function, not {function!r}.")
+        raise TypeError(f"fuse requires a function, not {function!r}.")
     program_for = functools.cache(functools.partial(trace, function))
 
     @functools.wraps(function)
@@ -54,7 +54,7 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
         if Value in map(type, arguments):
             return function(*arguments)
         if not arguments:
-            raise TypeError("a fused function needs at least one argument.")
+            raise TypeError("a fused function requires at least one argument.")
         if not any(is_number):
             return _run(program_for(is_number), [], arguments)
         if all(is_number):

@@ -1,19 +1,20 @@
-"""Sharing memory with other libraries: NumPy, DLPack and __cuda_array_interface__."""
+"""Sharing memory with other libraries: NumPy, DLPack and __cuda_array_interface__.
+
+Array is built on this module, which therefore knows arrays only through the native module.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cukernels import _core
 from cukernels._arguments import as_numpy
-from cukernels._dtypes import DEVICE_MEMORY, DTYPES, dtype_code
-from cukernels._placement import backend, name_of, native, resolve
-
-if TYPE_CHECKING:
-    from cukernels._array import Array
+from cukernels._devices.placement import backend, name_of, native, resolve
+from cukernels._dtypes import DEVICE_MEMORY, DTYPES, MEMORIES, dtype_code
 
 _CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED = 1, 2, 3, 13  # DLPack's types of device.
 _NO_WAIT, _LEGACY = -1, 1  # In both protocols, stream 0 is forbidden and 1 is the default stream.
@@ -26,7 +27,7 @@ def is_host_data(value: object) -> bool:
     )
 
 
-def from_host(value: Any, dtype: DTypeLike | None = None) -> Array:
+def from_host(value: Any, dtype: DTypeLike | None = None) -> _core.RegisteredArray:
     """Return host data as an array on the CPU, sharing its memory if that can be done."""
     host = as_numpy(value, "the input")
     if host.dtype.kind not in "fiub":
@@ -44,7 +45,7 @@ def from_host(value: Any, dtype: DTypeLike | None = None) -> Array:
     return _core.from_numpy(host, code)
 
 
-def shared(host: NDArray[Any], otherwise: type[np.generic]) -> Array:
+def shared(host: NDArray[Any], otherwise: type[np.generic]) -> _core.RegisteredArray:
     """The native module reads any layout, and any type that an Array can have."""
     return from_host(host, None if host.dtype in DTYPES else otherwise)
 
@@ -84,7 +85,7 @@ def _interface(value: Any, gpu: _core.Backend) -> Any:
     return interface
 
 
-def from_foreign(value: Any) -> Array:
+def from_foreign(value: Any) -> _core.RegisteredArray:
     """Share another library's array. The current stream waits for the work that produces it."""
     gpu = gpu_of(value)
     if hasattr(value, "__dlpack__"):
@@ -102,7 +103,7 @@ def share_bools(value: Any, gpu: int) -> tuple[object, int, bool, tuple[int, ...
     return value, interface["data"][0], is_bool, interface["shape"], strides
 
 
-def _from_interface(value: Any, gpu: _core.Backend) -> Array:
+def _from_interface(value: Any, gpu: _core.Backend) -> _core.RegisteredArray:
     interface = _interface(value, gpu)
     dtype, shape, strides = (
         np.dtype(interface["typestr"]),
@@ -118,29 +119,33 @@ def _from_interface(value: Any, gpu: _core.Backend) -> Array:
     return _core.from_address(gpu, address, code, shape, strides, bool(read_only), value)
 
 
-def to_interface(array: Array) -> dict[str, Any]:
+def to_interface(array: _core.ArrayBase) -> dict[str, Any]:
     gpu = _core.gpu_of(array)
     if gpu is None:
         raise AttributeError("an array on the CPU has no __cuda_array_interface__.")
     _core.hand_to_current_stream(array)
+    shape, dtype = _core.shape(array), DTYPES[_core.dtype(array)]
+    strides = tuple(stride * dtype.itemsize for stride in _core.strides(array))
     return {
         "version": 3,
-        "shape": array.shape,
-        "typestr": array.dtype.str,
-        "strides": None if _core.contiguous(array) else array.strides,
-        "data": (_core.address(array) if array.size else 0, _core.read_only(array)),
+        "shape": shape,
+        "typestr": dtype.str,
+        "strides": None if _core.contiguous(array) else strides,
+        "data": (_core.address(array) if math.prod(shape) else 0, _core.read_only(array)),
         "stream": native(gpu).current_stream().handle() or _LEGACY,
     }
 
 
-def dlpack_device(array: Array) -> tuple[int, int]:
+def dlpack_device(array: _core.ArrayBase) -> tuple[int, int]:
     """Few consumers take DLPack's own types for pinned and unified memory."""
     gpu = _core.gpu_of(array)
-    return (_CPU, 0) if gpu is None or array.memory == "pinned" else (_CUDA, gpu)
+    if gpu is None or MEMORIES[_core.memory(array)] == "pinned":
+        return _CPU, 0
+    return _CUDA, gpu
 
 
 def to_dlpack(
-    array: Array,
+    array: _core.ArrayBase,
     stream: int | None,
     max_version: tuple[int, int] | None,
     dl_device: tuple[int, int] | None,
@@ -156,7 +161,7 @@ def to_dlpack(
         obstacle = "is on another device"
     elif _core.read_only(array) and not versioned:
         obstacle = "is read-only, which the consumer's version of DLPack cannot say"
-    elif any(stride < 0 for stride in array.strides):
+    elif any(stride < 0 for stride in _core.strides(array)):
         obstacle = "has a negative stride, which ends the process in PyTorch"
     if obstacle and copy is False:
         raise BufferError(f"the array must be copied, because it {obstacle}. Allow a copy.")
@@ -165,13 +170,13 @@ def to_dlpack(
         array = _core.copy(array, target, _core.dtype(array), DEVICE_MEMORY)
 
     if kind == _CPU and _core.gpu_of(array) is not None:
-        array.numpy()  # Waits for the work on it.
+        _core.host_view(array, DTYPES[_core.dtype(array)])  # Waits for the work on it.
     elif kind == _CUDA and stream != _NO_WAIT:
         _hand_over(array, native(ordinal), stream or _LEGACY)
     return _core.to_dlpack(array, there, versioned, bool(obstacle or copy))
 
 
-def _hand_over(array: Array, gpu: _core.Backend, stream: int) -> None:
+def _hand_over(array: _core.ArrayBase, gpu: _core.Backend, stream: int) -> None:
     """Order the consumer's stream after the work on the array."""
     _core.hand_to_current_stream(array)
     consumer = gpu.adopt_stream(stream, None)

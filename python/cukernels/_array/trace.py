@@ -121,23 +121,24 @@ def trace(function: Callable[..., Any], is_number: Sequence[bool]) -> Program:
     # Going backwards finds the steps that the result needs, and the last use of each value.
     last_use: dict[int, Value] = {id(result): result}
     for step in reversed(recorded.steps.values()):
-        for operand in step._operands if id(step) in last_use else ():
-            last_use.setdefault(id(operand), step)
+        if id(step) in last_use:
+            for operand in step._operands:
+                last_use.setdefault(id(operand), step)
 
     arrays = [value for value, number in zip(arguments, is_number, strict=True) if not number]
     numbers = [value for value, number in zip(arguments, is_number, strict=True) if number]
     numbers += recorded.constants.values()
     _check_limit(len(arrays), _core.MAX_INPUTS, "arrays")
     _check_limit(len(numbers), _core.MAX_CONSTANTS, "numbers")
-    places = {id(value): slot for slot, value in enumerate(arrays)}
-    places |= {id(value): _core.MAX_SLOTS + i for i, value in enumerate(numbers)}
+    slots = {id(value): slot for slot, value in enumerate(arrays)}
+    slots |= {id(value): _core.MAX_SLOTS + i for i, value in enumerate(numbers)}
     taken = {slot for slot, value in enumerate(arrays) if id(value) in last_use}
 
     code = bytearray()
     for step in (step for step in recorded.steps.values() if id(step) in last_use):
-        taken -= {places[id(x)] for x in step._operands if last_use[id(x)] is step}
-        slot = places[id(step)] = min(set(range(len(taken) + 1)) - taken)
+        taken -= {slots[id(x)] for x in step._operands if last_use[id(x)] is step}
+        slot = slots[id(step)] = min(set(range(len(taken) + 1)) - taken)
         _check_limit(slot + 1, _core.MAX_SLOTS, "arrays and results in use at once")
         taken.add(slot)
-        code.extend([step._op, slot, *(places[id(x)] for x in step._operands)])
+        code.extend([step._op, slot, *(slots[id(x)] for x in step._operands)])
     return Program(bytes(code), [float.fromhex(text) for text in recorded.constants])

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from cukernels import _core
 from cukernels._arguments import as_integer
-from cukernels._errors import NoDeviceError
-from cukernels._placement import (
+from cukernels._devices.placement import (
+    DeviceBase,
     DeviceLike,
-    Named,
     entered,
     name_of,
     native,
@@ -20,6 +19,7 @@ from cukernels._placement import (
     resolve,
     survey,
 )
+from cukernels._errors import NoDeviceError
 
 
 class MemoryInfo(NamedTuple):
@@ -27,6 +27,9 @@ class MemoryInfo(NamedTuple):
 
     free: int
     total: int
+
+
+MemoryInfo.__module__ = "cukernels._device"  # The name that pickles have for it.
 
 
 class Pool:
@@ -70,7 +73,7 @@ class Pool:
         return f"<Pool: {self.used_bytes()} of {self.total_bytes()} bytes used, limit {self.limit}>"
 
 
-class Device(Named):
+class Device(DeviceBase):
     """The CPU or a GPU. In a `with` block it is where this thread's work goes by default.
 
     `device` is "cpu", "cuda", "cuda:N", or None for the current one. A Device equals its name, and

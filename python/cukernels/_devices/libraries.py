@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterator
 
 from cukernels import _core
+from cukernels._devices.placement import properties
 from cukernels._messages import log
-from cukernels._placement import properties
 
 _COMPANIONS = {"cublas": "libcublasLt.so.{major}", "nvrtc": "libnvrtc-builtins.so.{major}.*"}
 
@@ -27,9 +27,12 @@ def folders(kind: str) -> list[str]:
     ]
 
 
-def majors(driver: int, capability: tuple[int, int]) -> range:
+def usable_releases(driver: int, capability: tuple[int, int]) -> range:
     """The releases of CUDA that a driver can run on a GPU, newest first."""
-    return range(min(driver // 1000, 12) if capability < (7, 5) else driver // 1000, 10, -1)
+    newest = driver // 1000
+    if capability < (7, 5):  # CUDA 13 dropped these GPUs.
+        newest = min(newest, 12)
+    return range(newest, 10, -1)
 
 
 def _attempts(name: str, releases: range) -> Iterator[tuple[str, int]]:
@@ -38,9 +41,9 @@ def _attempts(name: str, releases: range) -> Iterator[tuple[str, int]]:
         sonames[11] += ".2"
     # A copy that PyTorch or another library has loaded is the one to share.
     yield from ((soname, os.RTLD_NOLOAD) for soname in sonames.values())
-    places = folders("lib")
+    lib_folders = folders("lib")
     for major, soname in sonames.items():
-        for folder in (f for f in places if os.path.exists(f"{f}/{soname}")):
+        for folder in (f for f in lib_folders if os.path.exists(f"{f}/{soname}")):
             companion = _COMPANIONS[name].format(major=major)
             for path in glob.glob(f"{glob.escape(folder)}/{companion}"):
                 with contextlib.suppress(OSError):
@@ -67,5 +70,7 @@ def offer_cublas() -> None:
     if setting not in ("auto", "off"):
         raise ValueError(f"CUKERNELS_CUBLAS must be auto or off, not {setting!r}.")
     oldest = min(properties(gpu)[1] for gpu in range(_core.gpu_count()))
-    library = load("cublas", majors(_core.driver_version(), oldest)) if setting == "auto" else None
+    library = None
+    if setting == "auto":
+        library = load("cublas", usable_releases(_core.driver_version(), oldest))
     _core.use_cublas(library._handle if library else 0)

@@ -7,28 +7,27 @@ import os
 import re
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from cukernels import _core
 from cukernels._errors import NoDeviceError, OutOfMemoryError
 from cukernels._messages import log, warn
 
-if TYPE_CHECKING:
-    from cukernels._device import Device
-
-DeviceLike: TypeAlias = "str | Device | None"
 T = TypeVar("T")
 
 _NAME = re.compile(r"cpu|cuda(?::(?P<gpu>[0-9]{1,9}))?")
 _SIZE = re.compile(r"\s*([0-9]+(?:\.[0-9]+)?)\s*(?:([kmgt])(i?)b?|b)?\s*", re.IGNORECASE)
-_LEAST_CAPABILITY = (6, 0)
+_MINIMUM_CAPABILITY = (6, 0)
 
 
-class Named:
+class DeviceBase:
     """The base of Device, by which this module knows one."""
 
     __slots__ = ("_gpu",)
     _gpu: int | None
+
+
+DeviceLike: TypeAlias = str | DeviceBase | None
 
 
 class _Entered(threading.local):
@@ -55,7 +54,7 @@ properties = functools.cache(_core.properties)
 
 
 def backend() -> Literal["cuda", "cpu"]:
-    """Return "cuda" if the CUDA module is loaded, which takes a GPU that can run it, else "cpu".
+    """Return "cuda" if the CUDA module is loaded, which requires a suitable GPU, else "cpu".
 
     This does not initialise CUDA, so it is safe before a fork. `python -m cukernels` says why the
     backend was chosen.
@@ -67,7 +66,7 @@ def name_of(gpu: int | None) -> str:
     return "cpu" if gpu is None else f"cuda:{gpu}"
 
 
-def _least_memory() -> int:
+def _minimum_memory() -> int:
     text = os.environ.get("CUKERNELS_MIN_GPU_MEMORY", "").strip() or "0"
     if not (match := _SIZE.fullmatch(text)):
         raise ValueError(f"CUKERNELS_MIN_GPU_MEMORY must be a size such as 8GiB, not {text!r}.")
@@ -76,24 +75,24 @@ def _least_memory() -> int:
     return int(float(number) * (1024 if binary else 1000) ** power)
 
 
-def _too_old(gpu: int) -> str:
+def _why_too_old(gpu: int) -> str:
     major, minor = capability = properties(gpu)[1]
-    if capability >= _LEAST_CAPABILITY:
+    if capability >= _MINIMUM_CAPABILITY:
         return ""
-    return f"its compute capability is {major}.{minor}, and cukernels needs 6.0"
+    return f"its compute capability is {major}.{minor}, and cukernels requires 6.0"
 
 
 @functools.cache
 def survey() -> dict[int, str]:
     """Every visible GPU, with why it is passed over, or "" if it is not."""
-    least, reasons = _least_memory(), {}
+    minimum, reasons = _minimum_memory(), {}
     for gpu in range(_core.gpu_count()):
         name, _, memory, _ = properties(gpu)
-        reasons[gpu] = _too_old(gpu)
-        if memory < least and not reasons[gpu]:
+        reasons[gpu] = _why_too_old(gpu)
+        if memory < minimum and not reasons[gpu]:
             reasons[gpu] = (
                 f"it has {memory >> 20} MiB of memory, and CUKERNELS_MIN_GPU_MEMORY asks for "
-                f"{least >> 20} MiB"
+                f"{minimum >> 20} MiB"
             )
         if reasons[gpu]:
             warn(f"cukernels passes over cuda:{gpu} ({name}): {reasons[gpu]}.")
@@ -101,7 +100,7 @@ def survey() -> dict[int, str]:
 
 
 @functools.cache
-def _best() -> int | None:
+def _default_device() -> int | None:
     candidates = [gpu for gpu, reason in survey().items() if not reason]
     for gpu in candidates:
         try:
@@ -120,8 +119,8 @@ def _best() -> int | None:
 def resolve(device: DeviceLike) -> int | None:
     """Return the device that an argument names."""
     if device is None:
-        return entered.blocks[-1][1] if entered.blocks else _best()
-    if isinstance(device, Named):
+        return entered.blocks[-1][1] if entered.blocks else _default_device()
+    if isinstance(device, DeviceBase):
         return device._gpu
     match = _NAME.fullmatch(device) if isinstance(device, str) else None
     if match is None:
@@ -132,15 +131,15 @@ def resolve(device: DeviceLike) -> int | None:
     if backend() != "cuda":
         reason = _core.__cuwheel__["reason"].rstrip(".")
         raise NoDeviceError(
-            f'device="{device}" needs the CUDA backend, which is not loaded: {reason}. '
+            f'device="{device}" requires the CUDA backend, which is not loaded: {reason}. '
             'Pass device="cpu", or None for the best device there is.'
         )
     if match["gpu"]:
-        if reason := _too_old(int(match["gpu"])):
+        if reason := _why_too_old(int(match["gpu"])):
             raise NoDeviceError(f'{device} cannot be used: {reason}. Pass device="cpu".')
         return int(match["gpu"])
     gpu = next((gpu for _, gpu in reversed(entered.blocks) if gpu is not None), None)
-    if gpu is None and (gpu := _best()) is None:
+    if gpu is None and (gpu := _default_device()) is None:
         reasons = "; ".join(f"cuda:{gpu}: {reason}" for gpu, reason in survey().items())
         raise NoDeviceError(f'every GPU was passed over ({reasons}). Pass device="cpu".')
     return gpu

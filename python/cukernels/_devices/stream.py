@@ -8,7 +8,7 @@ from typing import Any
 
 from cukernels import _core
 from cukernels._arguments import as_integer
-from cukernels._placement import DeviceLike, entered, name_of, native, resolve
+from cukernels._devices.placement import DeviceLike, entered, name_of, native, resolve
 
 _PER_THREAD = 2  # cudaStreamPerThread
 

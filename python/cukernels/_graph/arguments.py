@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cukernels._arguments import as_numpy
-from cukernels._array import Array, as_array
-from cukernels._interop import is_host_data, shared
+from cukernels._array.array import Array, as_array
+from cukernels._array.interop import is_host_data, shared
 
 
 def _on_host(value: Any, name: str) -> NDArray[Any]:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from cukernels import _core
 from cukernels._arguments import as_integer
-from cukernels._graph_arguments import as_sources, as_vector, host_vector
-from cukernels._placement import DeviceLike, name_of, native, on_device_or_cpu, place
-from cukernels._search_arguments import device_for
+from cukernels._array.inputs import device_for
+from cukernels._devices.placement import DeviceLike, name_of, native, on_device_or_cpu, place
+from cukernels._graph.arguments import as_sources, as_vector, host_vector
 
 Ints = NDArray[np.int32]
 
@@ -33,7 +33,7 @@ class Graph:
     def __init__(self, matrix: Any, *, device: DeviceLike = None) -> None:
         if not hasattr(matrix, "tocoo"):
             raise TypeError(
-                f"Graph takes a SciPy sparse matrix, not {type(matrix).__name__}. "
+                f"Graph requires a SciPy sparse matrix, not {type(matrix).__name__}. "
                 "Pass scipy.sparse.csr_array(matrix), or use Graph.from_edges."
             )
         if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
@@ -110,6 +110,9 @@ def _restore(
     return on_device_or_cpu(
         lambda on: Graph.from_edges(*edges, num_nodes=len(degrees), device=on), device
     )
+
+
+_restore.__module__ = "cukernels._graph"
 
 
 def native_graph(graph: Graph) -> _core.Graph:

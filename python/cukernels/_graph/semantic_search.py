@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cukernels._arguments import as_integer, as_numpy
-from cukernels._array import Array, as_array
-from cukernels._graph import Graph, Ints, native_graph
-from cukernels._graph_arguments import as_sources, as_vector
-from cukernels._interop import is_host_data, shared
+from cukernels._array.array import Array, as_array
+from cukernels._array.interop import is_host_data, shared
+from cukernels._graph.arguments import as_sources, as_vector
+from cukernels._graph.graph import Graph, Ints, native_graph
 
 Found = tuple[NDArray[np.float32], NDArray[np.int64]]
 FoundWithTree = tuple[NDArray[np.float32], NDArray[np.int64], Ints]

@@ -4,17 +4,19 @@ import re
 from collections.abc import Callable, Iterable
 
 from cukernels import _core
+from cukernels._devices.placement import DeviceLike, name_of, native, properties, resolve
+from cukernels._kernels.module import Module
 from cukernels._messages import log
-from cukernels._module import Module
-from cukernels._placement import DeviceLike, name_of, native, properties, resolve
 
 # These let the source read files of the user's, whose contents the cache's key does not cover.
 _OWN_HEADER = re.compile(r"""#\s*include(?!\s*<[\w])""")
 _FILE_OPTIONS = ("-I", "-i", "--include", "--pre-include")
 
 
-def _obtain(source: str, options: list[str], tool: object, build: Callable[..., bytes]) -> bytes:
-    from cukernels._disk_cache import cached
+def _build_or_reuse(
+    source: str, options: list[str], tool: object, build: Callable[..., bytes]
+) -> bytes:
+    from cukernels._kernels.disk_cache import cached
 
     if _OWN_HEADER.search(source) or any(word.startswith(_FILE_OPTIONS) for word in options):
         return build(source, options)
@@ -32,7 +34,8 @@ def compile(source: str, *, options: Iterable[str] = (), device: DeviceLike = No
             compiler is not installed.
     """
     # Imported here, so that programs that compile nothing start sooner.
-    from cukernels import _emulation, _nvrtc
+    from cukernels._kernels import emulation
+    from cukernels._kernels.nvrtc import Nvrtc
 
     if not isinstance(source, str):
         raise TypeError(f"source must be a string of CUDA C++, not {type(source).__name__}.")
@@ -45,8 +48,8 @@ def compile(source: str, *, options: Iterable[str] = (), device: DeviceLike = No
     gpu = resolve(device)
     log.debug("compiling %d characters for %s with options %s", len(source), name_of(gpu), words)
     if gpu is None:
-        library = _obtain(source, words, _emulation.toolchain(), _emulation.compile)
-        return Module(_emulation.Library(library), None)
-    nvrtc = _nvrtc.Nvrtc(_core.driver_version(), properties(gpu)[1])
-    image = _obtain(source, words, (nvrtc.version, nvrtc.target), nvrtc.compile)
+        library = _build_or_reuse(source, words, emulation.toolchain(), emulation.compile)
+        return Module(emulation.Library(library), None)
+    nvrtc = Nvrtc(_core.driver_version(), properties(gpu)[1])
+    image = _build_or_reuse(source, words, (nvrtc.version, nvrtc.target), nvrtc.compile)
     return Module(_core.load_module(native(gpu), image), gpu)

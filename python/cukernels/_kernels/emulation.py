@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from cukernels._array import Array
+from cukernels._array.array import Array
 from cukernels._errors import KernelError
 
 # NVRTC's options that tune code for a GPU, and mean nothing here.
@@ -53,7 +53,7 @@ def toolchain() -> object:
     spec = importlib.util.find_spec("cuwheel")
     if spec is None or spec.origin is None:
         raise KernelError(
-            "ck.compile on the CPU needs cuwheel and a C++ compiler. Install cuwheel from the "
+            "ck.compile on the CPU requires cuwheel and a C++ compiler. Install cuwheel from the "
             'builder folder of the cukernels repository, or pass device="cuda".'
         )
     files = sorted(f for f in Path(spec.origin).parent.rglob("*.*") if f.suffix != ".pyc")

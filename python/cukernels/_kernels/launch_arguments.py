@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from cukernels import _core
-from cukernels._array import Array, as_array
-from cukernels._interop import is_host_data
-from cukernels._placement import name_of
+from cukernels._array.array import Array, as_array
+from cukernels._array.interop import is_host_data
+from cukernels._devices.placement import name_of
 
 _CTYPES = (ctypes._SimpleCData, ctypes.Structure, ctypes.Union)
 _FLOAT_FORMATS = {2: "e", 4: "f", 8: "d"}

@@ -12,12 +12,12 @@ from typing import Any, Protocol, SupportsIndex
 
 from cukernels import _core
 from cukernels._arguments import as_integer, as_shape
-from cukernels._array import Array
+from cukernels._array.array import Array
+from cukernels._devices.placement import DeviceLike, name_of, native, resolve
+from cukernels._devices.stream import Stream
 from cukernels._errors import NoDeviceError
-from cukernels._image import checked_image
-from cukernels._launch_arguments import pack
-from cukernels._placement import DeviceLike, name_of, native, resolve
-from cukernels._stream import Stream
+from cukernels._kernels.image import checked_image
+from cukernels._kernels.launch_arguments import pack
 
 Extent = tuple[int, ...]
 
@@ -104,8 +104,10 @@ class Kernel:
 def _plain_name(declaration: str) -> str:
     """From "void ns::f<float>(float*)" to "ns::f<float>"."""
     name = declaration.replace("(anonymous namespace)::", "").removeprefix("void ")
+    if not name.endswith(")"):
+        return name
     depth = 0
-    for at in range(len(name))[::-1] if name.endswith(")") else ():
+    for at in reversed(range(len(name))):
         depth += (name[at] == ")") - (name[at] == "(")
         if depth == 0:
             return name[:at]
@@ -144,10 +146,10 @@ class Module:
         if "\0" not in symbol and (function := self._loaded.find(symbol)):
             return function
         if self._names:
-            cure = f"It has {', '.join(sorted(self._names.values()))}."
+            fix = f"It has {', '.join(sorted(self._names.values()))}."
         else:
-            cure = 'Declare it extern "C" __global__, or use its mangled symbol.'
-        raise KeyError(f"the module has no kernel {name!r}. {cure}")
+            fix = 'Declare it extern "C" __global__, or use its mangled symbol.'
+        raise KeyError(f"the module has no kernel {name!r}. {fix}")
 
     def __repr__(self) -> str:
         return f"<Module on {self.device}: {', '.join(sorted(self._names.values()))}>"
@@ -164,7 +166,7 @@ def load_module(code: str | os.PathLike[str] | bytes, *, device: DeviceLike = No
     elif isinstance(code, str | os.PathLike):
         image = checked_image(Path(code).read_bytes(), os.fspath(code))
     else:
-        raise TypeError(f"load_module takes a path or bytes, not {type(code).__name__}.")
+        raise TypeError(f"load_module requires a path or bytes, not {type(code).__name__}.")
     gpu = resolve(device)
     if gpu is None:
         raise NoDeviceError(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cukernels import _libraries
+from cukernels._devices import libraries
 from cukernels._errors import KernelError
 from cukernels._messages import log
 
@@ -18,12 +18,12 @@ class Nvrtc:
     """The NVRTC that suits a driver and a GPU."""
 
     def __init__(self, driver: int, capability: tuple[int, int]) -> None:
-        releases = _libraries.majors(driver, capability)
-        library = _libraries.load("nvrtc", releases)
+        releases = libraries.usable_releases(driver, capability)
+        library = libraries.load("nvrtc", releases)
         if library is None:
             package = "nvidia-cuda-nvrtc-cu12" if 12 in releases else "nvidia-cuda-nvrtc-cu11"
             raise KernelError(
-                "ck.compile needs NVRTC, which is not installed. Install cukernels with its "
+                "ck.compile requires NVRTC, which is not installed. Install cukernels with its "
                 f"nvrtc extra, or run: pip install {package}"
             )
         self._library = library
@@ -57,7 +57,7 @@ class Nvrtc:
     def _header_options(self) -> list[str]:
         """For cuda_fp16.h and its kin, from each runtime of this release: a wheel has only some."""
         options = []
-        for folder in map(Path, _libraries.folders("include")):
+        for folder in map(Path, libraries.folders("include")):
             header = folder / "cuda_runtime_api.h"
             found = header.is_file() and re.search(rb"CUDART_VERSION +(\d+)", header.read_bytes())
             if found and int(found[1]) // 1000 == self.version[0]:

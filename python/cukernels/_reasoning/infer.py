@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cukernels import _core
-from cukernels._arguments import _index, as_integer
-from cukernels._array import as_array
-from cukernels._creation import empty
-from cukernels._interop import from_host, is_host_data
-from cukernels._placement import DeviceLike, native, place
-from cukernels._rules import RDFS, Rule, Triple, as_triple, is_variable, variables
-from cukernels._search_arguments import device_for
+from cukernels._arguments import as_index, as_integer
+from cukernels._array.array import as_array
+from cukernels._array.creation import empty
+from cukernels._array.inputs import device_for
+from cukernels._array.interop import from_host, is_host_data
+from cukernels._devices.placement import DeviceLike, native, place
+from cukernels._reasoning.rules import RDFS, Rule, Triple, as_triple, is_variable, variables
 
 Coded = NDArray[np.int32]
 CodedRule = list[list[int]]  # The head, and then the body.
@@ -37,7 +37,7 @@ def infer(
         triples: An (n, 3) integer array, which gives a NumPy array; an rdflib graph, which gives
             a new one; or any other iterable of triples of hashable terms, which gives a list.
         rules: `RDFS`, `OWL`, or your own Rules.
-        vocabulary: Maps the rules' terms to those of the triples, as integer triples need.
+        vocabulary: Maps the rules' terms to those of the triples, as integer triples require.
         max_triples: The most that the result may hold.
         device: "cpu", "cuda", "cuda:N", or None for the triples' or the current one.
 
@@ -120,7 +120,7 @@ def _infer_integers(
     for term in terms:
         if term in names or isinstance(term, int | np.integer):
             name = f"the id of {term!r}"
-            ids[term] = _index(names.get(term, term), name)
+            ids[term] = as_index(names.get(term, term), name)
             if not bounds.min <= ids[term] <= bounds.max:
                 raise ValueError(
                     f"{name}, {ids[term]}, does not fit the triples' {triples.dtype}. "
@@ -131,7 +131,7 @@ def _infer_integers(
     missing = list(dict.fromkeys(term for term in terms if term not in ids))
     if missing and not any(term in names for term in terms):
         raise ValueError(
-            "integer triples need a vocabulary that gives ids to the rules' terms, such as "
+            "integer triples require a vocabulary that gives ids to the rules' terms, such as "
             f"vocabulary={{{missing[-1]!r}: 0}}."
         )
     known = np.array(list(ids.values()), triples.dtype)

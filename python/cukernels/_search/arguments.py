@@ -8,9 +8,9 @@ from numpy.typing import DTypeLike
 
 from cukernels import _core
 from cukernels._arguments import as_integer, as_numpy
-from cukernels._array import Array, as_array, asarray
-from cukernels._interop import gpu_of, is_host_data, share_bools, shared
-from cukernels._placement import DeviceLike, name_of, native
+from cukernels._array.array import Array, as_array, asarray
+from cukernels._array.interop import gpu_of, is_host_data, share_bools, shared
+from cukernels._devices.placement import name_of, native
 
 
 def _on_host(value: Any, name: str) -> Any:
@@ -40,8 +40,8 @@ def as_rows(value: Any, name: str, *, allow_one: bool = False) -> Array:
     shape = array.shape
     if len(shape) != 2 and not (allow_one and len(shape) == 1):
         shapes = "(n, d) or (d,)" if allow_one else "(n, d), one vector a row"
-        cure = "" if allow_one else " One vector is v[None], and none is np.empty((0, d))."
-        raise ValueError(f"{name} must have shape {shapes}, not {shape}.{cure}")
+        fix = "" if allow_one else " One vector is v[None], and none is np.empty((0, d))."
+        raise ValueError(f"{name} must have shape {shapes}, not {shape}.{fix}")
     if shape[-1] == 0:
         raise ValueError(f"{name} must have a dimension of at least 1, not shape {shape}.")
     return array
@@ -51,21 +51,9 @@ def as_matrix(rows: Array) -> Array:
     return rows if rows.ndim == 2 else _core.reshape(rows, (1, -1))
 
 
-def like(given: Any, result: Array, gpu: int | None) -> Any:
+def result_like(given: Any, result: Array, gpu: int | None) -> Any:
     """Host data in gives NumPy out, and a device array gives an Array."""
     return result.numpy() if is_host_data(given) else asarray(result, device=name_of(gpu))
-
-
-def device_for(device: DeviceLike, *inputs: Any) -> DeviceLike:
-    """The device that was named, else that of the inputs, else None."""
-    found = {
-        x.device if isinstance(x, Array) else name_of(gpu_of(x))
-        for x in inputs
-        if not is_host_data(x)
-    }
-    if device is None and len(found) > 1:
-        raise ValueError(f"the arrays are on {' and on '.join(sorted(found))}. Pass one as device.")
-    return found.pop() if device is None and found else device
 
 
 def as_mask(value: Any) -> _core.Mask:

@@ -1,4 +1,4 @@
-"""The file of a saved index. docs/search.md gives its layout, which every later release reads."""
+"""The file of a saved index, as docs/cukernels/search.md lays it out. Every release reads it."""
 
 import contextlib
 import io
@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 CENTROIDS = 256
+
+Sections = dict[str, NDArray[Any]]
 
 _MAGIC, _VERSION = b"CKINDEX\0", 1
 _START, _END = struct.Struct("<8sII"), struct.Struct("<I")
@@ -91,14 +93,14 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
     except OSError as error:
         reason = error.strerror
         if isinstance(error, PermissionError):
-            reason = f"{reason} (saving needs to write to the folder, not only to the file)"
+            reason = f"{reason} (saving requires write access to the folder, not only to the file)"
         raise OSError(error.errno, reason, name) from None
     finally:
         with contextlib.suppress(OSError):
             os.unlink(draft)
 
 
-def _is_sound(header: Header) -> bool:
+def _is_valid(header: Header) -> bool:
     numbers = header.count, header.dim, header.subspaces, header.rerank
     if not all(type(number) is int and 0 <= number < 1 << 63 for number in numbers):
         return False
@@ -109,7 +111,7 @@ def _is_sound(header: Header) -> bool:
     return header.kind == "flat" and header.dtype in ("float32", "float16")
 
 
-def read(data: NDArray[np.uint8], name: str) -> tuple[Header, dict[str, NDArray[Any]]]:
+def read(data: NDArray[np.uint8], name: str) -> tuple[Header, Sections]:
     """Check the whole of a file, and return its sections as views of `data`."""
     if not data.size or not _MAGIC.startswith(data[: len(_MAGIC)].tobytes()):
         raise ValueError(f"{name} is not a cukernels index. Pass a file that save() wrote.")
@@ -130,7 +132,7 @@ def read(data: NDArray[np.uint8], name: str) -> tuple[Header, dict[str, NDArray[
         header = Header(**json.loads(data[_START.size : end][:_MAX_HEADER].tobytes()))
     except (ValueError, TypeError, RecursionError):
         raise damaged from None
-    if not _is_sound(header):
+    if not _is_valid(header):
         raise damaged
 
     sections = {}

@@ -9,16 +9,18 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cukernels import _core
-from cukernels._array import Array
+from cukernels._array.array import Array
+from cukernels._array.inputs import device_for
+from cukernels._array.interop import from_host
+from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._dtypes import dtype_code
-from cukernels._index_file import Header
 from cukernels._messages import warn
-from cukernels._placement import DeviceLike, native, place
-from cukernels._search import SearchIndex
-from cukernels._search_arguments import as_metric, as_rows, as_stored_type, device_for
+from cukernels._search.arguments import as_metric, as_rows, as_stored_type
+from cukernels._search.file import Header, Sections
+from cukernels._search.index import SearchIndex
 
 
-class FlatIndex(SearchIndex):
+class FlatIndex(SearchIndex, _kind="flat"):
     """Vectors kept on one device and searched exhaustively. Threads may share an index.
 
     Args:
@@ -63,14 +65,17 @@ class FlatIndex(SearchIndex):
         return np.dtype(self._header.dtype)
 
     def _add(self, rows: Array, *, is_mapped: bool, prepared: bool = False) -> int:
-        fitted = not self._index.streamed()
+        was_resident = not self._index.streamed()
         first = self._index.add(rows, prepared, is_mapped)
-        if fitted and self._index.streamed():
+        if was_resident and self._index.streamed():
             warn(
                 f"{len(rows)} vectors do not fit on {self.device}, so each search streams them "
-                'from the host, which is slower. dtype="float16" takes half of the memory.'
+                'from the host, which is slower. dtype="float16" requires half of the memory.'
             )
         return first
+
+    def _read(self, gpu: int | None, sections: Sections, name: str) -> None:
+        self._fill(gpu, from_host(sections["vectors"]), prepared=True, is_mapped=True)
 
     def _pieces(self, section: str, spans: Iterator[tuple[int, int]]) -> Iterator[NDArray[Any]]:
         return (self._index.read(*span).numpy() for span in spans)

@@ -1,46 +1,36 @@
-"""cosine_similarity, and what every kind of index shares."""
+"""What every kind of index shares."""
 
 from __future__ import annotations
 
 import io
 import os
 from collections.abc import Iterator
-from typing import Any, SupportsIndex
+from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cukernels import _core, _index_file
-from cukernels._array import asarray, copyto
-from cukernels._index_file import Header
-from cukernels._interop import is_host_data
-from cukernels._placement import DeviceLike, name_of, native, place
-from cukernels._search_arguments import as_k, as_mask, as_matrix, as_rows, device_for, like
-
-
-def cosine_similarity(queries: Any, vectors: Any, *, device: DeviceLike = None) -> Any:
-    """Return the cosine of the angle between each query and each vector, in float32.
-
-    Shapes (q, d) and (n, d) give (q, n), and one query of shape (d,) gives (n,). A zero vector
-    scores 0. `device` is "cpu", "cuda", "cuda:N", or None for the inputs' or the current one.
-    Host data gives a NumPy array, and a device array gives an Array.
-    """
-    rows, others = as_rows(queries, "queries", allow_one=True), as_rows(vectors, "vectors")
-
-    def score(gpu: int | None) -> Any:
-        scores = _core.cosine_similarity(native(gpu), as_matrix(rows), others)
-        scores = scores.reshape(-1) if rows.ndim == 1 else scores
-        return like(vectors if is_host_data(queries) else queries, scores, gpu)
-
-    return place(score, device_for(device, queries, vectors))
+from cukernels import _core
+from cukernels._array.array import asarray, copyto
+from cukernels._array.interop import is_host_data
+from cukernels._devices.placement import DeviceLike, name_of, on_device_or_cpu, place
+from cukernels._search.arguments import as_k, as_mask, as_matrix, as_rows, result_like
+from cukernels._search.file import Header, Sections, read, replacing, write
 
 
 class SearchIndex:
     """The base of FlatIndex and PQIndex."""
 
+    _classes: ClassVar[dict[str, type[SearchIndex]]] = {}  # By the kind in a file's header.
+
     _index: _core.SearchIndex
     _gpu: int | None
     _header: Header  # Its count is not kept up.
+
+    def __init_subclass__(cls, *, _kind: str | None = None, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if _kind is not None:
+            SearchIndex._classes[_kind] = cls
 
     @property
     def dim(self) -> int:
@@ -90,7 +80,7 @@ class SearchIndex:
         rows = as_rows(queries, "queries", allow_one=True)
         allowed = None if mask is None else as_mask(mask)
         found = self._index.search(as_matrix(rows), as_k(k), allowed)
-        scores, ids = (like(queries, result, self._gpu) for result in found)
+        scores, ids = (result_like(queries, result, self._gpu) for result in found)
         return (scores.reshape(-1), ids.reshape(-1)) if rows.ndim == 1 else (scores, ids)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -98,20 +88,44 @@ class SearchIndex:
 
         A file that is there is replaced only once the new one is whole.
         """
-        with _index_file.replacing(path) as file:
+        with replacing(path) as file:
             self._write(file)
 
     def _write(self, file: io.BufferedIOBase) -> None:
         header = self._header._replace(count=len(self))
-        _index_file.write(file, header, self._pieces)
+        write(file, header, self._pieces)
 
     def _pieces(self, section: str, spans: Iterator[tuple[int, int]]) -> Iterator[NDArray[Any]]:
         """The rows of a section of the file, for each (first, count)."""
         raise NotImplementedError
 
-    def __reduce__(self) -> tuple[Any, tuple[bytes, str]]:
-        from cukernels._loading import _restore
+    def _read(self, gpu: int | None, sections: Sections, name: str) -> None:
+        """Fill a new index, which has only its header, from the file called `name`."""
+        raise NotImplementedError
 
+    def __reduce__(self) -> tuple[Any, tuple[bytes, str]]:
         file = io.BytesIO()
         self._write(file)
         return _restore, (file.getvalue(), self.device)
+
+
+def from_bytes(data: NDArray[np.uint8], name: str, device: DeviceLike) -> SearchIndex:
+    header, sections = read(data, name)
+    cls = SearchIndex._classes[header.kind]
+
+    def load(gpu: int | None) -> SearchIndex:
+        index = cls.__new__(cls)
+        index._header = header
+        index._read(gpu, sections, name)
+        return index
+
+    return place(load, device)
+
+
+def _restore(saved: bytes, device: str) -> SearchIndex:
+    """Pickles name this function, so its place and its arguments are kept for good."""
+    data = np.frombuffer(saved, np.uint8)
+    return on_device_or_cpu(lambda on: from_bytes(data, "the pickled index", on), device)
+
+
+_restore.__module__ = "cukernels._loading"

@@ -10,18 +10,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from cukernels import _core
 from cukernels._arguments import as_integer, as_numpy
-from cukernels._array import Array
-from cukernels._index_file import CENTROIDS, Header
+from cukernels._array.array import Array
+from cukernels._array.inputs import device_for
+from cukernels._array.interop import from_host
+from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._messages import progress
-from cukernels._placement import DeviceLike, native, place
-from cukernels._search import SearchIndex
-from cukernels._search_arguments import as_matrix, as_metric, as_rows, device_for
+from cukernels._search.arguments import as_matrix, as_metric, as_rows
+from cukernels._search.file import CENTROIDS, Header, Sections
+from cukernels._search.index import SearchIndex
 
-_ROUNDS = 25
-_ITEMS_A_STEP = 1 << 24
+_TRAINING_ROUNDS = 25
+_ELEMENTS_PER_BATCH = 1 << 24
 
 
-class PQIndex(SearchIndex):
+class PQIndex(SearchIndex, _kind="pq"):
     """Vectors compressed to one byte a subspace, and searched through tables.
 
     Args:
@@ -53,7 +55,7 @@ class PQIndex(SearchIndex):
         count, dim = rows.shape
         self._header = Header("pq", 0, dim, as_metric(metric).name, "float32", *settings)
         if count == 0:
-            raise ValueError("a PQIndex needs vectors to train on. Pass a few thousand or more.")
+            raise ValueError("a PQIndex requires vectors to train on. Pass a few thousand or more.")
         if settings[0] > dim:
             raise ValueError(
                 f"vectors of dimension {dim} cannot be cut into {subspaces} subspaces. "
@@ -65,14 +67,14 @@ class PQIndex(SearchIndex):
         with progress() as show:
             metric = as_metric(self.metric)
             training = _core.Training(native(gpu), rows, metric, self._header.subspaces, seed)
-            for done in range(_ROUNDS):
-                show("training", done, _ROUNDS)
+            for done in range(_TRAINING_ROUNDS):
+                show("training", done, _TRAINING_ROUNDS)
                 if not training.step():
                     break
             self._start(gpu, training.codebook())
             del training
             self._index.reserve(len(rows))
-            step = -(-_ITEMS_A_STEP // self.dim)
+            step = -(-_ELEMENTS_PER_BATCH // self.dim)
             for first in range(0, len(rows), step):
                 show("encoding", first, len(rows))
                 self._index.add(_core.slice(rows, 0, first, step), False, False)
@@ -111,6 +113,17 @@ class PQIndex(SearchIndex):
             raise ValueError(f"codes must be from 0 to {CENTROIDS - 1}, as encode returns.")
         parts = np.split(self._codebook, np.arange(1, count) * self.dim // count)
         return np.concatenate([part.T[codes[..., i]] for i, part in enumerate(parts)], axis=-1)
+
+    def _read(self, gpu: int | None, sections: Sections, name: str) -> None:
+        codebook = np.array(sections["codebook"], np.float32)
+        if not (abs(codebook) <= 1e18).all():
+            raise ValueError(f"{name} is damaged: its centroids are not finite. Save it again.")
+        self._start(gpu, codebook)
+        codes = sections["codes"]
+        if padding := -self.subspaces % 4:
+            codes = np.pad(codes, [(0, 0), (0, padding)])
+        vectors = from_host(sections["vectors"]) if "vectors" in sections else None
+        self._index.restore(codes, vectors)
 
     def _pieces(self, section: str, spans: Iterator[tuple[int, int]]) -> Iterator[NDArray[Any]]:
         for first, count in spans:

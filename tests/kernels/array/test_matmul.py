@@ -5,7 +5,7 @@ import pytest
 
 import cukernels as ck
 from array_reference import assert_same, random_pair
-from cukernels import _libraries
+from cukernels._devices import libraries
 
 CUDA = pytest.mark.gpu
 
@@ -17,10 +17,10 @@ CUDA = pytest.mark.gpu
 def multiplier(request, monkeypatch):
     """Where there is no cuBLAS, the last is the tiled kernel again."""
     monkeypatch.setenv("CUKERNELS_CUBLAS", "off" if request.param == "tiled" else "auto")
-    _libraries.offer_cublas.cache_clear()
+    libraries.offer_cublas.cache_clear()
     with ck.Device("cpu" if request.param == "cpu" else "cuda"):
         yield
-    _libraries.offer_cublas.cache_clear()
+    libraries.offer_cublas.cache_clear()
 
 
 def check_product(result, x, y):

@@ -106,6 +106,6 @@ def test_their_streams_are_adopted(torch, cupy):
 
 @pytest.mark.gpu
 def test_cublas_is_found_beside_pytorch(torch):
-    libraries = ck._libraries
-    releases = libraries.majors(ck._core.driver_version(), ck.Device().compute_capability)
+    libraries = ck._devices.libraries
+    releases = libraries.usable_releases(ck._core.driver_version(), ck.Device().compute_capability)
     assert libraries.load("cublas", releases).cublasGemmStridedBatchedEx

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import cukernels as ck
-from cukernels._image import checked_image
+from cukernels._kernels.image import checked_image
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="NVRTC is for Linux")
 
@@ -24,7 +24,7 @@ extern "C" __global__ void twice(__half* x) {
 
 
 def nvrtc(capability):
-    from cukernels._nvrtc import Nvrtc
+    from cukernels._kernels.nvrtc import Nvrtc
 
     return Nvrtc(13_000, capability)
 
@@ -52,12 +52,12 @@ def test_a_header_that_the_first_runtime_lacks_comes_from_the_next(monkeypatch, 
         folder.mkdir()
         (folder / "cuda_runtime_api.h").write_text(f"CUDART_VERSION {compiler.version[0]}000")
     (folders[1] / "rare.h").touch()
-    monkeypatch.setattr(ck._libraries, "folders", lambda _: folders)
+    monkeypatch.setattr(ck._devices.libraries, "folders", lambda _: folders)
     assert compiler.compile("#include <rare.h>", [])
 
 
 def test_a_missing_nvrtc_names_the_package(monkeypatch):
-    monkeypatch.setattr(ck._libraries, "load", lambda *_: None)
+    monkeypatch.setattr(ck._devices.libraries, "load", lambda *_: None)
     with pytest.raises(ck.KernelError, match="pip install nvidia-cuda-nvrtc-cu12"):
         nvrtc((6, 0))
 

@@ -144,7 +144,7 @@ def test_an_edited_header_is_never_stale(on, tmp_path):
 
 def test_without_cuwheel_the_cpu_says_what_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "cuwheel", None)
-    with pytest.raises(ck.KernelError, match="needs cuwheel"):
+    with pytest.raises(ck.KernelError, match="requires cuwheel"):
         ck.compile("", device="cpu")
 
 

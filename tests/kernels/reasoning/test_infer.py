@@ -216,7 +216,7 @@ def test_bad_arguments_are_named():
         (lambda: ck.infer([], max_triples=-1), ValueError, "max_triples"),
         (lambda: ck.infer(np.zeros((2, 3))), TypeError, "integers"),
         (lambda: ck.infer(np.zeros((3, 2), int)), ValueError, r"shape \(n, 3\)"),
-        (lambda: ck.infer(chain(3)), ValueError, "need a vocabulary"),
+        (lambda: ck.infer(chain(3)), ValueError, "require a vocabulary"),
         (lambda: ck.infer(chain(3), vocabulary={TYPE: "a"}), TypeError, "must be an integer"),
         (lambda: ck.infer(chain(3).astype("i1"), vocabulary={TYPE: 200}), ValueError, "not fit"),
         (

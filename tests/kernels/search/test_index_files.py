@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 
 import cukernels as ck
-from cukernels import _index_file
 from search_reference import check_search, normal
 
 SAVED = Path(__file__).parents[1] / "saved"
@@ -130,7 +129,7 @@ def test_saving_needs_the_folder_but_not_modes(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "chmod", refuse)
     index.save(path)
     monkeypatch.setattr(os, "replace", refuse)
-    with pytest.raises(PermissionError, match="write to the folder"):
+    with pytest.raises(PermissionError, match="write access to the folder"):
         index.save(path)
 
 
@@ -152,7 +151,7 @@ def test_saving_keeps_a_link_and_the_files_mode(tmp_path):
 
 @pytest.mark.parametrize("kind", ["flat32", "pq-rerank"])
 def test_saving_beside_adds_writes_whole_adds(kind, backend, tmp_path, monkeypatch):
-    monkeypatch.setattr(_index_file, "_PIECE_BYTES", 1000)
+    monkeypatch.setattr("cukernels._search.file._PIECE_BYTES", 1000)
     vectors = normal(0, 6000, 8)
     index = KINDS[kind](vectors[:300], device=backend)
     adding = threading.Thread(target=lambda: [index.add(p) for p in np.split(vectors[300:], 57)])

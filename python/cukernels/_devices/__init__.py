@@ -1,0 +1,1 @@
+"""Devices, streams, and the choice of where work goes."""

@@ -1,0 +1,1 @@
+"""Compiling, loading and launching the user's own kernels."""

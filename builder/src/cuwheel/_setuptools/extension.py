@@ -18,7 +18,7 @@ class CudaExtension(Extension):
     """An extension with a CUDA build, a CPU build, or both.
 
     It takes the keyword arguments of `setuptools.Extension` too. `sources` go into both builds,
-    except `.cu` files, and every list of sources may hold globs. docs/reference.md has each option.
+    except `.cu` files, and every list of sources may hold globs. See docs/cuwheel/reference.md.
     """
 
     _kernel_format: str | None = None

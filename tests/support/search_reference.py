@@ -1,6 +1,7 @@
-"""What a search must return, computed with NumPy in float64."""
+"""What a search must return, computed with NumPy and SciPy in float64."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 
 def normal(seed, *shape):
@@ -33,9 +34,9 @@ def reference_scores(queries, vectors, metric, stored=None):
     if stored is not None:
         vectors = stored(vectors).astype(np.float64)
     if metric == "l2":
-        scores = np.array([((vectors - query) ** 2).sum(axis=1) for query in queries])
+        scores = cdist(queries, vectors, "sqeuclidean")  # From differences, so nothing cancels.
         return scores, rounding * scores
-    return queries @ vectors.T, rounding * (abs(queries) @ abs(vectors).T)
+    return queries @ vectors.T, (rounding * abs(queries)) @ abs(vectors).T
 
 
 def check_search(index, vectors, queries, k, mask=None, *, exact=False, stored=None):
@@ -60,7 +61,8 @@ def check_search(index, vectors, queries, k, mask=None, *, exact=False, stored=N
     if getattr(index, "dtype", None) == np.float16:
         stored = _as_float16
     true_scores, error = reference_scores(queries, vectors, index.metric, stored)
-    true_costs = np.where(allowed, sign * true_scores, np.inf)
+    true_costs = np.multiply(true_scores, sign, out=true_scores)  # In place: it can be 100 MB.
+    true_costs[:, ~np.asarray(allowed)] = np.inf
     if exact:
         error = np.zeros_like(error)
         np.testing.assert_array_equal(ids, np.argsort(true_costs, kind="stable")[:, :found])
@@ -68,4 +70,5 @@ def check_search(index, vectors, queries, k, mask=None, *, exact=False, stored=N
     assert (wrong_by <= np.take_along_axis(error, ids, 1)).all(), "a score is wrong"
     if found:
         np.put_along_axis(true_costs, ids, np.inf, 1)
-        assert (true_costs + error >= costs[:, -1:]).all(), "a better vector was left out"
+        true_costs += error
+        assert (true_costs.min(axis=1) >= costs[:, -1]).all(), "a better vector was left out"

@@ -7,7 +7,6 @@ import math
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, Protocol, SupportsIndex
 
 from cukernels import _core
@@ -164,7 +163,8 @@ def load_module(code: str | os.PathLike[str] | bytes, *, device: DeviceLike = No
             "a string is a path. Pass PTX as text.encode(), or CUDA C++ to ck.compile."
         )
     elif isinstance(code, str | os.PathLike):
-        image = checked_image(Path(code).read_bytes(), os.fspath(code))
+        with open(code, "rb") as file:
+            image = checked_image(file.read(), os.fspath(code))
     else:
         raise TypeError(f"load_module requires a path or bytes, not {type(code).__name__}.")
     gpu = resolve(device)

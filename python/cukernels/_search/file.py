@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import os
-import shutil
 import struct
 import zlib
 from collections.abc import Callable, Iterator
@@ -77,6 +76,8 @@ def write(
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
     """A new file that takes the place of `path`, or of what it links to, once it is on disk."""
+    import shutil  # Here, because it loads bz2 and lzma, which would slow `import cukernels`.
+
     name = os.fsdecode(path)
     target = os.path.realpath(name)
     if not os.path.basename(name) or (os.path.exists(target) and not os.path.isfile(target)):

@@ -1,18 +1,15 @@
 import itertools
-import os
 import shutil
 import sys
 
 import pytest
 
-from harness import PROJECTS, REPOSITORY, Project, run
+from harness import PROJECTS, REPOSITORY, Project, run, run_cache
 
 
 @pytest.fixture(scope="session")
 def shared_cache(tmp_path_factory):
-    """One for the whole run, across workers, and never the developer's own."""
-    base = tmp_path_factory.getbasetemp()
-    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    return run_cache(tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from cuwheel._toolchain.device.nvcc import libraries as cuda_libraries
-from harness import PROJECTS, REPOSITORY, Project, Wheel, exports, images, run
+from harness import PROJECTS, REPOSITORY, Project, Wheel, exports, images, run, run_cache
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -31,21 +31,23 @@ NVIDIAS = [
 
 
 @pytest.fixture
-def tiny(tmp_path):
-    return Project(PROJECTS / "tiny", tmp_path / "tiny", tmp_path / "cache")
+def tiny(tmp_path, tmp_path_factory):
+    return Project(PROJECTS / "tiny", tmp_path / "tiny", run_cache(tmp_path_factory))
 
 
 @pytest.fixture(scope="module")
 def linked(tmp_path_factory):
     """A wheel that needs the driver, NVIDIA's libraries and two others, and where those are."""
     folder = tmp_path_factory.mktemp("linked")
-    project = Project(PROJECTS / "tiny", folder / "tiny", "off")
+    project = Project(PROJECTS / "tiny", folder / "tiny", run_cache(tmp_path_factory))
+    project.write("src/calls.cpp", "")
+    project.replace("pyproject.toml", '"src/*.cu"', '"src/*.cu", "src/calls.cpp"')
     paths = []
     for name in (*NVIDIAS, "curious", "theirs"):
         path, source = folder / f"lib{name}.so.1", folder / f"{name}.c"
         source.write_text(f"int in_{name}(void) {{ return 0; }}")
         run("gcc", "-shared", "-fPIC", f"-Wl,-soname,{path.name}", source, "-o", path)
-        project.append("src/factor.cu", f'extern "C" int in_{name}(); int {name}_ = in_{name}();')
+        project.append("src/calls.cpp", f'extern "C" int in_{name}(); int {name}_ = in_{name}();')
         paths.append(f":{path.name}")
     project.option(f"libraries = {paths}\nlibrary-dirs = ['{folder}']")
     return project.build(), TOOLS | {"LD_LIBRARY_PATH": folder}

@@ -1,21 +1,28 @@
 """Building real projects in subprocesses, and looking at the result with NVIDIA's own tools."""
 
 import glob
-import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
+from fork_server import READ_AT_START, run_forked
+
 REPOSITORY = Path(__file__).parents[2]
 PROJECTS = REPOSITORY / "tests" / "builder" / "projects"
 REFERENCE = REPOSITORY / "benchmarks" / "reference-project"
 EXTRA_TOOLKITS = sorted(path.parent for path in REPOSITORY.glob(".toolkits/*/ready"))
+# Parameters: the machine's own choice, and then those of ci/install-toolkit.sh.
+TOOLKITS = [pytest.param(None, id="default"), *(pytest.param(p, id=p.name) for p in EXTRA_TOOLKITS)]
+TIMEOUT = 1500
 
 # What a developer may have set, and what would change a test's build.
 SCRUBBED = re.compile(
@@ -24,15 +31,20 @@ SCRUBBED = re.compile(
 )
 
 BUILD = """
-import json, sys
 from cuwheel import backend
-backend.build_wheel(sys.argv[1], json.loads(sys.argv[2]))
+backend.build_wheel({folder!r}, {config!r})
 """
 HIDE_TOOLKITS = """
 from cuwheel._toolchain.device.nvcc import find
 find.search = lambda environ: iter(())
 """
 TOOLKIT_VARIABLES = ("CUDACXX", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT")
+
+
+def run_cache(tmp_path_factory):
+    """One for the whole run, across workers, and never the developer's own."""
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
 
 
 def from_pypi(program):
@@ -59,7 +71,7 @@ def run(*command, cwd=None, check=True, **env):
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
-        timeout=1500,
+        timeout=TIMEOUT,
     )
     assert not check or done.returncode == 0, done.stdout
     return done
@@ -155,17 +167,40 @@ class Project:
     def run(self, *command, check=True, **env):
         return run(*command, cwd=self.root, check=check, **(self.env | env))
 
-    def _build(self, config, no_toolkit, check, env):
+    def join_kernels(self):
+        """Move tiny's two CUDA sources into src/scale.cu, which halves the work of a build."""
+        factor = self.root / "src/factor.cu"
+        self.append("src/scale.cu", factor.read_text())
+        factor.unlink()
+
+    def call_backend(self, config=None, no_toolkit=False, prelude="", **env):
+        """The folder for the wheel, and the finished process, which ran `prelude` first."""
         out = tempfile.mkdtemp(prefix="wheel", dir=self.root.parent)
-        code = HIDE_TOOLKITS * no_toolkit + BUILD
-        env = dict.fromkeys(TOOLKIT_VARIABLES * no_toolkit) | env
-        config = json.dumps(config or {})
-        return out, self.run(sys.executable, "-c", code, out, config, check=check, **env)
+        code = prelude + BUILD.format(folder=out, config=config or {})
+        env = self.env | env
+        if no_toolkit:
+            code = HIDE_TOOLKITS + code
+            env = dict.fromkeys(TOOLKIT_VARIABLES) | env
+        if READ_AT_START.intersection(env):
+            return out, run(sys.executable, "-c", code, cwd=self.root, check=False, **env)
+        return out, run_forked(code, self.root, environment(**env), TIMEOUT)
 
     def build(self, config=None, no_toolkit=False, **env):
         """Through the backend, which is seconds quicker than pip."""
-        out, done = self._build(config, no_toolkit, True, env)
+        out, done = self.call_backend(config, no_toolkit, **env)
+        assert done.returncode == 0, done.stdout
         return Wheel.unpack(out, done.stdout)
+
+    def sdist(self, **env):
+        """The folder in which it is unpacked."""
+        out = Path(tempfile.mkdtemp(prefix="sdist", dir=self.root.parent))
+        code = f"from cuwheel import backend; backend.build_sdist({str(out)!r})"
+        done = run_forked(code, self.root, environment(**(self.env | env)), TIMEOUT)
+        assert done.returncode == 0, done.stdout
+        with tarfile.open(next(out.glob("*.tar.gz"))) as archive:
+            archive.extractall(out / "unpacked", filter="data")
+        (root,) = (out / "unpacked").iterdir()
+        return root
 
     def pip_wheel(self, *options, **env):
         out = tempfile.mkdtemp(prefix="wheel", dir=self.root.parent)
@@ -174,7 +209,7 @@ class Project:
 
     def fail(self, config=None, no_toolkit=False, **env):
         """The one message that a failed build ends with."""
-        out, done = self._build(config, no_toolkit, False, env)
+        out, done = self.call_backend(config, no_toolkit, **env)
         assert done.returncode != 0 and not list(Path(out).glob("*.whl")), done.stdout
         assert "Traceback" not in done.stdout, done.stdout
         assert done.stdout.count("cuwheel: error: ") == 1, done.stdout

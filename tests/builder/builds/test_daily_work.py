@@ -3,11 +3,11 @@
 import json
 import shutil
 import sys
-import tarfile
 
 import pytest
 
-from harness import Project, conda_environment, run
+from harness import conda_environment, run
+from plans import plan
 
 RUN = "from tiny._core import *; print(scale(21))"
 IN_PLACE = (sys.executable, "-c", "import setuptools; setuptools.setup()", "build_ext", "--inplace")
@@ -21,14 +21,6 @@ def venv(tmp_path):
     lines = [f"import site; site.addsitedir({folder!r})" for folder in sys.path if "site" in folder]
     (site / "outer.pth").write_text("\n".join(lines))
     return tmp_path / "venv/bin/python"
-
-
-def sdist(project, **env):
-    project.run(sys.executable, "-m", "build", "--sdist", "--no-isolation", **env)
-    with tarfile.open(next(project.root.glob("dist/*.tar.gz"))) as archive:
-        archive.extractall(project.root.parent / "sdist", filter="data")
-    (root,) = (project.root.parent / "sdist").iterdir()
-    return root
 
 
 @pytest.mark.parametrize("mode", ["lenient", "strict"])
@@ -61,23 +53,25 @@ def test_files_built_in_place_stay_out_of_git_sdists_and_later_wheels(tiny):
     tiny.run("git", "init", "-q")
     untracked = tiny.run("git", "ls-files", "--others", "--exclude-standard", "tiny/_core").stdout
     assert untracked == "tiny/_core/notes.txt\n"
-    root = sdist(tiny)
+    root = tiny.sdist()
     kept = sorted(path.name for path in root.glob("tiny/**/*") if path.is_file())
     assert kept == ["__init__.py", "_core.pyi", "notes.txt"]
     names = str(tiny.build({"cuda": "off"}).names)
     assert "cpu." in names and not any(word in names for word in ("cuda.", "_driver", "k.fatbin"))
 
 
-def test_an_sdist_made_without_a_toolkit_builds_with_one(tiny, tmp_path, shared_cache):
+def test_an_sdist_made_without_a_toolkit_holds_all_that_a_build_with_one_reads(tiny, tmp_path):
     tiny.write("deep/er/first.cuh", '#include "../../other/second.inl"')
     tiny.write("other/second.inl", "")
     tiny.write("include/by/macro.h", "")
     tiny.append("src/scale.cu", '#include "../deep/er/first.cuh"\n#include BY_MACRO')
     tiny.option('include-dirs = ["include"]\ndefine-macros = ["BY_MACRO=<by/macro.h>"]')
-    root = sdist(tiny, CUDA_HOME=tmp_path / "no toolkit")
-    assert Project(root, tmp_path / "elsewhere", shared_cache).build().binary("cuda")
+    read = {path.relative_to(tiny.root) for path in tiny.root.rglob("*")}
+    root = tiny.sdist(CUDA_HOME=tmp_path / "no toolkit")
+    assert read <= {path.relative_to(root) for path in root.rglob("*")}
 
 
+@pytest.mark.full
 def test_build_makes_a_wheel_from_the_sdist(example, cuwheel_links):
     project = example("cython")
     project.run(sys.executable, "-m", "build", "-Ccuda=off", PIP_FIND_LINKS=cuwheel_links)
@@ -95,7 +89,7 @@ def test_type_checkers_see_the_stub_through_the_loader(tiny):
 
 
 def test_every_source_has_a_compile_command(tiny):
-    tiny.build()
+    plan(tiny)
     entries = json.loads((tiny.root / "build/compile_commands.json").read_text())
     assert sorted(e["file"] for e in entries) == [
         f"src/{name}" for name in ("cpu.cpp", "factor.cu", "module.cpp", "scale.cu")

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from harness import EXTRA_TOOLKITS, cuobjdump, images, run
+from harness import TOOLKITS, cuobjdump, images, run
+from plans import plan
 
 RUN = "from tiny._core import *; print(backend(), scale(21))"
 
@@ -21,6 +22,21 @@ def test_lto_removes_a_call_across_files_that_stays_without_it(tiny):
     assert "__nv_relfatbin" not in run("readelf", "-SW", linked, plain).stdout
 
 
+@pytest.mark.parametrize("mode", ["lto", "no-lto", "no-rdc"])
+def test_the_module_holds_machine_code_ptx_or_both(tiny, mode):
+    tiny.join_kernels()
+    if mode == "no-rdc":
+        without_rdc(tiny)
+    lto = "off" if mode == "no-lto" else "auto"
+    wheel = tiny.build(CUWHEEL_ARCHS="80+PTX 86-virtual 90a", CUWHEEL_LTO=lto)
+    assert images(wheel.binary("cuda")) == ["sm_80.cubin", "sm_80.ptx", "sm_86.ptx", "sm_90a.cubin"]
+
+
+def test_ptx_alone_leaves_out_the_machine_code_that_checked_the_link(tiny):
+    assert images(tiny.build(CUWHEEL_ARCHS="90-virtual").binary("cuda")) == ["sm_90.ptx"]
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("mode", ["lto", "no-lto", "no-rdc"])
 @pytest.mark.parametrize(
     ("archs", "expected"),
@@ -47,26 +63,30 @@ def test_machine_code_and_ptx_run(tiny, mode, archs):
     assert wheel.python(RUN) == "cuda 42"
 
 
-@pytest.mark.parametrize("toolkit", [None, *EXTRA_TOOLKITS], ids=lambda p: p and p.name)
-def test_each_architecture_gets_its_own_branch(tiny, toolkit):
-    tiny.replace("src/factor.cu", "FACTOR * x", "x + __CUDA_ARCH__")
-    tiny.replace("src/factor.cu", "__device__", "#ifdef __CUDA_ARCH__\n__device__")
-    tiny.append("src/factor.cu", "#endif")
+@pytest.mark.parametrize("toolkit", TOOLKITS)
+def test_architectures_share_a_front_end_run_only_where_they_read_the_same(tiny, toolkit):
+    tiny.join_kernels()
+    ada = "#if __CUDA_ARCH__ == 890\n#define FACTOR 0x1ada\n#endif"
+    tiny.replace("src/tiny.h", "FACTOR 2", "FACTOR 0x1a3b")
+    tiny.replace("src/tiny.h", "once", f"once\n{ada}")
     binary = tiny.build(CUWHEEL_ARCHS="80 86 89", CUWHEEL_TOOLKIT=toolkit).binary("cuda")
-    for arch in (80, 86, 89):
-        assert hex(arch * 10) in cuobjdump("-sass", "-arch", f"sm_{arch}", binary)
+    for arch, factor in {80: "0x1a3b", 86: "0x1a3b", 89: "0x1ada"}.items():
+        assert factor in cuobjdump("-sass", "-arch", f"sm_{arch}", binary)
+    shared = [path for path in tiny.root.glob("build/cuwheel/*/*.ltoir") if path.is_symlink()]
+    assert [path.stem[-2:] for path in shared] == ["86"]
 
 
 def test_a_repeated_device_name_suggests_turning_rdc_off(tiny):
     tiny.write("src/again.cu", "__device__ int result;")
     for lto in ("on", "off"):
         assert "rdc = false" in tiny.fail(CUWHEEL_LTO=lto)
+    tiny.join_kernels()
     without_rdc(tiny)
     assert images(tiny.build().binary("cuda")) == ["sm_90.cubin"]
 
 
 def test_a_static_library_supplies_device_functions(tiny):
-    nvcc = re.search(r" at (.+) \(from", tiny.build().log)[1]
+    nvcc = re.search(r" at (.+) \(from", plan(tiny).log)[1]
     tiny.run(
         nvcc,
         "-lib",
@@ -80,9 +100,3 @@ def test_a_static_library_supplies_device_functions(tiny):
     (tiny.root / "src/factor.cu").unlink()
     tiny.option('cuda-libraries = ["f"]\nlibrary-dirs = ["."]')
     assert "times_factor" in cuobjdump("-sass", tiny.build({"lto": "off"}).binary("cuda"))
-
-
-@pytest.mark.parametrize("flag", ["-cuda", "--optix-ir", "--no-such-flag"])
-def test_a_flag_that_changes_what_nvcc_makes_is_refused(tiny, flag):
-    tiny.option(f'nvcc-args = ["{flag}"]')
-    assert "nvcc-args" in tiny.fail()

@@ -1,4 +1,4 @@
-"""Projects of each usual kind, built by pip and then used."""
+"""Projects of each usual kind, built and then used."""
 
 import functools
 import os
@@ -8,9 +8,11 @@ import sys
 import pytest
 
 from harness import PROJECTS, REPOSITORY, cuobjdump, exports, images, run
+from plans import plan
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 MODULES = ["nanobind", "cython", "abi3", "mixed", "driver"]
+KERNEL_ARCHS = "80 90+PTX"
 
 
 def grouped(*names):
@@ -22,9 +24,12 @@ def check(wheel, name, **env):
 
 
 @pytest.fixture(scope="module")
-def built(example):
+def built(example, copy_project):
+    """From its sdist, which must hold all that the build needs."""
+
     def build(name):
-        return example(name).pip_wheel("--no-build-isolation", CUWHEEL_ARCHS="80 90+PTX")
+        archs = KERNEL_ARCHS if name == "kernels" else "80+PTX"
+        return copy_project(example(name).sdist()).build(CUWHEEL_ARCHS=archs)
 
     return functools.cache(build)
 
@@ -61,6 +66,7 @@ def test_a_misspelt_driver_call_fails_the_build(example):
     assert "cuInnit" in project.fail()
 
 
+@pytest.mark.xdist_group("mixed")
 def test_an_optional_extension_is_left_out_without_a_toolkit(example):
     wheel = example("mixed").build(no_toolkit=True)
     assert check(wheel, "mixed", **NO_GPU) == "cpu" and "_extra" not in str(wheel.names)
@@ -77,7 +83,7 @@ def test_a_library_exports_its_c_functions_or_the_listed_ones(built, example):
     wheel = built("library")
     assert wheel.names == ["demo/__init__.py", "demo/libscaling.so"]
     assert exports(wheel.site / "demo/libscaling.so") == ["demo_backend", "demo_scale"]
-    assert "sm_90.cubin" in images(wheel.site / "demo/libscaling.so")
+    assert "sm_80.cubin" in images(wheel.site / "demo/libscaling.so")
     project = example("library")
     assert check(project.build(no_toolkit=True), "library") == "cpu"
     project.option('export-symbols = ["demo_scale"]')
@@ -105,10 +111,11 @@ def test_kernel_files_follow_the_settings(built):
     assert re.search(r"ld\.global.*offset", (folder / "linked.ptx").read_text())
 
 
-def test_kernel_files_are_cached_and_need_a_toolkit(example, tiny):
+@pytest.mark.xdist_group("kernels")
+def test_kernel_files_are_cached_and_need_a_toolkit(built, example, tiny):
+    built("kernels")
     project = example("kernels")
-    project.build()
-    assert re.search(r" (\d+) of \1 from the cache", project.build().log)
+    assert re.search(r" (\d+) of \1 from the cache", project.build(CUWHEEL_ARCHS=KERNEL_ARCHS).log)
     assert "takes LTO" in project.fail({"lto": "off"})
     assert "demo.alone has no CPU version" in project.fail(no_toolkit=True)
     tiny.option('[[tool.cuwheel.kernel]]\nname = "tiny.k"\nsources = ["src/factor.cu"]')
@@ -119,7 +126,7 @@ def test_kernel_files_are_cached_and_need_a_toolkit(example, tiny):
 
 
 def test_a_library_is_found_in_nvidias_wheels_or_else_named(tiny, machine, tmp_path):
-    major = re.search(r"using CUDA (\d+)", tiny.build().log)[1]
+    major = re.search(r"using CUDA (\d+)", plan(tiny).log)[1]
     wheel_name = "nvidia-cublas" if int(major) >= 13 else f"nvidia-cublas-cu{major}"
     tiny.option('cuda-libraries = ["cublasStandIn"]')
     assert f"Add {wheel_name} to build-system.requires" in tiny.fail()
@@ -130,6 +137,7 @@ def test_a_library_is_found_in_nvidias_wheels_or_else_named(tiny, machine, tmp_p
     name = "libcublasStandIn.so.7"
     link = ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{name}", "standin.c", "-o", name]
     run(*link, cwd=site / f"nvidia/cu{major}/lib")
+    tiny.join_kernels()
     tiny.append("src/scale.cu", "#include <standin.h>\nint used = standin();")
     wheel = tiny.build(PYTHONPATH=os.pathsep.join([str(site), os.environ.get("PYTHONPATH", "")]))
     code = "import tiny._core as core; print(core.backend(), core.__cuwheel__['reason'])"

@@ -12,23 +12,39 @@ CHECK = (REFERENCE / "check.py").read_text()
 SMOOTH_KERNEL = "_ZN7refproj13smooth_kernelEPKfPfli"
 
 
-@pytest.fixture(scope="module", params=[None, *EXTRA_TOOLKITS], ids=lambda p: p and p.name)
-def wheel(request, copy_project):
-    project = copy_project(REFERENCE)
-    env = {"CUWHEEL_TOOLKIT": request.param, "CUWHEEL_ARCHS": None}
-    return project.pip_wheel("--no-build-isolation", **env)
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param((None, "80+PTX"), id="sm_80"),
+        pytest.param((None, None), id="default", marks=pytest.mark.full),
+        *(pytest.param((p, None), id=p.name, marks=pytest.mark.full) for p in EXTRA_TOOLKITS),
+    ],
+)
+def choice(request):
+    return dict(zip(("CUWHEEL_TOOLKIT", "CUWHEEL_ARCHS"), request.param, strict=True))
 
 
-def test_it_holds_every_default_architecture_that_the_toolkit_has(wheel):
-    major = int(re.search(r"using CUDA (\d+)", wheel.log)[1])
-    archs = [75, 80, 86, 89, 90] if major >= 13 else [60, 70, 75, 80, 86, 89, 90]
-    assert images(wheel.binary("cuda")) == [*(f"sm_{n}.cubin" for n in archs), "sm_90.ptx"]
-    assert ("cannot build sm_60, sm_70" in wheel.log) == (major >= 13)
+@pytest.fixture(scope="module")
+def wheel(choice, copy_project):
+    return copy_project(REFERENCE).build(**choice)
+
+
+def test_it_holds_the_architectures_asked_for_or_the_toolkits_default_ones(wheel, choice):
+    if choice["CUWHEEL_ARCHS"]:
+        archs = [80]
+    elif int(re.search(r"using CUDA (\d+)", wheel.log)[1]) >= 13:
+        archs = [75, 80, 86, 89, 90]
+    else:
+        archs = [60, 70, 75, 80, 86, 89, 90]
+    assert images(wheel.binary("cuda")) == [
+        *(f"sm_{n}.cubin" for n in archs),
+        f"sm_{archs[-1]}.ptx",
+    ]
 
 
 def test_lto_inlines_across_files_in_machine_code_and_ptx(wheel):
-    for dump in (("-sass", "-arch", "sm_86"), ("-sass", "-arch", "sm_90"), ("-ptx",)):
-        code = cuobjdump(*dump, wheel.binary("cuda"))
+    for dump in ("-sass", "-ptx"):
+        code = cuobjdump(dump, wheel.binary("cuda"))
         assert SMOOTH_KERNEL in code and "clamp_index" not in code
 
 

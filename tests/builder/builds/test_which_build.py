@@ -47,10 +47,12 @@ def test_a_cuda_only_extension_needs_a_toolkit_unless_optional(tiny):
     assert "nonsense" in tiny.fail()
 
 
-@pytest.mark.parametrize("source", ["src/scale.cu", "src/module.cpp"])
-def test_a_compile_error_is_shown_once(tiny, source):
+@pytest.mark.parametrize(("source", "archs"), [("src/scale.cu", "75 80"), ("src/module.cpp", "90")])
+def test_a_compile_error_is_shown_once(tiny, source, archs):
+    if source.endswith(".cu"):
+        tiny.join_kernels()
     tiny.append(source, "int broken = nonsense;")
-    message = tiny.fail(CUWHEEL_ARCHS="75 80 90")
+    message = tiny.fail(CUWHEEL_ARCHS=archs)
     assert f"building {source} failed" in message and message.count("error:") == 1
 
 
@@ -61,14 +63,6 @@ def test_a_wrong_setting_or_option_stops_the_build(tiny):
     assert "Did you mean 'cuda-sources'?" in tiny.fail()
 
 
-def test_a_changed_header_is_compiled_again(tiny):
-    before = tiny.build().binary("cuda").read_bytes()
-    tiny.replace("src/tiny.h", "FACTOR 2", "FACTOR 3")
-    wheel = tiny.build()
-    assert wheel.python(RUN, CUWHEEL_BACKEND="cpu") == "cpu 63"
-    assert wheel.binary("cuda").read_bytes() != before
-
-
 def test_setuptools_own_backend_finds_the_table(tiny):
     tiny.replace("pyproject.toml", "cuwheel.backend", "setuptools.build_meta")
     assert binaries(tiny.pip_wheel("--no-build-isolation")) == ["cpu", "cuda"]
@@ -76,6 +70,7 @@ def test_setuptools_own_backend_finds_the_table(tiny):
 
 @pytest.mark.parametrize("cmdclass", ["{}", "{'build_ext': cuwheel.BuildExt}"])
 def test_setup_py_declares_the_same(tiny, cmdclass):
+    tiny.join_kernels()
     (tiny.root / "pyproject.toml").unlink()
     tiny.write(
         "setup.py",

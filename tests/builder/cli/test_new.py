@@ -57,7 +57,7 @@ def installed(cuwheel_links, tmp_path):
 
 
 @pytest.mark.xdist_group("new")
-@pytest.mark.parametrize("how", ["file", "find-links"])
+@pytest.mark.parametrize("how", [pytest.param("file", marks=pytest.mark.full), "find-links"])
 def test_pip_installs_the_project_and_its_tests_pass(how, new, cuwheel_links, tmp_path):
     wheel = next(cuwheel_links.glob("*.whl"))
     wanted = [wheel] if how == "file" else ["--no-index", "-f", cuwheel_links, "cuwheel"]

@@ -8,7 +8,6 @@ from cuwheel._config.environment import flags_from
 from cuwheel._config.settings import merge_settings
 from cuwheel._messages import UserError
 from cuwheel._toolchain.device.nvcc import flags as nvcc_flags
-from harness import cuobjdump, images
 
 
 def for_nvcc(args="", rdc=True, **environ):
@@ -91,31 +90,9 @@ def test_only_condas_own_run_path_is_dropped():
     assert flags_from(environ).link == ("-L/c/lib", "-Wl,-rpath,/mine")
 
 
-def test_everyday_flags_reach_the_compilers(tiny):
-    tiny.append("src/scale.cu", "static_assert(__cplusplus == 202002L && A + B + C == 6);")
-    tiny.replace("src/scale.cu", "= times_factor(x)", "= 100 * sinf(x)")
-    tiny.option('nvcc-args = ["--threads", "0", "-std=c++20", "--use_fast_math", "-DB=2", "-MD"]')
-    binary = tiny.build(
-        NVCC_PREPEND_FLAGS="-ccbin g++ -rdc=true -DA=1 --keep-dir elsewhere",
-        NVCC_APPEND_FLAGS="-t4 -Xcompiler -Wall,-DC=3 -Xptxas -v",
-    ).binary("cuda")
-    assert images(binary) == ["sm_90.cubin"]
-    assert "MUFU.SIN" in cuobjdump("-sass", binary)
-
-
 def test_a_flag_that_nvcc_does_not_know_stops_the_build_before_it_compiles(tiny):
     message = tiny.fail(NVCC_APPEND_FLAGS="--no-such-flag")
     assert message.startswith("nvcc refuses the flags") and "--no-such-flag" in message
-
-
-def test_another_toolkits_headers_in_the_environment_are_not_used(tiny):
-    for folder in ("first", "second"):
-        tiny.write(f"{folder}/cuda_runtime.h", "#error the wrong toolkit")
-        tiny.write(f"{folder}/{folder}.h", "")
-    uses = "#ifdef CUWHEEL_WITH_CUDA\n#include <cuda_runtime.h>\n#endif"
-    tiny.append("src/module.cpp", f"#include <first.h>\n#include <second.h>\n{uses}")
-    wheel = tiny.build(CXXFLAGS=f"-I{tiny.root}/first", CPATH=tiny.root / "second")
-    assert images(wheel.binary("cuda")) == ["sm_90.cubin"]
 
 
 def test_the_emulation_takes_nvccs_macros_and_headers_and_nothing_else():

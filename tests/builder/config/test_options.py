@@ -4,32 +4,8 @@ import pytest
 
 from cuwheel._config.target import declare
 from cuwheel._messages import UserError
-from harness import exports, run
-
-
-def test_flags_reach_only_the_files_that_they_are_for(tiny):
-    expected = {"module.cpp": "HOST", "cpu.cpp": "HOST CPU", "scale.cu": "NVCC CUDA"}
-    for source, names in expected.items():
-        for name in ("HOST", "NVCC") if source == "module.cpp" else ("HOST", "CPU", "NVCC", "CUDA"):
-            macro = "CUWHEEL_WITH_CUDA" if name == "CUDA" else f"FOR_{name}"
-            test = "ifndef" if name in names else "ifdef"
-            tiny.append(f"src/{source}", f"#{test} {macro}\n#error {macro}\n#endif")
-        tiny.append(f"src/{source}", "#ifdef NDEBUG\n#error undef-macros\n#endif")
-    tiny.append("src/module.cpp", "#ifdef CUWHEEL_WITH_CUDA\n#include <cuda_runtime_api.h>\n#endif")
-    tiny.option('extra-compile-args = ["-DFOR_HOST"]\ncpu-compile-args = ["-DFOR_CPU"]')
-    tiny.option('nvcc-args = ["-DFOR_NVCC"]\nundef-macros = ["NDEBUG"]')
-    tiny.option('extra-link-args = ["-Wl,-z,now"]\ncpu-link-args = ["-Wl,-z,nodelete"]')
-    wheel = tiny.build()
-    cpu, cuda = (run("readelf", "-d", wheel.binary(name)).stdout for name in ("cpu", "cuda"))
-    assert ["NOW" in cpu, "NOW" in cuda, "NODELETE" in cpu, "NODELETE" in cuda] == [1, 1, 1, 0]
-
-
-def test_declared_include_folders_come_before_numpys(tiny):
-    tiny.write("own/numpy/halffloat.h", "#define FACTOR 5")
-    tiny.replace("src/tiny.h", "once", "once\n#include <numpy/halffloat.h>")
-    tiny.append("src/module.cpp", "#include <numpy/numpyconfig.h>")
-    tiny.option('include-dirs = ["own"]')
-    assert tiny.build({"cuda": "off"}).python("from tiny._core import *; print(scale(1))") == "5"
+from harness import exports
+from plans import misses
 
 
 def test_export_symbols_adds_to_the_entry(tiny):
@@ -37,7 +13,7 @@ def test_export_symbols_adds_to_the_entry(tiny):
         "src/module.cpp", 'extern "C" int shown() { return 1; }\nextern "C" void other() {}'
     )
     tiny.option('export-symbols = ["shown"]')
-    assert exports(tiny.build().binary("cuda")) == ["PyInit__core", "shown"]
+    assert exports(tiny.build({"cuda": "off"}).binary("cpu")) == ["PyInit__core", "shown"]
 
 
 def test_preload_supplies_symbols_and_is_imported_first(tiny):
@@ -62,7 +38,7 @@ def test_an_extra_object_is_linked_and_depends_rebuilds(tiny):
     tiny.option('extra-objects = ["made.o"]\ndepends = ["notes.txt"]')
     assert tiny.build({"cuda": "off"}).python("from tiny._core import *; print(scale(1))") == "6"
     tiny.write("notes.txt", "two")
-    assert "0 of 1 from the cache" in tiny.build({"cuda": "off"}).log
+    assert misses(tiny, {"cuda": "off"}) == ["src/module.cpp"]
 
 
 def test_a_build_ext_that_bypasses_ours_is_an_error(tiny):

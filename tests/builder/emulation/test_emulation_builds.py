@@ -45,7 +45,7 @@ def test_the_reference_project_needs_no_toolkit_and_one_stand_in(copy_project, t
     # Unless this environment has the headers already.
     if "nvidia-cuda-cccl" in needs:
         run(sys.executable, "-m", "pip", "install", "--target", tmp_path, *needs.split())
-    project.env["PYTHONPATH"] = tmp_path
+    project.env |= {"PYTHONPATH": tmp_path, "CXXFLAGS": "-O0"}  # Half the time.
 
     message = project.fail(no_toolkit=True)
     assert "cuda/scan.cu:1" in message and "add a scan.cpp to cpu-sources" in message

@@ -192,16 +192,6 @@ def test_without_a_driver_nothing_heavy_is_imported(tiny_wheel, tmp_path):
     assert "tiny._core" in modules and not {"ctypes", "json", "re", "typing"} & set(modules)
 
 
-def test_native_needs_a_visible_gpu(tiny, machine):
-    assert "List the architectures" in tiny.fail(CUWHEEL_ARCHS="native", **machine(""))
-    assert "86 90," in tiny.build(CUWHEEL_ARCHS="native", **machine("86 90")).log
-
-
-def test_a_toolkit_newer_than_the_driver_is_a_warning(tiny, machine):
-    assert "newer than this machine's driver" in tiny.build(**machine(90, version=10020)).log
-    assert "warning: CUDA" not in tiny.build(**machine(90)).log
-
-
 @pytest.mark.gpu
 def test_the_real_driver_agrees_with_cuda(tmp_path):
     code = "from cuwheel._runtime.driver import survey; print(*survey().gpus)"

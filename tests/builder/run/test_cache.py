@@ -3,14 +3,17 @@
 import os
 import random
 import re
+import shutil
 import sys
-import tarfile
 import time
+from pathlib import Path
 
+import pybind11
 import pytest
 
 from cuwheel._cache import Cache, sha256
-from harness import EXTRA_TOOLKITS, Project, conda_environment
+from harness import EXTRA_TOOLKITS, PROJECTS, TOOLKITS, Project, conda_environment
+from plans import misses
 
 RUN = "from tiny._core import *; print(scale(21))"
 
@@ -35,39 +38,7 @@ def own(tiny, tmp_path):
     return tiny
 
 
-def test_only_what_depends_on_a_change_is_compiled(own):
-    first = own.build()
-    assert len(compiled(first)) == 5
-    again = own.build()
-    assert compiled(again) == [] and contents(again) == contents(first)
-    own.replace("src/scale.cu", "<<<1, 1>>>", "<<<1, 2>>>")
-    assert compiled(own.build()) == ["device link", "src/scale.cu"]
-    assert compiled(own.build(CUWHEEL_ARCHS="80")) == [
-        "device link",
-        "src/factor.cu",
-        "src/scale.cu",
-    ]
-
-
-def test_a_source_that_reads_the_same_in_both_builds_is_compiled_once(own):
-    def shared():
-        return [path.is_symlink() for path in own.root.glob("build/cuwheel/module_cpp*/cuda.o")]
-
-    own.build()
-    assert shared() == [True]
-    own.append("src/module.cpp", "#ifdef CUWHEEL_WITH_CUDA\nint only_with_cuda;\n#endif")
-    own.build()
-    assert shared() == [False]
-
-
-def test_architectures_that_read_the_same_share_one_front_end_run(own):
-    own.append("src/factor.cu", "#if __CUDA_ARCH__ == 890\n__device__ void ada() {}\n#endif")
-    own.build(CUWHEEL_ARCHS="80 86 89")
-    links = [path for path in own.root.glob("build/cuwheel/*/*.ltoir") if path.is_symlink()]
-    found = sorted((path.parent.name.partition("_")[0], path.name[-8:-6]) for path in links)
-    assert found == [("factor", "86"), ("scale", "86"), ("scale", "89")]
-
-
+@pytest.mark.full
 def test_it_survives_isolation_another_path_and_an_sdist(own, cuwheel_links, tmp_path):
     own.replace("pyproject.toml", '["cuwheel"]', '["cuwheel", "pybind11"]')
     own.append("src/tiny.h", "#include <pybind11/conduit/pybind11_platform_abi_id.h>")
@@ -77,10 +48,7 @@ def test_it_survives_isolation_another_path_and_an_sdist(own, cuwheel_links, tmp
     toolkit = re.search(r" at (.+) \(from", own.build().log)[1]
     env = {"PIP_FIND_LINKS": cuwheel_links, "CUWHEEL_TOOLKIT": toolkit}
     first = own.pip_wheel(**env)
-    own.run(sys.executable, "-m", "build", "--sdist", "--no-isolation")
-    with tarfile.open(own.root / "dist/tiny-1.0.tar.gz") as archive:
-        archive.extractall(tmp_path / "unpacked", filter="data")
-    copy = Project(tmp_path / "unpacked/tiny-1.0", tmp_path / "else where", tmp_path / "cache")
+    copy = Project(own.sdist(), tmp_path / "else where", tmp_path / "cache")
     second = copy.pip_wheel(**env)
     assert compiled(second) == [] and contents(second) == contents(first)
 
@@ -110,7 +78,7 @@ EDITS = {
     "shadowing header": lambda p, n: toggle(p, "early/knob.h", f"#define KNOB {n}"),
     "shadowing a macro's header": lambda p, n: toggle(p, "src/named.h", f"#define NAMED {n}"),
     "optional header": lambda p, n: toggle(p, "late/maybe.h", f"#define MAYBE {n}"),
-    "response file": lambda p, n: p.write("flags.txt", f"-DFROM_FILE={n}"),
+    "CXXFLAGS": lambda p, n: p.env.update(CXXFLAGS=f"-DFROM_CXX={n}"),
     "macro": lambda p, n: edit_keeping_size_and_time(p, "pyproject.toml", "FACTOR=", n),
     "NVCC_PREPEND_FLAGS": lambda p, n: p.env.update(NVCC_PREPEND_FLAGS=f"-DFROM_NVCC={n}"),
     "NVCC_APPEND_FLAGS": lambda p, n: flip(p, "NVCC_APPEND_FLAGS", "--use_fast_math", ""),
@@ -142,30 +110,103 @@ KNOBS = """
 #endif
 constexpr int own = 10;
 __global__ void knobs(float* x) {
-  *x = sinf(*x) * (own + KNOB + NAMED + MAYBE + FAR + AMPERE + FROM_NVCC + FROM_FILE + FACTOR);
+  *x = sinf(*x) * (own + KNOB + NAMED + MAYBE + FAR + AMPERE + FROM_NVCC + FROM_CXX + FACTOR);
 }
 const char* backend() { return "cuda"; }
 int scale(int) { knobs<<<1, 1>>>(nullptr); return 0; }
 """
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.full)])
-def test_after_random_edits_a_cached_build_equals_a_clean_one(own, seed):
-    for path in own.root.glob("src/*.cu"):
+def add_knobs(project):
+    """Make the tiny project depend on each thing in EDITS."""
+    for path in project.root.glob("src/*.cu"):
         path.unlink()
     files = {"src/knobs.cu": KNOBS, "src/ampere.h": "#define AMPERE 1", "elsewhere/far.h": ""}
     files |= {"late/knob.h": "#define KNOB 10", "late/named.h": "#define NAMED 1"}
-    for name, text in (files | {"early/other.h": "", "flags.txt": "-DFROM_FILE=1"}).items():
-        own.write(name, text)
-    own.append("src/cpu.cpp", '#include "knob.h"\nint knob = std::rand() + KNOB + FROM_FILE;')
-    own.replace("src/cpu.cpp", '#include "tiny.h"', '#include <cstdlib>\n#include "tiny.h"')
-    own.option('include-dirs = ["early", "late"]\ndefine-macros = ["FACTOR=10"]')
-    own.env |= {"CUWHEEL_ARCHS": "80 86", "CXXFLAGS": "@flags.txt"}
+    for name, text in (files | {"early/other.h": ""}).items():
+        project.write(name, text)
+    project.append("src/cpu.cpp", '#include "knob.h"\nint knob = std::rand() + KNOB + FROM_CXX;')
+    project.replace("src/cpu.cpp", '#include "tiny.h"', '#include <cstdlib>\n#include "tiny.h"')
+    project.option('include-dirs = ["early", "late"]\ndefine-macros = ["FACTOR=10"]')
+    project.env |= {"CUWHEEL_ARCHS": "80 86", "CXXFLAGS": "-DFROM_CXX=1"}
 
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    """The project with knobs, and its wheel from an empty cache."""
+    folder = tmp_path_factory.mktemp("knobs")
+    project = Project(PROJECTS / "tiny", folder / "project", folder / "cache")
+    add_knobs(project)
+    project.append("src/knobs.cu", "void careless() { int forgotten; }")
+    project.append("src/tiny.h", "#define PYBIND11_BUILD_ABI")
+    project.append("src/tiny.h", "#include <pybind11/conduit/pybind11_platform_abi_id.h>")
+    return project, project.build()
+
+
+@pytest.fixture
+def warm(first, tmp_path):
+    """A copy of that project in another folder, with the same cache."""
+    project = Project(first[0].root, tmp_path / "else where", None)
+    shutil.rmtree(project.root / "build")
+    project.env = dict(first[0].env)
+    return project
+
+
+@pytest.mark.xdist_group("knobs")
+def test_a_second_build_compiles_nothing_and_gives_the_same_files_and_warnings(first, warm):
+    cold, again = first[1], warm.build()
+    assert compiled(cold) == ["device link", "src/cpu.cpp", "src/knobs.cu", "src/module.cpp"]
+    assert compiled(again) == [] and contents(again) == contents(cold)
+    for wheel in (cold, again):
+        assert wheel.log.count('"forgotten" was declared but never referenced') == 1
+
+
+@pytest.mark.xdist_group("knobs")
+def test_packages_may_move_as_they_do_under_pips_isolation(warm, tmp_path):
+    shutil.copytree(Path(pybind11.__file__).parent, tmp_path / "site-packages/pybind11")
+    assert misses(warm, PYTHONPATH=tmp_path / "site-packages") == []
+
+
+@pytest.mark.xdist_group("knobs")
+@pytest.mark.parametrize("name", EDITS)
+def test_an_edit_is_a_miss_for_the_sources_that_it_reaches(warm, name):
+    EDITS[name](warm, 11)
+    expected = ["src/knobs.cu"]
+    if name in ("header", "shadowing header"):
+        expected = ["src/cpu.cpp", "src/knobs.cu"]
+    if name in ("CXXFLAGS", "macro", "CPATH"):
+        expected = ["src/cpu.cpp", "src/knobs.cu", "src/module.cpp"]
+    assert misses(warm) == expected
+
+
+@pytest.mark.xdist_group("knobs")
+@pytest.mark.parametrize("toolkit", TOOLKITS)
+def test_only_another_toolkit_is_a_miss(first, warm, toolkit):
+    is_the_same = toolkit is None or f" at {toolkit}/" in first[1].log
+    assert ("src/knobs.cu" in misses(warm, CUWHEEL_TOOLKIT=toolkit)) != is_the_same
+
+
+@pytest.mark.xdist_group("knobs")
+def test_a_source_that_reads_the_same_in_both_builds_is_compiled_once(first, warm):
+    def shared(project):
+        objects = project.root.glob("build/cuwheel/module_cpp*/cuda.o")
+        return [path.is_symlink() for path in objects]
+
+    assert shared(first[0]) == [True]
+    warm.append("src/module.cpp", "#ifdef CUWHEEL_WITH_CUDA\nint only_with_cuda;\n#endif")
+    assert compiled(warm.build()) == ["src/module.cpp"]
+    assert shared(warm) == [False]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("seed", [0, 1])
+def test_after_random_edits_a_cached_build_equals_a_clean_one(own, seed):
+    add_knobs(own)
     rng = random.Random(seed)
     # The second seed undoes edits too, which brings older entries back into play.
     names = rng.sample([*EDITS] * (1 + seed), len(EDITS) * (1 + seed))
     last = contents(own.build())
+    assert misses(own) == [], "nothing is cached, so this tests nothing"
     for name, value in zip(names, rng.sample(range(11, 100), len(names)), strict=True):
         EDITS[name](own, value)
         cached = contents(own.build())
@@ -175,8 +216,7 @@ def test_after_random_edits_a_cached_build_equals_a_clean_one(own, seed):
         last = cached
 
 
-@pytest.mark.parametrize("toolkit", EXTRA_TOOLKITS or [None], ids=lambda p: p and p.name)
-def test_another_toolkit_or_a_changed_compiler_is_a_miss(own, toolkit):
+def test_a_changed_compiler_is_a_miss(own):
     wrapper = own.root / "c++wrapper"
     wrapper.write_text('#!/bin/sh\nexec g++ -DFACTOR=$(cat "$0.factor") "$@"\n')
     wrapper.chmod(0o755)
@@ -184,9 +224,12 @@ def test_another_toolkit_or_a_changed_compiler_is_a_miss(own, toolkit):
         own.write("c++wrapper.factor", str(factor))
         wheel = own.build(CUWHEEL_HOST_COMPILER=wrapper, CUWHEEL_CUDA="off")
         assert answer(wheel) == str(21 * factor)
-    own.build()
-    cached, clean = (own.build(c, CUWHEEL_TOOLKIT=toolkit) for c in ({}, {"cache-dir": "off"}))
-    assert contents(cached) == contents(clean)
+
+
+def test_a_changed_response_file_is_a_miss(own):
+    for factor in (3, 4):
+        own.write("flags.txt", f"-DFACTOR={factor}")
+        assert answer(own.build({"cuda": "off"}, CXXFLAGS="@flags.txt")) == str(21 * factor)
 
 
 def test_a_path_in_a_macro_is_part_of_the_key(own, tmp_path):
@@ -219,10 +262,10 @@ def test_a_source_that_reads_the_clock_is_never_cached(own):
     own.append("src/cpu.cpp", "const char* built = __TIME__;")
     own.append("src/module.cpp", "// __DATE__ in a comment is harmless")
     own.build({"cuda": "off"})
-    assert compiled(own.build({"cuda": "off"})) == ["src/cpu.cpp"]
+    assert misses(own, {"cuda": "off"}) == ["src/cpu.cpp"]
     own.option('define-macros = ["TEXT=__TIME__"]')
     own.build({"cuda": "off"})
-    assert compiled(own.build({"cuda": "off"})) == ["src/cpu.cpp", "src/module.cpp"]
+    assert misses(own, {"cuda": "off"}) == ["src/cpu.cpp", "src/module.cpp"]
 
 
 def test_a_file_edited_during_the_build_is_not_stored(own):
@@ -233,15 +276,11 @@ def test_a_file_edited_during_the_build_is_not_stored(own):
     assert [answer(own.build(config)) for _ in range(2)] == ["42", "63"]
 
 
-def test_warnings_are_shown_once_and_shown_again(own):
-    own.append("src/scale.cu", "void careless() { int forgotten; }")
-    for _ in range(2):
-        wheel = own.build(CUWHEEL_ARCHS="80 90")
-        assert wheel.log.count('"forgotten" was declared but never referenced') == 1
-    assert compiled(wheel) == []
-
-
 def test_damage_is_a_miss(own):
+    own.env["CUWHEEL_CUDA"] = "off"
+    own.write("src/a.c", "")
+    own.write("src/b.c", "")
+    own.replace("pyproject.toml", '"src/cpu.cpp"', '"src/cpu.cpp", "src/*.c"')
     first, rng = own.build(), random.Random(0)
     entries = sorted(own.env["CUWHEEL_CACHE_DIR"].rglob("*.zip"))
     originals = [path.read_bytes() for path in entries]
@@ -250,12 +289,12 @@ def test_damage_is_a_miss(own):
         flipped = data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
         path.write_bytes([flipped, data[:at], originals[index - 1], b""][index % 4])
     assert contents(own.build()) == contents(first)
-    assert compiled(own.build()) == []
+    assert misses(own) == []
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(own):
     own.write("file", "")
-    wheel = own.build({"cache-dir": "file/cache"})
+    wheel = own.build({"cache-dir": "file/cache", "cuda": "off"})
     assert answer(wheel) == "42" and wheel.log.count("cannot be written") == 1
 
 
@@ -275,18 +314,28 @@ def test_the_least_recently_used_go_first_and_other_files_stay(tmp_path):
 
 
 def test_a_build_keeps_the_cache_within_its_size(own):
-    own.build({"cache-size": "20k"})
-    assert 0 < sum(stat.st_size for _, stat in Cache(own.env["CUWHEEL_CACHE_DIR"]).files()) <= 20480
+    cache = Cache(own.env["CUWHEEL_CACHE_DIR"])
+    cache.remember("old", random.Random(0).randbytes(40_000).hex())
+    own.build({"cache-size": "20k", "cuda": "off"})
+    assert 0 < sum(stat.st_size for _, stat in cache.files()) <= 20480
 
 
-@pytest.mark.parametrize("toolkit", [None, *EXTRA_TOOLKITS], ids=lambda p: p and p.name)
-def test_clean_builds_in_two_folders_are_identical(tiny, tmp_path, toolkit):
+@pytest.mark.parametrize(
+    ("toolkit", "archs"),
+    [
+        pytest.param(None, "80+PTX", id="sm_80"),
+        pytest.param(None, "80 86+PTX", id="default", marks=pytest.mark.full),
+        *(pytest.param(p, "80 86+PTX", id=p.name, marks=pytest.mark.full) for p in EXTRA_TOOLKITS),
+    ],
+)
+def test_clean_builds_in_two_folders_are_identical(tiny, tmp_path, toolkit, archs):
+    tiny.join_kernels()
     tiny.append("src/scale.cu", "namespace { __global__ void hidden() {} }")
     tiny.append("src/scale.cu", "int used = (hidden<<<1, 1>>>(), printf(__FILE__));")
     tiny.replace("src/scale.cu", '#include "tiny.h"', '#include <cstdio>\n#include "tiny.h"')
     other = Project(tiny.root, tmp_path / "a/longer/path", "off")
     env = {"SOURCE_DATE_EPOCH": 1700000000, "CUWHEEL_TOOLKIT": toolkit}
-    config = {"cache-dir": "off", "archs": "80 86+PTX"}
+    config = {"cache-dir": "off", "archs": archs}
     first, second = tiny.build(config, **env), other.build(config | {"jobs": "1"}, **env)
     assert first.path.read_bytes() == second.path.read_bytes()
 
@@ -313,5 +362,5 @@ def test_extensions_built_one_by_one_share_sources_without_a_cache(tiny):
     )
     tiny.option('[[tool.cuwheel.extension]]\nname = "tiny.other._core"')
     tiny.option('sources = ["src/module.cpp", "src/*.cu"]\ncpu-sources = ["src/cpu.cpp"]')
-    first, second = tiny.build({"cache-dir": "off"}).site.rglob("cpu.*.so")
+    first, second = tiny.build({"cache-dir": "off", "cuda": "off"}).site.rglob("cpu.*.so")
     assert first.read_bytes() == second.read_bytes()

@@ -71,12 +71,14 @@ def test_the_longest_path_starts_first(tmp_path, monkeypatch):
 
 
 def test_a_killed_compiler_is_reported_as_such(tiny):
+    tiny.env["CUWHEEL_CUDA"] = "off"
     tiny.write("oom.sh", "exec sh -c 'kill -9 $$'")
     message = tiny.fail({"launcher": "sh oom.sh", "jobs": "4"})
     assert "was killed" in message and "CUWHEEL_JOBS below 4" in message
 
 
 def test_a_full_disk_is_reported_and_the_next_build_is_right(tiny):
+    tiny.env["CUWHEEL_CUDA"] = "off"
     tiny.write("full.sh", "exec g++ -x c++ -E /dev/null -o /dev/full")
     assert "The disk is full" in tiny.fail({"launcher": "sh full.sh"})
     assert tiny.build().python(RUN, CUWHEEL_BACKEND="cpu") == "42"
@@ -96,9 +98,10 @@ def wait_until(condition):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_build_leaves_no_process_and_the_next_is_right(tiny, stop):
+    tiny.env["CUWHEEL_CUDA"] = "off"
     tiny.write("slow.sh", "echo $$ >>pids; exec sleep 120")
     build = subprocess.Popen(
-        [sys.executable, "-c", BUILD, "dist", '{"launcher": "sh slow.sh"}'],
+        [sys.executable, "-c", BUILD.format(folder="dist", config={"launcher": "sh slow.sh"})],
         cwd=tiny.root,
         env=environment(**tiny.env),
         stderr=subprocess.PIPE,
@@ -117,10 +120,9 @@ def test_a_stopped_build_leaves_no_process_and_the_next_is_right(tiny, stop):
 
 
 def test_two_builds_in_one_tree_each_get_their_own_result(tiny):
-    def build(factor):
-        wheel = tiny.build(
-            {"cuda": "auto" if factor == 3 else "off"}, CPPFLAGS=f"-DFACTOR={factor}"
-        )
+    def build(env):
+        wheel = tiny.build(**env)
         return wheel.python(RUN, CUWHEEL_BACKEND="cpu"), len(list(wheel.site.rglob("*.so")))
 
-    assert list(ThreadPoolExecutor().map(build, (3, 4))) == [("63", 2), ("84", 1)]
+    both = [{}, {"CUWHEEL_CUDA": "off", "CPPFLAGS": "-DFACTOR=4"}]
+    assert list(ThreadPoolExecutor().map(build, both)) == [("42", 2), ("84", 1)]

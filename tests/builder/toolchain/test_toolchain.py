@@ -14,7 +14,8 @@ from cuwheel._toolchain import choose as toolchain_choice
 from cuwheel._toolchain.device.nvcc import find
 from cuwheel._toolchain.device.nvcc.toolkit import probe_nvcc
 from cuwheel._toolchain.host import gnu
-from harness import TOOLKIT_VARIABLES, environment, images, run
+from harness import TOOLKIT_VARIABLES, environment, run
+from plans import plan
 
 TOO_NEW = (
     "host_config.h:1:2: error: #error -- unsupported GNU version! gcc versions later than 9 are "
@@ -268,10 +269,14 @@ def test_an_older_compiler_both_compiles_and_links(tiny, real, tmp_path):
     for name in ("g++", "c++"):
         failing_compiler(tmp_path / name, real, TOO_NEW)
     older = script(tmp_path / "g++-99", f'exec "{real.host.path}" "$@"')
-    wheel = tiny.build(PATH=f"{tmp_path}:{os.environ['PATH']}", CXX=None, CUDAHOSTCXX=None)
-    assert f"passed over the host compiler {tmp_path}/g++ " in wheel.log
-    assert f"cuwheel: host compiler: {older}" in wheel.log
-    assert images(wheel.binary("cuda")) == ["sm_90.cubin"]
+    planned = plan(tiny, PATH=f"{tmp_path}:{os.environ['PATH']}", CXX=None, CUDAHOSTCXX=None)
+    assert f"passed over the host compiler {tmp_path}/g++ " in planned.log
+    assert f"cuwheel: host compiler: {older}" in planned.log
+    commands = [*planned.readers("src/scale.cu"), planned.link("cpu"), planned.link("cuda")]
+    assert all(str(older) in command for command in commands)
+    assert not {f"{tmp_path}/g++", f"{tmp_path}/c++", "g++", "c++"} & {
+        c[0] for c in planned.commands()
+    }
 
 
 def test_a_compiler_for_another_processor_is_never_mixed_in(choose, toolkit, real, tmp_path):

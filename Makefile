@@ -4,9 +4,10 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadgroup
 
-# STRICT=1 turns compiler warnings in cukernels into errors.
+# STRICT=1 turns compiler warnings in cukernels into errors. The tests of installing repeat the
+# flags, to reuse what `install` compiled.
 ifdef STRICT
-WARNINGS := CXXFLAGS='-Wall -Wextra -Werror' NVCC_APPEND_FLAGS='-Werror all-warnings'
+export STRICT_FLAGS := CXXFLAGS='-Wall -Wextra -Werror' NVCC_APPEND_FLAGS='-Werror all-warnings'
 endif
 
 .PHONY: demo test test-gpu test-full lint install wheels clean
@@ -35,7 +36,7 @@ lint: $(VENV)/ready
 
 install: $(VENV)/ready
 	rm -f dist/cukernels-*.whl
-	$(WARNINGS) $(BIN)/python -m build --wheel --no-isolation -Cquiet=true
+	$(STRICT_FLAGS) $(BIN)/python -m build --wheel --no-isolation -Cquiet=true
 	$(PIP) install -q --force-reinstall --no-deps dist/cukernels-*.whl
 
 # An environment of its own, so that PYTHON decides which Python the wheel is for.

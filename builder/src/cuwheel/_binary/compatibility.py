@@ -47,7 +47,7 @@ class Code:
         linked: dict[int, set[tuple[Arch, bool]]] = {}
         objects: dict[int, set[Arch]] = {}
         for image in images:
-            is_ptx = image.kind == "ptx"
+            is_ptx = image.kind in ("ptx", "tile")
             if image.relocatable:
                 unit = objects.setdefault(image.container, set())
                 if is_ptx:

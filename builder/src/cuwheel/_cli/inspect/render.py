@@ -7,7 +7,13 @@ from cuwheel._binary.compatibility import OUTCOMES
 from cuwheel._cli.text import size, table
 from cuwheel._messages import counted
 
-_KINDS = {"cubin": "machine code", "ptx": "PTX", "lto": "LTO IR", "other": "other"}
+_KINDS = {
+    "cubin": "machine code",
+    "ptx": "PTX",
+    "lto": "LTO IR",
+    "tile": "Tile IR",
+    "other": "other",
+}
 
 
 def render(found: Mapping[str, Any]) -> Iterator[str]:

@@ -1,12 +1,10 @@
 """A whole build: settings -> toolchain -> plan -> ninja -> audit."""
 
 import os
-import re
 import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
-from cuwheel._build import bindings
+from cuwheel._build import bindings, work_folder
 from cuwheel._build.contexts import gather
 from cuwheel._cache import open_cache
 from cuwheel._config.archs import Archs
@@ -55,7 +53,8 @@ class Builder:
         self._cache = open_cache(settings.cache_dir, os.environ)
         self.toolchain = choose(settings, os.environ, self._cache)
         includes = bindings.include_dirs()
-        self._context = BuildContext(settings, self.toolchain, flags, _fresh(work), includes)
+        work = work_folder.fresh(work)
+        self._context = BuildContext(settings, self.toolchain, flags, work, includes)
         self._commands: list[dict[str, object]] = []
         _announce(self.toolchain)
 
@@ -91,16 +90,6 @@ def _announce(toolchain: Toolchain) -> None:
                 f"which supports {release}, so {'this build' if whole else 'its PTX'} will not "
                 "run here. Upgrade the driver, or point CUWHEEL_TOOLKIT at an older toolkit."
             )
-
-
-def _fresh(work: str) -> str:
-    """An empty folder whose name every one of NVIDIA's tools can take."""
-    for folder in (os.path.relpath(work), "build/cuwheel"):
-        if re.fullmatch(r"[\w.][\w./+-]*", folder, re.ASCII):
-            break
-    shutil.rmtree(folder, ignore_errors=True)
-    Path(folder).mkdir(parents=True)
-    return folder
 
 
 def _check(context: TargetContext, planned: Plan) -> Product:

@@ -12,10 +12,10 @@ setup(
     ext_modules=[
         CudaExtension(
             "cukernels._core",
-            ["csrc/bindings/*.cpp", "csrc/core/*.cpp", "csrc/cpu/*.cpp"],
-            cuda_sources=["cuda/*.cu", "cuda/*.cpp"],
+            ["csrc/bindings/*.cpp", "csrc/core/**/*.cpp", "csrc/cpu/**/*.cpp"],
+            cuda_sources=["cuda/**/*.cu", "cuda/**/*.cpp"],
             cpu_sources=["csrc/nocuda/*.cpp"],
-            include_dirs=["csrc"],
+            include_dirs=["csrc", "."],
         )
     ]
 )

@@ -3,7 +3,7 @@
 #include <new>
 
 #include "bindings/bindings.h"
-#include "core/arithmetic.h"
+#include "core/array/arithmetic.h"
 
 namespace ck {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "bindings/bindings.h"
-#include "core/arithmetic.h"
-#include "core/copy.h"
+#include "core/array/arithmetic.h"
+#include "core/array/copy.h"
 
 namespace ck {
 namespace {

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "bindings/gil.h"
-#include "core/array.h"
+#include "core/array/array.h"
 
 namespace py = pybind11;
 

@@ -1,6 +1,6 @@
 // Devices, their pools, streams and events. Any call into CUDA can block, so none holds the GIL.
 #include "bindings/bindings.h"
-#include "core/gpu.h"
+#include "core/runtime/gpu.h"
 
 namespace ck {
 namespace {

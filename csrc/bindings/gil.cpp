@@ -5,7 +5,7 @@
 #include <atomic>
 #include <memory>
 
-#include "core/interrupt.h"
+#include "core/runtime/interrupt.h"
 
 namespace ck {
 namespace {

@@ -6,7 +6,7 @@
 #include <exception>
 #include <thread>
 
-#include "core/stream.h"
+#include "core/runtime/stream.h"
 
 namespace ck {
 

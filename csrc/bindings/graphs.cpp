@@ -1,7 +1,7 @@
 // Graphs and reasoning.
 #include "bindings/bindings.h"
-#include "core/graph.h"
-#include "core/inference.h"
+#include "core/graph/graph.h"
+#include "core/reasoning/inference.h"
 
 namespace ck {
 namespace {

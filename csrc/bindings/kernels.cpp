@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "bindings/bindings.h"
-#include "core/gpu.h"
+#include "core/runtime/gpu.h"
 
 namespace ck {
 namespace {

@@ -1,7 +1,7 @@
 #include "bindings/bindings.h"
-#include "core/errors.h"
-#include "core/thread_pool.h"
-#include "cpu/scores.h"
+#include "core/runtime/errors.h"
+#include "core/runtime/thread_pool.h"
+#include "cpu/search/simd/scores.h"
 
 namespace ck {
 namespace {

@@ -1,7 +1,7 @@
 #include "bindings/bindings.h"
-#include "core/flat_index.h"
-#include "core/pq_index.h"
-#include "core/training.h"
+#include "core/search/flat_index.h"
+#include "core/search/pq_index.h"
+#include "core/search/training.h"
 
 namespace ck {
 namespace {

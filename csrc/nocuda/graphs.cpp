@@ -1,6 +1,6 @@
 // The GPU's graph and reasoning kernels in the CPU-only module.
-#include "core/joins.h"
-#include "core/traversal.h"
+#include "core/graph/traversal.h"
+#include "core/reasoning/joins.h"
 
 namespace ck::cuda {
 namespace {

@@ -1,7 +1,7 @@
 // The CUDA entry points of the CPU-only module.
-#include "core/errors.h"
-#include "core/gpu.h"
-#include "core/staging.h"
+#include "core/runtime/errors.h"
+#include "core/runtime/gpu.h"
+#include "core/search/staging.h"
 
 namespace ck::cuda {
 namespace {

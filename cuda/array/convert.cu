@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "backend.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 namespace {

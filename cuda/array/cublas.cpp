@@ -1,8 +1,8 @@
-#include "cublas.h"
+#include "cuda/array/cublas.h"
 
 #include <map>
 
-#include "dynamic.h"
+#include "cuda/runtime/dlsym.h"
 
 namespace ck::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 

@@ -2,7 +2,7 @@
 // thread's slots in shared memory, which unlike registers can be indexed at run time.
 #include <algorithm>
 
-#include "backend.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cublas.h"
+#include "cuda/array/cublas.h"
 
 namespace ck::cuda {
 namespace {

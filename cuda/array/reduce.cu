@@ -2,7 +2,7 @@
 // their sums in double. There are no atomics, so the result is the same every time.
 #include <algorithm>
 
-#include "backend.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 namespace {

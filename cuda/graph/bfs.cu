@@ -1,5 +1,5 @@
 // Breadth-first search that turns bottom-up while the frontier is large (Beamer's method).
-#include "frontier.cuh"
+#include "cuda/graph/frontier.cuh"
 
 namespace ck::cuda {
 namespace {

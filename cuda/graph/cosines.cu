@@ -1,6 +1,6 @@
 // A warp scores a row.
-#include "core/traversal.h"
-#include "items.cuh"
+#include "core/graph/traversal.h"
+#include "cuda/runtime/launch.cuh"
 
 namespace ck::cuda {
 namespace {

@@ -9,9 +9,9 @@
 //   visit(state, item)  does one item of a step, and returns a node for the next queue or kNoNode
 #pragma once
 
-#include "core/interrupt.h"
-#include "core/traversal.h"
-#include "items.cuh"
+#include "core/graph/traversal.h"
+#include "core/runtime/interrupt.h"
+#include "cuda/runtime/launch.cuh"
 
 namespace ck::cuda {
 

@@ -1,7 +1,7 @@
 // Shortest paths by the near-far method (Davidson and others). Nodes within a limit are relaxed
 // until none is left; the rest wait in a pile, which is split when the limit rises. A last pass
 // over the edges picks the predecessors.
-#include "frontier.cuh"
+#include "cuda/graph/frontier.cuh"
 
 namespace ck::cuda {
 namespace {

@@ -1,7 +1,7 @@
 // A join has a thread for each pair, so a key with many partners is spread like any other. No
 // kernel reads what another thread of its launch writes, but for the slots that it claims.
-#include "core/joins.h"
-#include "triple_sort.cuh"
+#include "core/reasoning/joins.h"
+#include "cuda/reasoning/triple_sort.cuh"
 
 namespace ck::cuda {
 namespace {

@@ -1,8 +1,8 @@
 // Prefix sums. Each warp has a tile, and the tiles' totals are summed in the same way.
 #pragma once
 
-#include "core/pooled.h"
-#include "items.cuh"
+#include "core/array/pooled.h"
+#include "cuda/runtime/launch.cuh"
 
 namespace ck::cuda {
 

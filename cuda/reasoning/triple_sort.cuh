@@ -2,9 +2,9 @@
 // order.
 #pragma once
 
-#include "core/interrupt.h"
-#include "core/joins.h"
-#include "scan.cuh"
+#include "core/reasoning/joins.h"
+#include "core/runtime/interrupt.h"
+#include "cuda/reasoning/scan.cuh"
 
 namespace ck::cuda {
 

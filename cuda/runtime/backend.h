@@ -5,9 +5,9 @@
 #include <list>
 #include <mutex>
 
-#include "core/gpu.h"
-#include "runtime.h"
-#include "spares.h"
+#include "core/runtime/gpu.h"
+#include "cuda/runtime/block_cache.h"
+#include "cuda/runtime/runtime.h"
 
 #if CUDART_VERSION < 11040
 #error "cukernels needs CUDA 11.4 or later. Point CUWHEEL_TOOLKIT at one, or set CUWHEEL_CUDA=off."

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/matrix.h"
+#include "core/runtime/matrix.h"
 
 namespace ck::cuda {
 

@@ -1,7 +1,7 @@
 // The GPUs that CUDA sees, and what each can do.
 #include <vector>
 
-#include "backend.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 namespace {

@@ -1,7 +1,7 @@
 // Kernels with a thread for each item, and small pieces that they share.
 #pragma once
 
-#include "backend.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "backend.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "backend.h"
-#include "dynamic.h"
+#include "cuda/runtime/backend.h"
+#include "cuda/runtime/dlsym.h"
 
 namespace ck::cuda {
 namespace {

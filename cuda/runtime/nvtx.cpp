@@ -1,5 +1,5 @@
 // NVTX is header-only, and costs a branch while no profiler is attached.
-#include "core/gpu.h"
+#include "core/runtime/gpu.h"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>

@@ -1,4 +1,4 @@
-#include "runtime.h"
+#include "cuda/runtime/runtime.h"
 
 #include <pthread.h>
 
@@ -8,9 +8,9 @@
 #include <string>
 #include <thread>
 
-#include "core/errors.h"
-#include "core/gpu.h"
-#include "dynamic.h"
+#include "core/runtime/errors.h"
+#include "core/runtime/gpu.h"
+#include "cuda/runtime/dlsym.h"
 
 namespace ck::cuda {
 namespace {

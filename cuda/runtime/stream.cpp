@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "backend.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 namespace {

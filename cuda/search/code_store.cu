@@ -1,6 +1,6 @@
 // Product quantisation.
-#include "row_store.cuh"
-#include "terms.cuh"
+#include "cuda/search/row_store.cuh"
+#include "cuda/search/terms.cuh"
 
 namespace ck::cuda {
 namespace {

@@ -1,4 +1,4 @@
-#include "norms.cuh"
+#include "cuda/search/norms.cuh"
 
 namespace ck::cuda {
 namespace {

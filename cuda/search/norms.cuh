@@ -1,7 +1,7 @@
 #pragma once
 
-#include "session.h"
-#include "terms.cuh"
+#include "cuda/search/search_workspace.h"
+#include "cuda/search/terms.cuh"
 
 namespace ck::cuda {
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "backend.h"
-#include "session.h"
-#include "top_k.cuh"
+#include "cuda/runtime/backend.h"
+#include "cuda/search/search_workspace.h"
+#include "cuda/search/top_k.cuh"
 
 namespace ck::cuda {
 

@@ -1,8 +1,8 @@
 // Two kernels: a few queries are limited by reading the rows, and many by arithmetic. Each sums
 // every pair in the same order wherever the row lies, so equal rows tie exactly.
-#include "scores.cuh"
+#include "cuda/search/scores.cuh"
 
-#include "runtime.h"
+#include "cuda/runtime/runtime.h"
 
 namespace ck::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "terms.cuh"
+#include "cuda/search/terms.cuh"
 
 namespace ck::cuda {
 

@@ -1,4 +1,4 @@
-#include "session.h"
+#include "cuda/search/search_workspace.h"
 
 #include <utility>
 #include <vector>

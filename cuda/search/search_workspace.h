@@ -4,8 +4,8 @@
 #include <climits>
 #include <mutex>
 
-#include "backend.h"
-#include "core/matrix.h"
+#include "core/runtime/matrix.h"
+#include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
 

@@ -1,7 +1,7 @@
 // Rows on their way into a store, and keys on their way out.
-#include "core/pooled.h"
-#include "core/staging.h"
-#include "items.cuh"
+#include "core/array/pooled.h"
+#include "core/search/staging.h"
+#include "cuda/runtime/launch.cuh"
 
 namespace ck::cuda {
 namespace {

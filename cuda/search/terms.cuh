@@ -1,8 +1,8 @@
 // One term of a score, and four elements of a stored row.
 #pragma once
 
-#include "core/vector_store.h"
-#include "items.cuh"
+#include "core/search/vector_store.h"
+#include "cuda/runtime/launch.cuh"
 
 namespace ck::cuda {
 

@@ -1,6 +1,6 @@
-#include "top_k.cuh"
+#include "cuda/search/top_k.cuh"
 
-#include "runtime.h"
+#include "cuda/runtime/runtime.h"
 
 namespace ck::cuda {
 namespace {

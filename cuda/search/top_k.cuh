@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "core/vector_store.h"
+#include "core/search/vector_store.h"
 
 namespace ck::cuda {
 

@@ -1,9 +1,9 @@
 #include <atomic>
 
-#include "filter.cuh"
-#include "rescore.cuh"
-#include "row_store.cuh"
-#include "scores.cuh"
+#include "cuda/search/filter/filter.cuh"
+#include "cuda/search/filter/rescore.cuh"
+#include "cuda/search/row_store.cuh"
+#include "cuda/search/scores.cuh"
 
 namespace ck::cuda {
 namespace {

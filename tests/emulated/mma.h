@@ -1,4 +1,4 @@
-// The tensor-core calls that cuda/wmma.cuh makes, for the emulated GPU. Lane 0 holds each
+// The tensor-core calls that cuda/search/filter/wmma.cuh makes, for the emulated GPU. Lane 0 holds each
 // fragment.
 #pragma once
 

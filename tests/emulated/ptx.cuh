@@ -1,7 +1,7 @@
-// Takes the place of cuda/ptx.cuh on the emulated GPU.
+// Takes the place of cuda/search/filter/ptx.cuh on the emulated GPU.
 #pragma once
 
-#include "core/dtype.h"
+#include "core/runtime/dtype.h"
 
 namespace ck::cuda {
 

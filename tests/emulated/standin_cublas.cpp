@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/dtype.h"
+#include "core/runtime/dtype.h"
 
 extern "C" {
 

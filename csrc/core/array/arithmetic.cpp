@@ -1,10 +1,10 @@
-#include "core/arithmetic.h"
+#include "core/array/arithmetic.h"
 
 #include <algorithm>
 #include <climits>
 
-#include "core/copy.h"
-#include "core/gpu.h"
+#include "core/array/copy.h"
+#include "core/runtime/gpu.h"
 
 namespace ck {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/array.h"
+#include "core/array/array.h"
 
 #include <utility>
 

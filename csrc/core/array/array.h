@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace ck {
 

@@ -1,10 +1,10 @@
-#include "core/copy.h"
+#include "core/array/copy.h"
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 
-#include "core/gpu.h"
+#include "core/runtime/gpu.h"
 
 namespace ck {
 namespace {

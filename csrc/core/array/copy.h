@@ -1,7 +1,7 @@
 // Copies between layouts, types, kinds of memory and devices.
 #pragma once
 
-#include "core/array.h"
+#include "core/array/array.h"
 
 namespace ck {
 

@@ -1,7 +1,7 @@
 // Working memory of any plain type, from a device's pool.
 #pragma once
 
-#include "core/copy.h"
+#include "core/array/copy.h"
 
 namespace ck {
 

@@ -1,12 +1,12 @@
 // Checks edges, and sorts them into lists on the host.
-#include "core/graph.h"
+#include "core/graph/graph.h"
 
 #include <cstdio>
 #include <numeric>
 #include <vector>
 
-#include "core/gpu.h"
-#include "core/interrupt.h"
+#include "core/runtime/gpu.h"
+#include "core/runtime/interrupt.h"
 
 namespace ck {
 namespace {

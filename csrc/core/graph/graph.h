@@ -4,7 +4,7 @@
 #include <optional>
 #include <tuple>
 
-#include "core/traversal.h"
+#include "core/graph/traversal.h"
 
 namespace ck {
 

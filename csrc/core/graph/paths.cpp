@@ -1,6 +1,6 @@
 // Shortest paths, by hops and by weight.
-#include "core/gpu.h"
-#include "core/graph.h"
+#include "core/graph/graph.h"
+#include "core/runtime/gpu.h"
 
 namespace ck {
 namespace {

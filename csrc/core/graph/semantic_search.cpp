@@ -1,9 +1,9 @@
 // Each hop is taken where the graph is, and its nodes are scored where the embeddings are. Only
 // the ids and scores of those nodes pass between devices.
-#include "core/gpu.h"
-#include "core/graph.h"
-#include "core/interrupt.h"
-#include "core/ranking.h"
+#include "core/graph/graph.h"
+#include "core/runtime/gpu.h"
+#include "core/runtime/interrupt.h"
+#include "core/search/ranking.h"
 
 namespace ck {
 namespace {

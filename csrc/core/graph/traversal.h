@@ -8,7 +8,7 @@
 #include <limits>
 #include <optional>
 
-#include "core/pooled.h"
+#include "core/array/pooled.h"
 
 namespace ck {
 

@@ -1,14 +1,14 @@
 // Semi-naive evaluation. Each pattern of a rule lists the triples that match it, and a new match
 // is joined only with those of the other pattern that have had their own turn. So every pair is
 // tried once. Pairs are tried in batches, which keeps memory in proportion to the result.
-#include "core/inference.h"
+#include "core/reasoning/inference.h"
 
 #include <functional>
 #include <tuple>
 #include <utility>
 
-#include "core/gpu.h"
-#include "core/interrupt.h"
+#include "core/runtime/gpu.h"
+#include "core/runtime/interrupt.h"
 
 namespace ck {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/rules.h"
+#include "core/reasoning/rules.h"
 
 namespace ck {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/pooled.h"
+#include "core/array/pooled.h"
 
 namespace ck {
 

@@ -1,4 +1,4 @@
-#include "core/rules.h"
+#include "core/reasoning/rules.h"
 
 namespace ck {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/joins.h"
+#include "core/reasoning/joins.h"
 
 namespace ck {
 

@@ -4,11 +4,11 @@
 
 #include <memory>
 
-#include "core/budget.h"
-#include "core/layout.h"
-#include "core/process.h"
-#include "core/program.h"
-#include "core/storage.h"
+#include "core/runtime/budget.h"
+#include "core/runtime/layout.h"
+#include "core/runtime/process.h"
+#include "core/runtime/program.h"
+#include "core/runtime/storage.h"
 
 namespace ck {
 

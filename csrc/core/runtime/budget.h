@@ -6,9 +6,9 @@
 #include <string>
 #include <utility>
 
-#include "core/device.h"
-#include "core/errors.h"
-#include "core/matrix.h"
+#include "core/runtime/device.h"
+#include "core/runtime/errors.h"
+#include "core/runtime/matrix.h"
 
 namespace ck {
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "core/host_device.h"
+#include "core/runtime/host_device.h"
 
 namespace ck {
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/host_device.h"
+#include "core/runtime/host_device.h"
 
 namespace ck {
 

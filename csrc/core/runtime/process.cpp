@@ -1,4 +1,4 @@
-#include "core/process.h"
+#include "core/runtime/process.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "core/matrix.h"
+#include "core/runtime/matrix.h"
 
 #ifdef _WIN32
 #define NOMINMAX

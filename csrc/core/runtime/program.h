@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/dtype.h"
+#include "core/runtime/dtype.h"
 
 namespace ck {
 

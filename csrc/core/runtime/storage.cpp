@@ -1,9 +1,9 @@
-#include "core/storage.h"
+#include "core/runtime/storage.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace ck {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/stream.h"
+#include "core/runtime/stream.h"
 
 namespace ck {
 

@@ -1,10 +1,10 @@
-#include "core/stream.h"
+#include "core/runtime/stream.h"
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace ck {
 namespace {

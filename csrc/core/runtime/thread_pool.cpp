@@ -1,4 +1,4 @@
-#include "core/thread_pool.h"
+#include "core/runtime/thread_pool.h"
 
 #include <algorithm>
 #include <atomic>
@@ -10,7 +10,7 @@
 #include <system_error>
 #include <thread>
 
-#include "core/process.h"
+#include "core/runtime/process.h"
 
 namespace ck {
 namespace {

@@ -1,9 +1,9 @@
-#include "core/flat_index.h"
+#include "core/search/flat_index.h"
 
 #include <algorithm>
 
-#include "core/copy.h"
-#include "core/errors.h"
+#include "core/array/copy.h"
+#include "core/runtime/errors.h"
 
 namespace ck {
 

@@ -1,8 +1,8 @@
-#include "core/pq_index.h"
+#include "core/search/pq_index.h"
 
 #include <algorithm>
 
-#include "core/copy.h"
+#include "core/array/copy.h"
 
 namespace ck {
 

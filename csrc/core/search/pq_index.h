@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/search.h"
+#include "core/search/search.h"
 
 namespace ck {
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "core/host_device.h"
+#include "core/runtime/host_device.h"
 
 namespace ck {
 

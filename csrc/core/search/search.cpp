@@ -1,14 +1,14 @@
-#include "core/search.h"
+#include "core/search/search.h"
 
 #include <algorithm>
 #include <stdexcept>
 #include <string>
 
-#include "core/copy.h"
-#include "core/errors.h"
-#include "core/gpu.h"
-#include "core/interrupt.h"
-#include "core/thread_pool.h"
+#include "core/array/copy.h"
+#include "core/runtime/errors.h"
+#include "core/runtime/gpu.h"
+#include "core/runtime/interrupt.h"
+#include "core/runtime/thread_pool.h"
 
 namespace ck {
 namespace {

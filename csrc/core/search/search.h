@@ -8,7 +8,7 @@
 #include <shared_mutex>
 #include <utility>
 
-#include "core/staging.h"
+#include "core/search/staging.h"
 
 namespace ck {
 

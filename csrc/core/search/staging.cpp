@@ -1,12 +1,12 @@
-#include "core/staging.h"
+#include "core/search/staging.h"
 
 #include <algorithm>
 #include <stdexcept>
 #include <string>
 
-#include "core/copy.h"
-#include "core/gpu.h"
-#include "core/interrupt.h"
+#include "core/array/copy.h"
+#include "core/runtime/gpu.h"
+#include "core/runtime/interrupt.h"
 
 namespace ck {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "core/array.h"
-#include "core/vector_store.h"
+#include "core/array/array.h"
+#include "core/search/vector_store.h"
 
 namespace ck {
 

@@ -1,12 +1,12 @@
-#include "core/training.h"
+#include "core/search/training.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "core/copy.h"
-#include "core/gpu.h"
-#include "core/interrupt.h"
-#include "core/thread_pool.h"
+#include "core/array/copy.h"
+#include "core/runtime/gpu.h"
+#include "core/runtime/interrupt.h"
+#include "core/runtime/thread_pool.h"
 
 namespace ck {
 namespace {

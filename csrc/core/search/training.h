@@ -3,7 +3,7 @@
 #include <random>
 #include <vector>
 
-#include "core/staging.h"
+#include "core/search/staging.h"
 
 namespace ck {
 

@@ -7,10 +7,10 @@
 #include <memory>
 #include <string>
 
-#include "core/device.h"
-#include "core/dtype.h"
-#include "core/matrix.h"
-#include "core/ranking.h"
+#include "core/runtime/device.h"
+#include "core/runtime/dtype.h"
+#include "core/runtime/matrix.h"
+#include "core/search/ranking.h"
 
 namespace ck {
 

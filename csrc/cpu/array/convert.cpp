@@ -1,7 +1,7 @@
 #include <cstring>
 
-#include "cpu/backend.h"
-#include "cpu/walk.h"
+#include "cpu/array/walk.h"
+#include "cpu/runtime/backend.h"
 
 namespace ck::cpu {
 namespace {

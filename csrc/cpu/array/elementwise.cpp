@@ -2,8 +2,8 @@
 // program of any length is one pass over memory.
 #include <type_traits>
 
-#include "cpu/backend.h"
-#include "cpu/walk.h"
+#include "cpu/array/walk.h"
+#include "cpu/runtime/backend.h"
 
 namespace ck::cpu {
 namespace {

@@ -2,8 +2,8 @@
 // double. The order depends on the shape alone, so the result does not vary with the threads.
 #include <vector>
 
-#include "cpu/backend.h"
-#include "cpu/walk.h"
+#include "cpu/array/walk.h"
+#include "cpu/runtime/backend.h"
 
 namespace ck::cpu {
 namespace {

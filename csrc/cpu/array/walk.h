@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "core/dtype.h"
-#include "core/layout.h"
-#include "core/thread_pool.h"
-#include "cpu/scores.h"
+#include "core/runtime/dtype.h"
+#include "core/runtime/layout.h"
+#include "core/runtime/thread_pool.h"
+#include "cpu/search/simd/scores.h"
 
 #ifdef CK_X86_KERNELS
 #include <emmintrin.h>

@@ -1,5 +1,5 @@
 // Breadth-first search that turns bottom-up while the frontier is large (Beamer's method).
-#include "cpu/frontier.h"
+#include "cpu/graph/frontier.h"
 
 namespace ck::cpu {
 namespace {

@@ -1,6 +1,6 @@
-#include "core/traversal.h"
-#include "cpu/backend.h"
-#include "cpu/pieces.h"
+#include "core/graph/traversal.h"
+#include "cpu/runtime/backend.h"
+#include "cpu/runtime/pieces.h"
 
 namespace ck::cpu {
 namespace {

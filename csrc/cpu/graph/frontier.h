@@ -1,8 +1,8 @@
 // One step of a traversal: following the edges of a list of nodes.
 #pragma once
 
-#include "core/traversal.h"
-#include "cpu/pieces.h"
+#include "core/graph/traversal.h"
+#include "cpu/runtime/pieces.h"
 
 namespace ck::cpu {
 

@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "cpu/frontier.h"
+#include "cpu/graph/frontier.h"
 
 namespace ck::cpu {
 namespace {

@@ -1,10 +1,10 @@
 // Nearly every access here misses the cache, so each loop asks for its memory some items ahead.
-#include "core/joins.h"
+#include "core/reasoning/joins.h"
 
 #include <numeric>
 
-#include "cpu/pieces.h"
-#include "cpu/triple_sort.h"
+#include "cpu/reasoning/triple_sort.h"
+#include "cpu/runtime/pieces.h"
 
 namespace ck::cpu {
 namespace {

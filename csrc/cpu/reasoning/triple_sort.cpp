@@ -1,11 +1,11 @@
 // A radix sort. The highest digit goes first, so that the other passes work on parts that usually
 // fit in a core's cache.
-#include "cpu/triple_sort.h"
+#include "cpu/reasoning/triple_sort.h"
 
 #include <array>
 #include <utility>
 
-#include "cpu/pieces.h"
+#include "cpu/runtime/pieces.h"
 
 namespace ck::cpu {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/joins.h"
+#include "core/reasoning/joins.h"
 
 namespace ck::cpu {
 

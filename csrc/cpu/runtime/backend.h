@@ -1,7 +1,7 @@
 // The CPU as a device. Each group of methods is defined in the file of its subject.
 #pragma once
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace ck::cpu {
 

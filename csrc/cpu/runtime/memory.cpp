@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "cpu/backend.h"
+#include "cpu/runtime/backend.h"
 
 #ifdef __linux__
 #include <sys/mman.h>

@@ -3,9 +3,9 @@
 
 #include <atomic>
 
-#include "core/interrupt.h"
-#include "core/layout.h"
-#include "core/thread_pool.h"
+#include "core/runtime/interrupt.h"
+#include "core/runtime/layout.h"
+#include "core/runtime/thread_pool.h"
 
 namespace ck::cpu {
 

@@ -2,7 +2,7 @@
 #include <atomic>
 #include <chrono>
 
-#include "cpu/backend.h"
+#include "cpu/runtime/backend.h"
 
 namespace ck::cpu {
 namespace {

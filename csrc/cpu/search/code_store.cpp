@@ -1,6 +1,6 @@
-#include "cpu/row_store.h"
-#include "cpu/scores.h"
-#include "cpu/walk.h"
+#include "cpu/array/walk.h"
+#include "cpu/search/row_store.h"
+#include "cpu/search/simd/scores.h"
 
 namespace ck::cpu {
 namespace {

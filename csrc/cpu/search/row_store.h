@@ -6,10 +6,10 @@
 #include <mutex>
 #include <vector>
 
-#include "core/backend.h"
-#include "core/thread_pool.h"
-#include "core/vector_store.h"
-#include "cpu/top_k.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/thread_pool.h"
+#include "core/search/vector_store.h"
+#include "cpu/search/top_k.h"
 
 namespace ck::cpu {
 

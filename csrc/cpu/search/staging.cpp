@@ -1,11 +1,11 @@
-#include "core/staging.h"
+#include "core/search/staging.h"
 
 #include <algorithm>
 #include <cmath>
 #include <mutex>
 #include <numeric>
 
-#include "cpu/walk.h"
+#include "cpu/array/walk.h"
 
 namespace ck::cpu {
 namespace {

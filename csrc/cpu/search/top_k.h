@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/vector_store.h"
+#include "core/search/vector_store.h"
 
 namespace ck::cpu {
 

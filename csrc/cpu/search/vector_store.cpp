@@ -1,5 +1,5 @@
-#include "cpu/row_store.h"
-#include "cpu/scores.h"
+#include "cpu/search/row_store.h"
+#include "cpu/search/simd/scores.h"
 
 namespace ck::cpu {
 namespace {

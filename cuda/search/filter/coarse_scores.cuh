@@ -1,8 +1,8 @@
 // Rough scores: float16 products on tensor cores, of which only the best in a span is kept.
 #pragma once
 
-#include "backend.h"
-#include "terms.cuh"
+#include "cuda/runtime/backend.h"
+#include "cuda/search/terms.cuh"
 
 namespace ck::cuda {
 

@@ -5,11 +5,11 @@
 // 16-byte load gives it, and the queries are laid out to match.
 #include <numeric>
 
-#include "rough.cuh"
+#include "cuda/search/filter/coarse_scores.cuh"
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
 #define CK_HAS_MMA
-#include "ptx.cuh"
+#include "cuda/search/filter/ptx.cuh"
 #endif
 
 namespace ck::cuda {

@@ -1,5 +1,5 @@
 // Rough scores on sm_70 and sm_75.
-#include "wmma.cuh"
+#include "cuda/search/filter/wmma.cuh"
 
 namespace ck::cuda {
 namespace {

@@ -1,7 +1,7 @@
-#include "filter.cuh"
+#include "cuda/search/filter/filter.cuh"
 
-#include "rescore.cuh"
-#include "row_store.cuh"
+#include "cuda/search/filter/rescore.cuh"
+#include "cuda/search/row_store.cuh"
 
 namespace ck::cuda {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <vector>
 
-#include "norms.cuh"
-#include "rough.cuh"
+#include "cuda/search/filter/coarse_scores.cuh"
+#include "cuda/search/norms.cuh"
 
 namespace ck::cuda {
 

@@ -1,7 +1,7 @@
 // Cosines of float16 rows. Their products are exact on tensor cores, so they are scaled afterwards.
-#include "norms.cuh"
-#include "row_store.cuh"
-#include "wmma.cuh"
+#include "cuda/search/filter/wmma.cuh"
+#include "cuda/search/norms.cuh"
+#include "cuda/search/row_store.cuh"
 
 namespace ck::cuda {
 namespace {

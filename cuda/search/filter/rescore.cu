@@ -1,9 +1,9 @@
-#include "rescore.cuh"
+#include "cuda/search/filter/rescore.cuh"
 
 #include <algorithm>
 #include <vector>
 
-#include "top_k.cuh"
+#include "cuda/search/top_k.cuh"
 
 namespace ck::cuda {
 namespace {

@@ -4,7 +4,7 @@
 #include <cuda_fp16.h>
 #include <mma.h>
 
-#include "rough.cuh"
+#include "cuda/search/filter/coarse_scores.cuh"
 
 namespace ck::cuda::block_product {
 

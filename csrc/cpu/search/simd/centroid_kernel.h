@@ -2,7 +2,7 @@
 // score_kernel.h is.
 #pragma once
 
-#include "cpu/score_kernel.h"
+#include "cpu/search/simd/score_kernel.h"
 
 namespace ck::cpu {
 namespace {

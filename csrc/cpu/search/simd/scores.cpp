@@ -1,4 +1,4 @@
-#include "cpu/scores.h"
+#include "cpu/search/simd/scores.h"
 
 #include <atomic>
 #include <stdexcept>

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/vector_store.h"
+#include "core/search/vector_store.h"
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #define CK_X86_KERNELS

@@ -1,4 +1,4 @@
-#include "cpu/scores.h"
+#include "cpu/search/simd/scores.h"
 
 #ifdef CK_X86_KERNELS
 #include <immintrin.h>
@@ -10,7 +10,7 @@
 #pragma GCC target("avx2,fma,f16c")
 #endif
 
-#include "cpu/centroid_kernel.h"
+#include "cpu/search/simd/centroid_kernel.h"
 
 namespace ck::cpu {
 namespace {

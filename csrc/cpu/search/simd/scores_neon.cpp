@@ -1,9 +1,9 @@
-#include "cpu/scores.h"
+#include "cpu/search/simd/scores.h"
 
 #ifdef CK_NEON_KERNELS
 #include <arm_neon.h>
 
-#include "cpu/centroid_kernel.h"
+#include "cpu/search/simd/centroid_kernel.h"
 
 namespace ck::cpu {
 namespace {

@@ -1,6 +1,6 @@
-#include "cpu/scores.h"
+#include "cpu/search/simd/scores.h"
 
-#include "cpu/centroid_kernel.h"
+#include "cpu/search/simd/centroid_kernel.h"
 
 namespace ck::cpu {
 namespace {

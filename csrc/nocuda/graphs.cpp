@@ -11,8 +11,8 @@ namespace {
 
 }  // namespace
 
-Pooled<Node> walk_levels(Backend&, const Levels&) { refuse(); }
-std::optional<bool> find_distances(Backend&, const Distances&) { refuse(); }
+Pooled<Node> walk_levels(Backend&, const Bfs&) { refuse(); }
+std::optional<bool> find_distances(Backend&, const ShortestPaths&) { refuse(); }
 void find_cosines(Backend&, const Cosines&) { refuse(); }
 std::unique_ptr<Joiner> make_joiner(Backend&) { refuse(); }
 

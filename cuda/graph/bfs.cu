@@ -17,7 +17,7 @@ struct Walk {
     Tally hubs;
   };
 
-  Levels work;
+  Bfs work;
   Queues queues;
 
   __device__ void advance(State<Notes>& state) const {
@@ -98,7 +98,7 @@ struct Walk {
 
 }  // namespace
 
-Pooled<Node> walk_levels(Backend& backend, const Levels& work) {
+Pooled<Node> walk_levels(Backend& backend, const Bfs& work) {
   auto& gpu = static_cast<CudaGpu&>(backend);
   const Scope scope(gpu.ordinal);
   const Pooled<Node> memory = Queues::allocate(gpu, work.graph.nodes, 2 + work.may_go_bottom_up);

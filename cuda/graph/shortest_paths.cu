@@ -23,7 +23,7 @@ struct NearFar {
     Word least;  // The nearest that a split left in the pile.
   };
 
-  Distances work;
+  ShortestPaths work;
   Queues queues;
   Node* piles;
   unsigned* stamps;  // The step in which each node was last queued.
@@ -130,7 +130,7 @@ struct NearFar {
 
 }  // namespace
 
-std::optional<bool> find_distances(Backend& backend, const Distances& work) {
+std::optional<bool> find_distances(Backend& backend, const ShortestPaths& work) {
   auto& gpu = static_cast<CudaGpu&>(backend);
   const Scope scope(gpu.ordinal);
   const Index nodes = work.graph.nodes;

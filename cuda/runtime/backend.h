@@ -87,14 +87,14 @@ class CudaGpu final : public Gpu {
     std::atomic<bool> lent{false};
   };
 
-  void free_spares_beyond(size_t room);
+  void trim_block_cache(size_t room);
 
   const StreamPtr default_stream_;
   std::mutex mutex_;
   bool pool_sought_ = false;
   std::atomic<cudaMemPool_t> pool_{nullptr};
   std::list<Pending> pending_;
-  Spares spares_;
+  BlockCache block_cache_;
   PinnedRoom rooms_[2];  // For queries and for rows.
 };
 

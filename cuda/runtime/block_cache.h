@@ -9,7 +9,7 @@ namespace ck::cuda {
 
 // Small blocks of the pool that were freed on the default stream, and may be used on it again at
 // once. That spares two calls of CUDA, which together take longer than a small kernel's launch.
-class Spares {
+class BlockCache {
  public:
   static constexpr size_t kLargest = size_t{8} << 20, kMostBytes = 4 * kLargest, kMostBlocks = 64;
 

@@ -112,7 +112,7 @@ StoragePtr CudaGpu::allocate(size_t bytes, Memory memory) {
     obtain(bytes, [&] { return allocate_unified(*this, &data, bytes); });
     storage->owner = owned(cudaFree, bytes);
   } else if (pool()) {
-    if (current_stream(*this) == default_stream_) data = spares_.take(bytes);
+    if (current_stream(*this) == default_stream_) data = block_cache_.take(bytes);
     if (!data)
       obtain(bytes, [&] { return cudaMallocFromPoolAsync(&data, bytes, pool_, stream()); });
   } else {
@@ -132,15 +132,15 @@ StoragePtr CudaGpu::borrow(void* data, Owner owner) {
 }
 
 void CudaGpu::recycle(void* data, size_t bytes, const Stream& stream) {
-  if (&stream != default_stream_.get() || bytes > Spares::kLargest) {
+  if (&stream != default_stream_.get() || bytes > BlockCache::kLargest) {
     return check(cudaFreeAsync(data, handle_of(stream)), "free memory");
   }
-  spares_.put(data, bytes);
-  free_spares_beyond(budget.limit);
+  block_cache_.put(data, bytes);
+  trim_block_cache(budget.limit);
 }
 
-void CudaGpu::free_spares_beyond(size_t room) {
-  while (void* const data = spares_.surplus(room)) {
+void CudaGpu::trim_block_cache(size_t room) {
+  while (void* const data = block_cache_.surplus(room)) {
     check(cudaFreeAsync(data, handle_of(*default_stream_)), "free memory");
   }
 }
@@ -189,12 +189,12 @@ size_t CudaGpu::cached_bytes() {
   check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), "measure the pool");
   check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved),
         "measure the pool");
-  return reserved - std::min(used, reserved) + spares_.bytes();
+  return reserved - std::min(used, reserved) + block_cache_.bytes();
 }
 
 void CudaGpu::release_cache() {
   const Scope scope(ordinal);
-  free_spares_beyond(0);
+  trim_block_cache(0);
   synchronize();  // The pool keeps a freed block until its stream is seen to have got that far.
   if (pool_) check(cudaMemPoolTrimTo(pool_, 0), "release the pool's memory");
 }
@@ -202,7 +202,7 @@ void CudaGpu::release_cache() {
 void CudaGpu::set_limit(size_t bytes) {
   const Scope scope(ordinal);
   budget.limit = bytes;
-  free_spares_beyond(bytes);
+  trim_block_cache(bytes);
   if (pool_) keep_up_to(pool_, bytes);
 }
 

@@ -107,22 +107,22 @@ class Store final : public HeldRows<CodeStore> {
       : HeldRows(gpu, subspaces.code_bytes()), kind_(kind), subspaces_(subspaces) {}
 
   void set_codebook(const float* codebook) override {
-    Session session(gpu_);
+    SearchWorkspace workspace(gpu_);
     const size_t count = subspaces_.dim * kCentroids;
     if (codebook_.bytes() == 0) codebook_ = Buffer(count * sizeof(float));
-    session.copy(codebook_.as<float>(), codebook, count);
-    session.wait();
+    workspace.copy(codebook_.as<float>(), codebook, count);
+    workspace.wait();
   }
 
   void encode(Rows vectors, std::uint8_t* codes) const override {
-    Session session(gpu_);
+    SearchWorkspace workspace(gpu_);
     const size_t bytes = subspaces_.code_bytes();
-    auto* const found = session.scratch<std::uint8_t>(Scratch::scores, vectors.rows * bytes);
-    const Rows uploaded = upload_queries(session, vectors);
+    auto* const found = workspace.scratch<std::uint8_t>(Scratch::scores, vectors.rows * bytes);
+    const Rows uploaded = upload_queries(workspace, vectors);
     const auto blocks = static_cast<unsigned>(ceil_div(vectors.rows, kThreads) * bytes);
-    encode_kernel<<<blocks, kThreads, 0, session.stream()>>>(codebook(), uploaded, found);
+    encode_kernel<<<blocks, kThreads, 0, workspace.stream()>>>(codebook(), uploaded, found);
     check(cudaGetLastError(), "launch the encoding kernel");
-    session.download(Matrix<std::uint8_t>{codes, vectors.rows, bytes}, found);
+    workspace.download(Matrix<std::uint8_t>{codes, vectors.rows, bytes}, found);
   }
 
   void top_k(Rows queries, size_t count, const std::uint8_t* mask, Matrix<Key> out) const override {
@@ -132,23 +132,24 @@ class Store final : public HeldRows<CodeStore> {
     const size_t group =
         std::min(tiling.group(count, out.cols), ceil_div(kMaxTableFloats, bytes * kCentroids));
     for (size_t q = 0; q < queries.rows; q += group) {
-      Session session(gpu_);
-      const Rows some = upload_queries(session, queries.row_slice(q, group));
+      SearchWorkspace workspace(gpu_);
+      const Rows some = upload_queries(workspace, queries.row_slice(q, group));
       const auto rows = static_cast<unsigned>(some.rows);
-      float* const tables = session.scratch<float>(Scratch::tables, some.rows * bytes * kCentroids);
-      table_kernel<<<dim3(static_cast<unsigned>(bytes), rows), kThreads, 0, session.stream()>>>(
+      float* const tables =
+          workspace.scratch<float>(Scratch::tables, some.rows * bytes * kCentroids);
+      table_kernel<<<dim3(static_cast<unsigned>(bytes), rows), kThreads, 0, workspace.stream()>>>(
           kind_, codebook(), some, tables);
       check(cudaGetLastError(), "launch the kernel that makes tables");
       const auto score = [&](size_t first, size_t codes, float* scores) {
         const dim3 blocks(static_cast<unsigned>(ceil_div(codes, kBlockCodes)), rows);
-        look_up_kernel<<<blocks, kThreads, 0, session.stream()>>>(
+        look_up_kernel<<<blocks, kThreads, 0, workspace.stream()>>>(
             tables, reinterpret_cast<const unsigned*>(row(first)), static_cast<unsigned>(bytes / 4),
             static_cast<unsigned>(codes), scores);
         check(cudaGetLastError(), "launch the kernel that scores codes");
       };
-      select_into(session,
+      select_into(workspace,
                   {kind_, some.rows, count, tiling.chunk(some.rows, count), out.cols,
-                   upload_mask(session, mask, count)},
+                   upload_mask(workspace, mask, count)},
                   score, out.row_slice(q, group));
     }
   }

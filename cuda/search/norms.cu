@@ -26,7 +26,7 @@ void launch_squares(CudaGpu& gpu, StoredRows rows, float* squares, float* larges
                squares_kernel, rows, squares, reinterpret_cast<unsigned*>(largest));
 }
 
-void RowNorms::measure(Session& session, StoredRows rows) {
+void RowNorms::measure(SearchWorkspace& workspace, StoredRows rows) {
   if (rows.rows <= known_) return;
   if (squares_.bytes() < (rows.rows + 1) * sizeof(float)) {
     squares_ = Buffer((rows.rows + rows.rows / 2 + 1) * sizeof(float));
@@ -34,10 +34,10 @@ void RowNorms::measure(Session& session, StoredRows rows) {
   }
   float* const largest = squares_.as<float>();
   if (known_ == 0)
-    check(cudaMemsetAsync(largest, 0, sizeof(float), session.stream()), "clear memory");
-  launch_squares(session.gpu(), rows.slice(known_, rows.rows), largest + 1 + known_, largest);
+    check(cudaMemsetAsync(largest, 0, sizeof(float), workspace.stream()), "clear memory");
+  launch_squares(workspace.gpu(), rows.slice(known_, rows.rows), largest + 1 + known_, largest);
   float square = 0;
-  session.download(Matrix<float>{&square, 1, 1}, largest);
+  workspace.download(Matrix<float>{&square, 1, 1}, largest);
   // A bound that is too high only makes fewer answers stand.
   longest_ = std::max(std::sqrt(square), kShortest);
   known_ = rows.rows;

@@ -14,7 +14,7 @@ constexpr float kShortest = 1e-15f;  // Below this, a squared length is not reli
 class RowNorms {
  public:
   void forget_from(size_t row) { known_ = std::min(known_, row); }
-  void measure(Session& session, StoredRows rows);
+  void measure(SearchWorkspace& workspace, StoredRows rows);
 
   const float* squares() const { return squares_.as<float>() + 1; }
   float longest() const { return longest_; }

@@ -15,30 +15,30 @@ template <class Interface>
 class HeldRows : public Interface {
  public:
   HeldRows(int gpu, size_t row_bytes) : gpu_(gpu), row_bytes_(row_bytes) {
-    Session refuses_a_gpu_that_cannot_work(gpu);
+    SearchWorkspace refuses_a_gpu_that_cannot_work(gpu);
   }
 
   void reserve(size_t capacity, size_t keep) override {
-    Session session(gpu_);
-    Charge charge(session.gpu().budget, capacity * row_bytes_);
+    SearchWorkspace workspace(gpu_);
+    Charge charge(workspace.gpu().budget, capacity * row_bytes_);
     Buffer larger(capacity * row_bytes_);
-    if (keep > 0) session.copy(larger.as<char>(), row(0), keep * row_bytes_);
-    session.wait();
+    if (keep > 0) workspace.copy(larger.as<char>(), row(0), keep * row_bytes_);
+    workspace.wait();
     data_ = std::move(larger);
     charge.confirm();
     charge_ = std::move(charge);
   }
 
   void write(size_t first, size_t count, const void* rows) override {
-    Session session(gpu_);
-    session.copy(row(first), static_cast<const char*>(rows), count * row_bytes_);
-    session.wait();
+    SearchWorkspace workspace(gpu_);
+    workspace.copy(row(first), static_cast<const char*>(rows), count * row_bytes_);
+    workspace.wait();
   }
 
   void read(size_t first, size_t count, void* rows) const override {
-    Session session(gpu_);
-    session.copy(static_cast<char*>(rows), row(first), count * row_bytes_);
-    session.wait();
+    SearchWorkspace workspace(gpu_);
+    workspace.copy(static_cast<char*>(rows), row(first), count * row_bytes_);
+    workspace.wait();
   }
 
  protected:
@@ -52,16 +52,17 @@ class HeldRows : public Interface {
   Charge charge_;
 };
 
-inline Rows upload_queries(Session& session, Rows queries) {
-  float* const data = session.scratch<float>(Scratch::queries, queries.rows * queries.cols);
-  session.copy(data, queries.data, queries.rows * queries.cols);
+inline Rows upload_queries(SearchWorkspace& workspace, Rows queries) {
+  float* const data = workspace.scratch<float>(Scratch::queries, queries.rows * queries.cols);
+  workspace.copy(data, queries.data, queries.rows * queries.cols);
   return {data, queries.rows, queries.cols};
 }
 
-inline const std::uint8_t* upload_mask(Session& session, const std::uint8_t* mask, size_t count) {
+inline const std::uint8_t* upload_mask(SearchWorkspace& workspace, const std::uint8_t* mask,
+                                       size_t count) {
   if (!mask) return nullptr;
-  auto* const data = session.scratch<std::uint8_t>(Scratch::mask, count);
-  session.copy(data, mask, count);
+  auto* const data = workspace.scratch<std::uint8_t>(Scratch::mask, count);
+  workspace.copy(data, mask, count);
   return data;
 }
 
@@ -99,18 +100,19 @@ struct Selection {
 // score(first_row, count, out) queues a chunk's scores. take(first_rank, keys) gets each part, as
 // contiguous rows in Scratch::best.
 template <class Scorer, class Take>
-void select(Session& session, const Selection& work, const Scorer& score, const Take& take) {
+void select(SearchWorkspace& workspace, const Selection& work, const Scorer& score,
+            const Take& take) {
   constexpr size_t kSelectBlocks = 256;  // Enough to fill a large GPU.
   const size_t most = std::min(work.k, kMaxSelect);
   // Both steps of a selection take equally long at sqrt(rows / k) slices.
   const auto balanced = static_cast<size_t>(std::sqrt(static_cast<double>(work.chunk) / most));
   const size_t slices = std::clamp<size_t>(balanced, 1, ceil_div(kSelectBlocks, work.queries));
-  float* const scores = session.scratch<float>(Scratch::scores, work.queries * work.chunk);
-  Key* const best = session.scratch<Key>(Scratch::best, work.queries * most);
+  float* const scores = workspace.scratch<float>(Scratch::scores, work.queries * work.chunk);
+  Key* const best = workspace.scratch<Key>(Scratch::best, work.queries * most);
   // A single list is the result, unless the next part has to read the last.
   const bool merges = slices > 1 || work.k > kMaxSelect;
   Key* const candidates =
-      merges ? session.scratch<Key>(Scratch::candidates, work.queries * slices * most) : best;
+      merges ? workspace.scratch<Key>(Scratch::candidates, work.queries * slices * most) : best;
 
   for (size_t found = 0; found < work.k; found += kMaxSelect) {
     const Shortlists lists{candidates, work.queries, slices, std::min(kMaxSelect, work.k - found)};
@@ -119,19 +121,20 @@ void select(Session& session, const Selection& work, const Scorer& score, const 
       const size_t count = std::min(work.chunk, work.rows - first);
       if (!scored) score(first, count, scores);
       launch_shortlist({work.kind, scores, first, count, work.mask}, found > 0 ? best : nullptr,
-                       lists, session.stream());
+                       lists, workspace.stream());
     }
     if (merges)
-      launch_merge({candidates, work.queries, slices * lists.k}, lists.k, best, session.stream());
+      launch_merge({candidates, work.queries, slices * lists.k}, lists.k, best, workspace.stream());
     take(found, Matrix<Key>{best, work.queries, lists.k});
   }
 }
 
 // The same, delivered to `out`.
 template <class Scorer>
-void select_into(Session& session, const Selection& work, const Scorer& score, Matrix<Key> out) {
-  select(session, work, score, [&](size_t found, Matrix<Key> keys) {
-    session.download(out.col_slice(found, keys.cols), keys.data);
+void select_into(SearchWorkspace& workspace, const Selection& work, const Scorer& score,
+                 Matrix<Key> out) {
+  select(workspace, work, score, [&](size_t found, Matrix<Key> keys) {
+    workspace.download(out.col_slice(found, keys.cols), keys.data);
   });
 }
 

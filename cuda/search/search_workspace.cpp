@@ -5,7 +5,7 @@
 
 namespace ck::cuda {
 
-struct SessionState {
+struct WorkspaceState {
   std::mutex mutex;
   void* notes = nullptr;
   Buffer scratch[static_cast<size_t>(Scratch::kinds)];
@@ -13,9 +13,9 @@ struct SessionState {
 
 namespace {
 
-SessionState& state_of(int ordinal) {
+WorkspaceState& state_of(int ordinal) {
   // Never destroyed, because CUDA may have shut down by the time that destructors run.
-  static auto& states = *new std::vector<SessionState>(gpu_count());
+  static auto& states = *new std::vector<WorkspaceState>(gpu_count());
   return states[ordinal];
 }
 
@@ -54,7 +54,7 @@ Buffer::~Buffer() {
   });
 }
 
-Session::Session(int ordinal)
+SearchWorkspace::SearchWorkspace(int ordinal)
     : gpu_(static_cast<CudaGpu&>(cuda::gpu(ordinal))),
       state_(state_of(ordinal)),
       lock_(state_.mutex),
@@ -62,20 +62,20 @@ Session::Session(int ordinal)
       stream_(gpu_.stream()) {}
 
 // A call that failed has not waited, and the next may use the working memory from another stream.
-Session::~Session() {
+SearchWorkspace::~SearchWorkspace() {
   if (std::uncaught_exceptions() > exceptions_) ignore(cudaStreamSynchronize(stream_));
 }
 
-void Session::wait() { check(cudaStreamSynchronize(stream()), "finish its work"); }
+void SearchWorkspace::wait() { check(cudaStreamSynchronize(stream()), "finish its work"); }
 
-std::uint8_t* Session::notes() {
+std::uint8_t* SearchWorkspace::notes() {
   if (!state_.notes) {
     check(cudaHostAlloc(&state_.notes, kNotes, cudaHostAllocMapped), "pin host memory");
   }
   return static_cast<std::uint8_t*>(state_.notes);
 }
 
-void* Session::scratch_bytes(Scratch kind, size_t bytes) {
+void* SearchWorkspace::scratch_bytes(Scratch kind, size_t bytes) {
   Buffer& buffer = state_.scratch[static_cast<size_t>(kind)];
   if (buffer.bytes() < bytes) {
     buffer = Buffer();  // Freed first, so that the two never have to fit together.

@@ -35,14 +35,14 @@ class Buffer {
 // Working memory. All calls on a GPU share one buffer of each kind, kept from call to call.
 enum class Scratch { queries, scores, mask, candidates, best, rescored, tables, lengths, kinds };
 
-struct SessionState;
+struct WorkspaceState;
 
 // Exclusive use of one GPU's working memory, on the thread's current stream.
-class Session {
+class SearchWorkspace {
  public:
-  explicit Session(int ordinal);
+  explicit SearchWorkspace(int ordinal);
 
-  ~Session();
+  ~SearchWorkspace();
 
   CudaGpu& gpu() const { return gpu_; }
   cudaStream_t stream() const { return stream_; }
@@ -85,7 +85,7 @@ class Session {
   void* scratch_bytes(Scratch kind, size_t bytes);
 
   CudaGpu& gpu_;
-  SessionState& state_;
+  WorkspaceState& state_;
   std::lock_guard<std::mutex> lock_;
   Scope scope_;
   const cudaStream_t stream_;

@@ -20,12 +20,12 @@ __device__ unsigned rank_of(const Key* keys, unsigned count, unsigned at) {
   return rank;
 }
 
-// The k smallest keys of a stream, in shared memory. Keys that beat the bar pile up and are cut
-// back to k now and then. Every thread of the block makes every call.
+// The k smallest keys of a stream, in shared memory. Keys that beat the threshold pile up and are
+// cut back to k now and then. Every thread of the block makes every call.
 struct BlockTopK {
   Key keys[kCapacity];
   Key minima[kThreads];
-  Key bar;
+  Key threshold;
   unsigned count;
 
   // Starts from k sorted keys, or from none.
@@ -33,7 +33,7 @@ struct BlockTopK {
     for (unsigned i = threadIdx.x; sorted && i < k; i += kThreads) keys[i] = sorted[i];
     if (threadIdx.x == 0) {
       count = sorted ? k : 0;
-      bar = sorted ? sorted[k - 1] : kNoKey;
+      threshold = sorted ? sorted[k - 1] : kNoKey;
     }
     __syncthreads();
   }
@@ -51,7 +51,7 @@ struct BlockTopK {
     fetch(begin + threadIdx.x);
     for (unsigned at = begin + threadIdx.x; at - threadIdx.x < end; at += kThreads * kPerThread) {
       Key offered[kPerThread] = {}, least = kNoKey;
-      if (source.may_beat(items, bar)) {
+      if (source.may_beat(items, threshold)) {
 #pragma unroll
         for (unsigned i = 0; i < kPerThread; ++i) {
           offered[i] = at + i * kThreads < end ? source.key(at + i * kThreads, items[i]) : kNoKey;
@@ -59,9 +59,9 @@ struct BlockTopK {
         }
       }
       fetch(at + kThreads * kPerThread);
-      const unsigned hopeful = __syncthreads_count(least < bar);
-      if (hopeful > 2 * k && k <= kGroups) lower_bar(least, k);
-      while (hopeful > 0 && __syncthreads_or(least < bar && pile_up(offered, k))) cut(k);
+      const unsigned hopeful = __syncthreads_count(least < threshold);
+      if (hopeful > 2 * k && k <= kGroups) lower_threshold(least, k);
+      while (hopeful > 0 && __syncthreads_or(least < threshold && pile_up(offered, k))) cut(k);
     }
   }
 
@@ -72,8 +72,8 @@ struct BlockTopK {
   }
 
   // The k-th best of the groups' best keys is nearly the k-th best of all, and needs no sort.
-  __device__ void lower_bar(Key least, unsigned k) {
-    const Key old = bar;  // Read any later, it would race with the thread that writes it.
+  __device__ void lower_threshold(Key least, unsigned k) {
+    const Key old = threshold;  // Read any later, it would race with the thread that writes it.
     minima[threadIdx.x] = least;
     __syncthreads();
     if (threadIdx.x < kGroups) {
@@ -84,7 +84,7 @@ struct BlockTopK {
     }
     __syncthreads();
     if (threadIdx.x < kGroups && rank_of(minima, kGroups, threadIdx.x) == k - 1 && least < old) {
-      bar = least + 1;
+      threshold = least + 1;
     }
     __syncthreads();
   }
@@ -94,7 +94,7 @@ struct BlockTopK {
     bool full = false;
 #pragma unroll
     for (unsigned i = 0; i < kPerThread; ++i) {
-      if (offered[i] >= bar) continue;
+      if (offered[i] >= threshold) continue;
       const unsigned slot = atomicAdd(&count, 1);
       full |= slot >= max(2 * k, kGroups);
       if (slot >= kCapacity) continue;
@@ -109,7 +109,7 @@ struct BlockTopK {
     held <= kThreads / 2 ? rank_sort(held) : bitonic_sort(held);
     if (threadIdx.x == 0 && held >= k) {
       count = k;
-      bar = keys[k - 1];
+      threshold = keys[k - 1];
     }
     __syncthreads();
   }
@@ -153,11 +153,11 @@ struct Scores {
   __device__ float load(unsigned row) const { return scores[row]; }
 
   // Most threads can tell from their best score that they need make no keys.
-  __device__ bool may_beat(const float (&some)[kPerThread], Key bar) const {
+  __device__ bool may_beat(const float (&some)[kPerThread], Key threshold) const {
     float most = some[0], least = some[0];
 #pragma unroll
     for (const float score : some) most = fmaxf(most, score), least = fminf(least, score);
-    return make_key(chunk.kind, chunk.kind == Score::dot ? most : least, 0) < bar;
+    return make_key(chunk.kind, chunk.kind == Score::dot ? most : least, 0) < threshold;
   }
 
   __device__ Key key(unsigned row, float score) const {

@@ -17,15 +17,15 @@ class Store final : public HeldRows<VectorStore> {
 
   void write(size_t first, size_t count, const void* rows) override {
     HeldRows::write(first, count, rows);
-    const Session guards_the_norms(gpu_);
+    const SearchWorkspace guards_the_norms(gpu_);
     norms_.forget_from(first);
   }
 
   void scores(Rows queries, Matrix<float> out) const override {
     const size_t group = tiling_.group(out.cols);
     for (size_t q = 0; q < queries.rows; q += group) {
-      Session session(gpu_);
-      score_group(session, upload_queries(session, queries.row_slice(q, group)),
+      SearchWorkspace workspace(gpu_);
+      score_group(workspace, upload_queries(workspace, queries.row_slice(q, group)),
                   out.row_slice(q, group));
     }
   }
@@ -35,13 +35,14 @@ class Store final : public HeldRows<VectorStore> {
     const size_t group =
         filters ? rescore_group(spans_for(out.cols) * kSpan) : tiling_.group(count, out.cols);
     for (size_t q = 0; q < queries.rows; q += group) {
-      Session session(gpu_);  // Released between groups, so that other threads get a turn.
-      const Rows some = upload_queries(session, queries.row_slice(q, group));
-      const std::uint8_t* const allowed = upload_mask(session, mask, count);
+      SearchWorkspace workspace(
+          gpu_);  // Released between groups, so that other threads get a turn.
+      const Rows some = upload_queries(workspace, queries.row_slice(q, group));
+      const std::uint8_t* const allowed = upload_mask(workspace, mask, count);
       if (filters) {
-        search_filtered(session, some, stored(count), allowed, out.row_slice(q, group));
+        search_filtered(workspace, some, stored(count), allowed, out.row_slice(q, group));
       } else {
-        search_plain(session, some, stored(count), allowed, out.row_slice(q, group));
+        search_plain(workspace, some, stored(count), allowed, out.row_slice(q, group));
       }
     }
   }
@@ -49,11 +50,11 @@ class Store final : public HeldRows<VectorStore> {
   void rescore(Rows queries, Matrix<const Key> candidates, Matrix<Key> out) const override {
     const size_t group = rescore_group(candidates.cols);
     for (size_t q = 0; q < queries.rows; q += group) {
-      Session session(gpu_);
-      const Rows some = upload_queries(session, queries.row_slice(q, group));
-      session.download(out.row_slice(q, group),
-                       cuda::rescore(session, kind_, some, stored(kMaxRows),
-                                     {candidates.row_slice(q, group), 1, nullptr}, out.cols));
+      SearchWorkspace workspace(gpu_);
+      const Rows some = upload_queries(workspace, queries.row_slice(q, group));
+      workspace.download(out.row_slice(q, group),
+                         cuda::rescore(workspace, kind_, some, stored(kMaxRows),
+                                       {candidates.row_slice(q, group), 1, nullptr}, out.cols));
     }
   }
 
@@ -74,50 +75,50 @@ class Store final : public HeldRows<VectorStore> {
     return forced_path >= 0 || (queries > 1 && is_large && spans_for(k) * kSpan * 8 <= count);
   }
 
-  void score_group(Session& session, Rows queries, Matrix<float> out) const {
+  void score_group(SearchWorkspace& workspace, Rows queries, Matrix<float> out) const {
     const StoredRows rows = stored(out.cols);
     const size_t chunk = tiling_.chunk(queries.rows, rows.rows);
-    float* const scores = session.scratch<float>(Scratch::scores, queries.rows * chunk);
+    float* const scores = workspace.scratch<float>(Scratch::scores, queries.rows * chunk);
     for (size_t first = 0; first < rows.rows; first += chunk) {
-      launch_scores(kind_, queries, rows.slice(first, chunk), scores, session.stream());
-      session.download(out.col_slice(first, chunk), scores);
+      launch_scores(kind_, queries, rows.slice(first, chunk), scores, workspace.stream());
+      workspace.download(out.col_slice(first, chunk), scores);
     }
   }
 
-  void search_plain(Session& session, Rows queries, StoredRows rows, const std::uint8_t* mask,
-                    Matrix<Key> out) const {
+  void search_plain(SearchWorkspace& workspace, Rows queries, StoredRows rows,
+                    const std::uint8_t* mask, Matrix<Key> out) const {
     const size_t chunk = tiling_.chunk(queries.rows, rows.rows);
     const auto score = [&](size_t first, size_t count, float* scores) {
-      launch_scores(kind_, queries, rows.slice(first, count), scores, session.stream());
+      launch_scores(kind_, queries, rows.slice(first, count), scores, workspace.stream());
     };
-    select_into(session, {kind_, queries.rows, rows.rows, chunk, out.cols, mask}, score, out);
+    select_into(workspace, {kind_, queries.rows, rows.rows, chunk, out.cols, mask}, score, out);
   }
 
-  void search_filtered(Session& session, Rows queries, StoredRows rows, const std::uint8_t* mask,
-                       Matrix<Key> out) const {
-    const Range range("cukernels.filter");
-    norms_.measure(session, rows);
+  void search_filtered(SearchWorkspace& workspace, Rows queries, StoredRows rows,
+                       const std::uint8_t* mask, Matrix<Key> out) const {
+    const NvtxRange range("cukernels.filter");
+    norms_.measure(workspace, rows);
     const std::vector<size_t> doubtful =
-        filtered_top_k(session, kind_, queries, rows, norms_, mask, out);
+        filtered_top_k(workspace, kind_, queries, rows, norms_, mask, out);
     if (doubtful.empty()) return;
-    const Range retry("cukernels.filter.again");
+    const NvtxRange retry("cukernels.filter.again");
     // They move to the front of the uploaded queries, and are searched again together.
-    const Matrix<Key> again{session.scratch<Key>(Scratch::rescored, doubtful.size() * out.cols),
+    const Matrix<Key> again{workspace.scratch<Key>(Scratch::rescored, doubtful.size() * out.cols),
                             doubtful.size(), out.cols};
     for (size_t i = 0; i < doubtful.size(); ++i) {
       if (i == doubtful[i]) continue;
-      session.copy(const_cast<float*>(queries.row(i)), queries.row(doubtful[i]), queries.cols);
+      workspace.copy(const_cast<float*>(queries.row(i)), queries.row(doubtful[i]), queries.cols);
     }
-    search_plain(session, queries.row_slice(0, doubtful.size()), rows, mask, again);
+    search_plain(workspace, queries.row_slice(0, doubtful.size()), rows, mask, again);
     for (size_t i = 0; i < doubtful.size(); ++i)
-      session.copy(out.row(doubtful[i]), again.row(i), out.cols);
-    session.wait();
+      workspace.copy(out.row(doubtful[i]), again.row(i), out.cols);
+    workspace.wait();
   }
 
   const Score kind_;
   const RowFormat format_;
   const Tiling tiling_;
-  mutable RowNorms norms_;  // Used only inside a Session.
+  mutable RowNorms norms_;  // Used only inside a SearchWorkspace.
 };
 
 }  // namespace

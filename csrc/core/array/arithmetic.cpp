@@ -122,7 +122,7 @@ Array as_matrices(const Array& array, Dims batch, Index rows, Index cols) {
 }  // namespace
 
 Array evaluate(const Program& program, const Array* const* inputs, int count, bool overwrite) {
-  const Range range("cukernels.elementwise");
+  const NvtxRange range("cukernels.elementwise");
   Elementwise work;
   work.program = program;
   work.dtype = common_type(inputs, count);
@@ -178,7 +178,7 @@ void update(const Program& program, const Array* const* inputs, int count) {
 }
 
 Array sum(const Array& array, const Dims& axes, bool mean) {
-  const Range range("cukernels.sum");
+  const NvtxRange range("cukernels.sum");
   const Array* const operand = &array;
   common_type(&operand, 1);
   const Dims order = reduction_order(array, axes);
@@ -222,7 +222,7 @@ Array empty_product(const Array& a, const Array& b) {
 }
 
 Array matmul(const Array& a, const Array& b) {
-  const Range range("cukernels.matmul");
+  const NvtxRange range("cukernels.matmul");
   Array result = empty_product(a, b);
   const Index k = a.shape[a.rank() - 1];
   if (result.size() == 0 || k == 0) {

@@ -81,7 +81,7 @@ void copy_into(const Array& to, const Array& from) {
           "the array is broadcast, so its elements share memory. Write to a copy of it.");
     }
   }
-  const Range range("cukernels.copy");
+  const NvtxRange range("cukernels.copy");
   Backend &here = to.backend(), &there = from.backend();
   if (may_overlap(to, from)) return copy_into(to, copy(from, there, from.dtype));
 

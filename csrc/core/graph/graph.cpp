@@ -115,7 +115,7 @@ double median_weight(const Pooled<double>& weights) {
 Graph::Graph(Backend& backend, const Array& sources, const Array& targets,
              const std::optional<Array>& weights, std::optional<Index> nodes, bool directed)
     : backend(backend) {
-  const Range range("cukernels.Graph");
+  const NvtxRange range("cukernels.Graph");
   const EdgeArrays edges{Column<Index>(sources), Column<Index>(targets),
                          std::optional<Column<double>>(weights), sources.size()};
   if (targets.size() != edges.count || (weights && weights->size() != edges.count)) {

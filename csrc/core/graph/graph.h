@@ -47,7 +47,7 @@ class Graph {
 struct Marks {
   explicit Marks(const Graph& graph);
 
-  Levels levels(const Graph& graph, const Pooled<Node>& sources) const;
+  Bfs bfs_from(const Graph& graph, const Pooled<Node>& sources) const;
 
   Pooled<std::int32_t> depths;
   Pooled<Node> predecessors;

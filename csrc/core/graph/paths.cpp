@@ -13,7 +13,7 @@ Array result(const Pooled<T>& values, DType dtype = DType::int32) {
 // Does on the CPU what a GPU gave up on, and leaves the answers on the GPU.
 bool find_on_host(const Graph& graph, const Pooled<Node>& sources, const Pooled<double>& distances,
                   const Pooled<Node>& predecessors) {
-  const Range range("cukernels.shortest_paths.cpu");
+  const NvtxRange range("cukernels.shortest_paths.cpu");
   Backend& host = cpu::backend();
   const Pooled<Edge> offsets = graph.out().offsets.on(host);
   const Pooled<Node> ends = graph.out().ends.on(host), starts = sources.on(host);
@@ -38,8 +38,8 @@ Marks::Marks(const Graph& graph)
   predecessors.fill_words(kNoNode);
 }
 
-Levels Marks::levels(const Graph& graph, const Pooled<Node>& sources) const {
-  Levels work{};
+Bfs Marks::bfs_from(const Graph& graph, const Pooled<Node>& sources) const {
+  Bfs work{};
   work.graph = graph.view();
   work.sources = sources.data();
   work.source_count = sources.size();
@@ -50,17 +50,17 @@ Levels Marks::levels(const Graph& graph, const Pooled<Node>& sources) const {
 }
 
 std::pair<Array, Array> bfs(const Graph& graph, const Array& sources) {
-  const Range range("cukernels.bfs");
+  const NvtxRange range("cukernels.bfs");
   const Pooled<Node> starts = graph.distinct_nodes(sources).on(graph.backend);
   const Marks marks(graph);
-  Levels work = marks.levels(graph, starts);
+  Bfs work = marks.bfs_from(graph, starts);
   work.may_go_bottom_up = true;
   walk_levels(graph.backend, work);
   return {result(marks.depths), result(marks.predecessors)};
 }
 
 std::pair<Array, Array> shortest_paths(const Graph& graph, const Array& sources) {
-  const Range range("cukernels.shortest_paths");
+  const NvtxRange range("cukernels.shortest_paths");
   if (graph.out().weights.size() == 0) {
     const auto [depths, predecessors] = bfs(graph, sources);
     const Pooled<double> distances(cpu::backend(), graph.nodes());
@@ -75,13 +75,13 @@ std::pair<Array, Array> shortest_paths(const Graph& graph, const Array& sources)
   const Pooled<double> distances(backend, graph.nodes());
   fill(distances.as_array(DType::float64), &kUnreached);
   const Marks marks(graph);
-  const Distances work{graph.view(),           starts.data(),    starts.size(),
-                       graph.typical_weight(), distances.data(), marks.predecessors.data()};
+  const ShortestPaths work{graph.view(),           starts.data(),    starts.size(),
+                           graph.typical_weight(), distances.data(), marks.predecessors.data()};
   const std::optional<bool> has_flat =
       backend.device ? cuda::find_distances(backend, work) : cpu::find_distances(work);
   if (has_flat ? *has_flat : find_on_host(graph, starts, distances, marks.predecessors)) {
     // Walking along the flat edges joins the other nodes to the tree, and cannot close a cycle.
-    Levels flat = marks.levels(graph, starts);
+    Bfs flat = marks.bfs_from(graph, starts);
     flat.distances = distances.data();
     walk_levels(backend, flat);
   }

@@ -76,7 +76,7 @@ Array predecessors_of(const Pooled<Key>& entered, const Marks& marks) {
 
 std::tuple<Array, Array, std::optional<Array>> semantic_search(const Graph& graph,
                                                                const SemanticQuery& search) {
-  const Range range("cukernels.semantic_search");
+  const NvtxRange range("cukernels.semantic_search");
   Backend& host = cpu::backend();
   if (search.embeddings.shape[0] != graph.nodes()) {
     throw std::invalid_argument("embeddings has " + to_string(search.embeddings.shape[0]) +
@@ -106,7 +106,7 @@ std::tuple<Array, Array, std::optional<Array>> semantic_search(const Graph& grap
     }
     if (hop == search.max_hops || passed == 0) break;
     const Pooled<Node> frontier = met.slice(0, passed).on(graph.backend);
-    Levels work = marks.levels(graph, frontier);
+    Bfs work = marks.bfs_from(graph, frontier);
     work.first_depth = hop;
     work.last_depth = hop + 1;
     met = walk_levels(graph.backend, work);

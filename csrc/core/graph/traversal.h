@@ -36,7 +36,7 @@ struct GraphView {
 };
 
 // A breadth-first walk, which enters only nodes whose depth is kUnseen.
-struct Levels {
+struct Bfs {
   GraphView graph;
   const Node* sources;  // Distinct.
   Index source_count;
@@ -63,7 +63,7 @@ struct Levels {
 //
 // A predecessor is strictly nearer than its node, which rules out cycles. So a node gets none if
 // its shortest paths all end in a flat edge: one whose weight is zero, or is lost in rounding.
-struct Distances {
+struct ShortestPaths {
   GraphView graph;
   const Node* sources;  // Distinct.
   Index source_count;
@@ -108,18 +108,18 @@ struct Cosines {
 // shortest path has a flat edge. A GPU's returns nothing if it gives up.
 
 namespace cpu {
-Pooled<Node> walk_levels(const Levels& work);
-bool find_distances(const Distances& work);
+Pooled<Node> walk_levels(const Bfs& work);
+bool find_distances(const ShortestPaths& work);
 void find_cosines(const Cosines& work);
 }  // namespace cpu
 
 namespace cuda {
-Pooled<Node> walk_levels(Backend& gpu, const Levels& work);
-std::optional<bool> find_distances(Backend& gpu, const Distances& work);
+Pooled<Node> walk_levels(Backend& gpu, const Bfs& work);
+std::optional<bool> find_distances(Backend& gpu, const ShortestPaths& work);
 void find_cosines(Backend& gpu, const Cosines& work);
 }  // namespace cuda
 
-inline Pooled<Node> walk_levels(Backend& backend, const Levels& work) {
+inline Pooled<Node> walk_levels(Backend& backend, const Bfs& work) {
   return backend.device ? cuda::walk_levels(backend, work) : cpu::walk_levels(work);
 }
 

@@ -336,7 +336,7 @@ class Reasoner {
 
 Array infer(Backend& backend, const Array& given, const std::vector<Rule>& rules,
             Index max_triples) {
-  const Range range("cukernels.infer");
+  const NvtxRange range("cukernels.infer");
   if (given.size() == 0) return copy(given, cpu::backend(), given.dtype);
   const Pooled<Triple> triples(reinterpret_cast<const Triple*>(given.data), given.shape[0]);
   const Pooled<Triple> added = Reasoner(backend, rules, max_triples).run(triples);

@@ -105,10 +105,10 @@ void pop_range();
 inline Backend& backend_of(Device device) { return device ? cuda::gpu(*device) : cpu::backend(); }
 
 // Names a scope in a profiler's timeline.
-struct Range {
-  explicit Range(const char* name) { cuda::push_range(name); }
-  Range(const Range&) = delete;
-  ~Range() { cuda::pop_range(); }
+struct NvtxRange {
+  explicit NvtxRange(const char* name) { cuda::push_range(name); }
+  NvtxRange(const NvtxRange&) = delete;
+  ~NvtxRange() { cuda::pop_range(); }
 };
 
 }  // namespace ck

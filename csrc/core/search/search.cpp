@@ -52,7 +52,7 @@ void decode(Score kind, const Array& scores, const Array& ids) {
 }  // namespace
 
 Array cosine_similarity(Backend& backend, const Array& queries, const Array& vectors) {
-  const Range range("cukernels.cosine_similarity");
+  const NvtxRange range("cukernels.cosine_similarity");
   check_same_dim(queries, "queries", vectors.shape[1], "vectors");
   const bool halves = queries.dtype == DType::float16 && vectors.dtype == DType::float16 &&
                       backend.device &&
@@ -116,7 +116,7 @@ size_t SearchIndex::extend(size_t count, const std::function<void(size_t)>& writ
 }
 
 size_t SearchIndex::add(const Array& vectors, bool prepared, bool lasting) {
-  const Range range("cukernels.add");
+  const NvtxRange range("cukernels.add");
   check_dim(vectors, "vectors");
   return extend(vectors.shape[0],
                 [&](size_t start) { append(start, vectors, staging(prepared), lasting); });
@@ -124,7 +124,7 @@ size_t SearchIndex::add(const Array& vectors, bool prepared, bool lasting) {
 
 std::pair<Array, Array> SearchIndex::search(const Array& queries, size_t k,
                                             std::optional<Mask> mask) const {
-  const Range range("cukernels.search");
+  const NvtxRange range("cukernels.search");
   check_dim(queries, "queries");
   const size_t count = size_;
   if (mask && mask->size != count) {

@@ -59,7 +59,7 @@ Training::Training(Backend& backend, const Array& vectors, Metric metric, size_t
 }
 
 bool Training::step() {
-  const Range range("cukernels.train");
+  const NvtxRange range("cukernels.train");
   const Rows points = matrix_of<const float>(sample_);
   std::vector<std::uint8_t> codes(points.rows * subspaces_.code_bytes());
   store_->set_codebook(codebook_.data());

@@ -6,7 +6,7 @@ namespace {
 
 // The levels lie one after another in the queue, and the frontier is [first, last).
 struct Walk {
-  const Levels& work;
+  const Bfs& work;
   Pooled<Node> queue{backend(), work.graph.nodes};
   Index first = 0, last = 0;
   alignas(64) std::atomic<Index> size{0};  // Apart from what threads only read.
@@ -85,7 +85,7 @@ struct Walk {
 
 }  // namespace
 
-Pooled<Node> walk_levels(const Levels& work) {
+Pooled<Node> walk_levels(const Bfs& work) {
   Walk walk{work};
   walk.seed();
   Index unexplored = work.graph.edges;

@@ -17,7 +17,7 @@ constexpr Node kIdle = Node{1} << 31, kNobody = kNoNode & ~kIdle;
 
 // The distance within which the pile's nodes have about two edges for each node in it, going by a
 // sample. Taking fewer would spend the time on the pile, and more on edges that are relaxed again.
-double near_limit(const Distances& work, const Node* pile, Index size) {
+double near_limit(const ShortestPaths& work, const Node* pile, Index size) {
   constexpr Index kLeastSample = 32, kMostSample = 1024;
   if (size == 1) return kUnreached;
   struct Sampled {
@@ -48,7 +48,7 @@ struct Relaxer {
     Node to, from;
   };
 
-  const Distances& work;
+  const ShortestPaths& work;
   Node* pile;
   alignas(64) std::atomic<Index> size;  // Apart from what threads only read.
   std::atomic<bool> flat{false};
@@ -108,7 +108,7 @@ struct Relaxer {
 
 // Empties the pile in Dijkstra's order, which expands each node once.
 void finish_in_order(Relaxer& relaxer) {
-  const Distances& work = relaxer.work;
+  const ShortestPaths& work = relaxer.work;
   using Entry = std::pair<double, Node>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> heap;
   for (;; check_interrupt()) {
@@ -125,7 +125,7 @@ void finish_in_order(Relaxer& relaxer) {
 
 }  // namespace
 
-bool find_distances(const Distances& work) {
+bool find_distances(const ShortestPaths& work) {
   const GraphView graph = work.graph;
   const Pooled<Node> pile(backend(), graph.nodes), near(backend(), graph.nodes);
   Node* const predecessors = work.predecessors;

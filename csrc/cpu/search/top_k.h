@@ -7,8 +7,8 @@
 
 namespace ck::cpu {
 
-// The k smallest keys of a stream. Keys that beat the bar pile up and are cut back to k now and
-// then, which takes constant time a key in any order of arrival; a heap would take log k.
+// The k smallest keys of a stream. Keys that beat the threshold pile up and are cut back to k now
+// and then, which takes constant time a key in any order of arrival; a heap would take log k.
 class TopK {
  public:
   TopK(Score kind, size_t k) : kind_(kind), k_(k) {}
@@ -20,12 +20,13 @@ class TopK {
     for (size_t begin = 0; begin < count; begin += kRun) {
       // Soon most runs hold nothing good, and a loop that vectorises can tell.
       const size_t end = std::min(count, begin + kRun);
-      const float bar = bar_ == kNoKey ? INFINITY : sign * key_score(kind_, bar_);
+      const float threshold = threshold_ == kNoKey ? INFINITY : sign * key_score(kind_, threshold_);
       int good = 0;
-      for (size_t i = begin; i < end; ++i) good += sign * scores[i] <= bar;
+      for (size_t i = begin; i < end; ++i) good += sign * scores[i] <= threshold;
       for (size_t i = begin; good && i < end; ++i) {
         const auto id = static_cast<std::uint32_t>(first_id + i);
-        if (sign * scores[i] <= bar && (!mask || mask[id])) offer(make_key(kind_, scores[i], id));
+        if (sign * scores[i] <= threshold && (!mask || mask[id]))
+          offer(make_key(kind_, scores[i], id));
       }
     }
   }
@@ -43,7 +44,7 @@ class TopK {
   static constexpr size_t kSlack = 16;
 
   void offer(Key key) {
-    if (key >= bar_) return;
+    if (key >= threshold_) return;
     keys_.push_back(key);
     if (keys_.size() >= 2 * k_ + kSlack) cut();
   }
@@ -51,12 +52,12 @@ class TopK {
   void cut() {
     std::nth_element(keys_.begin(), keys_.begin() + (k_ - 1), keys_.end());
     keys_.resize(k_);
-    bar_ = keys_.back();
+    threshold_ = keys_.back();
   }
 
   Score kind_;
   size_t k_;
-  Key bar_ = kNoKey;
+  Key threshold_ = kNoKey;
   std::vector<Key> keys_;
 };
 

@@ -1,4 +1,4 @@
-// Rough scores: float16 products on tensor cores, of which only the best in a span is kept.
+// Coarse scores: float16 products on tensor cores, of which only the best in a span is kept.
 #pragma once
 
 #include "cuda/runtime/backend.h"
@@ -10,17 +10,17 @@ constexpr unsigned kSpan = 32;   // Rows.
 constexpr unsigned kDepth = 64;  // Elements of a row that a kernel takes at a time.
 
 // The queries at length 1 in float16, padded with zeros to a multiple of kDepth.
-struct RoughQueries {
+struct CoarseQueries {
   Half* data;
   float* lengths;
   unsigned count, width;
 };
 
-// A rough score is larger for a better row: the dot product, or for l2 twice that less the row's
+// A coarse score is larger for a better row: the dot product, or for l2 twice that less the row's
 // squared length. It is product * scale(query) + offset(row).
-struct RoughPass {
+struct CoarsePass {
   Score kind;
-  RoughQueries queries;
+  CoarseQueries queries;
   StoredRows rows;
   float row_scale;  // Brings float32 rows into the range of float16.
   const float* squares;
@@ -44,7 +44,7 @@ struct RoughPass {
 };
 
 // Both are called inside a Scope. The first needs sm_70, and the second sm_80.
-void launch_rough_wmma(const RoughPass& pass, CudaGpu& gpu);
-void launch_rough_mma(const RoughPass& pass, CudaGpu& gpu);
+void launch_coarse_wmma(const CoarsePass& pass, CudaGpu& gpu);
+void launch_coarse_mma(const CoarsePass& pass, CudaGpu& gpu);
 
 }  // namespace ck::cuda

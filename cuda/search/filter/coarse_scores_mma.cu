@@ -1,4 +1,4 @@
-// Rough scores from sm_80 on. A block keeps its queries in shared memory, and each warp reads its
+// Coarse scores from sm_80 on. A block keeps its queries in shared memory, and each warp reads its
 // spans straight into the registers that the tensor cores take, so no warp waits for another.
 //
 // A product is the same in any order of its terms. So a lane takes whichever elements of a row a
@@ -73,7 +73,7 @@ struct SpanReader {
 
 // Lays out the queries as tiles[deep - begin][across][lane].
 template <class T, unsigned kAcross>
-__device__ void load_queries(const RoughQueries& queries, unsigned first_query, unsigned begin,
+__device__ void load_queries(const CoarseQueries& queries, unsigned first_query, unsigned begin,
                              unsigned end, uint4* tiles) {
   __syncthreads();
   const unsigned lane = threadIdx.x % kWarp;
@@ -96,8 +96,9 @@ __device__ void load_queries(const RoughQueries& queries, unsigned first_query, 
 
 // Lane i has the offset of the span's row i.
 template <unsigned kAcross>
-__device__ void write_best(const RoughPass& pass, unsigned first_query, unsigned span, float offset,
-                           const float* scales, const float (&sums)[kAcross][kTilesDown][4]) {
+__device__ void write_best(const CoarsePass& pass, unsigned first_query, unsigned span,
+                           float offset, const float* scales,
+                           const float (&sums)[kAcross][kTilesDown][4]) {
   const unsigned line = threadIdx.x % kWarp / kTeam, member = threadIdx.x % kTeam;
   float offsets[2 * kTilesDown];
 #pragma unroll
@@ -129,7 +130,7 @@ __device__ void write_best(const RoughPass& pass, unsigned first_query, unsigned
 // so the rows come from memory once.
 template <class T, unsigned kAcross, unsigned kWarps>
 __global__ void __launch_bounds__(kWarps* kWarp, 1)
-    rough_mma_kernel(const RoughPass pass, unsigned slab) {
+    coarse_mma_kernel(const CoarsePass pass, unsigned slab) {
 #ifdef CK_HAS_MMA
   constexpr unsigned kQueries = kAcross * kTileQueries, kStep = SpanReader<T>::kTilesDeep;
   extern __shared__ uint4 query_tiles[];
@@ -181,7 +182,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1)
 }
 
 template <class T, unsigned kAcross, unsigned kWarps>
-void launch(const RoughPass& pass, CudaGpu& gpu) {
+void launch(const CoarsePass& pass, CudaGpu& gpu) {
   constexpr size_t kQueries = kAcross * kTileQueries, kColumnBytes = kQueries * sizeof(Half);
   const size_t room =
       gpu.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kQueries * sizeof(float);
@@ -192,7 +193,7 @@ void launch(const RoughPass& pass, CudaGpu& gpu) {
   const size_t processors = gpu.attribute(cudaDevAttrMultiProcessorCount);
   const auto blocks = static_cast<unsigned>(
       std::min(std::lcm(processors, groups), groups * ceil_div(pass.spans, kWarps)));
-  const auto kernel = rough_mma_kernel<T, kAcross, kWarps>;
+  const auto kernel = coarse_mma_kernel<T, kAcross, kWarps>;
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(room)),
         "reserve shared memory");
@@ -203,13 +204,13 @@ void launch(const RoughPass& pass, CudaGpu& gpu) {
 
 // Few queries leave registers for more warps, and so for more loads in flight.
 template <class T>
-void launch(const RoughPass& pass, CudaGpu& gpu) {
+void launch(const CoarsePass& pass, CudaGpu& gpu) {
   pass.queries.count <= 64 ? launch<T, 4, 12>(pass, gpu) : launch<T, 8, 8>(pass, gpu);
 }
 
 }  // namespace
 
-void launch_rough_mma(const RoughPass& pass, CudaGpu& gpu) {
+void launch_coarse_mma(const CoarsePass& pass, CudaGpu& gpu) {
   pass.rows.format.dtype == DType::float16 ? launch<Half>(pass, gpu) : launch<float>(pass, gpu);
 }
 

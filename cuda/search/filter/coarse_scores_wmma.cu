@@ -1,4 +1,4 @@
-// Rough scores on sm_70 and sm_75.
+// Coarse scores on sm_70 and sm_75.
 #include "cuda/search/filter/wmma.cuh"
 
 namespace ck::cuda {
@@ -8,7 +8,7 @@ using namespace block_product;
 
 // Two lanes share a query. Each starts at a row of its own, which spreads them over the banks.
 template <class T>
-__global__ void __launch_bounds__(kBlockThreads, 2) rough_wmma_kernel(const RoughPass pass) {
+__global__ void __launch_bounds__(kBlockThreads, 2) coarse_wmma_kernel(const CoarsePass pass) {
   const unsigned lane = threadIdx.x % kWarp, line = lane % kFragment;
   const auto take = [&](unsigned first_query, size_t first_row, const float* products) {
     const float scale = pass.scale(first_query + line), offset = pass.offset(first_row + lane);
@@ -28,9 +28,9 @@ __global__ void __launch_bounds__(kBlockThreads, 2) rough_wmma_kernel(const Roug
 
 }  // namespace
 
-void launch_rough_wmma(const RoughPass& pass, CudaGpu& gpu) {
-  const auto kernel =
-      pass.rows.format.dtype == DType::float16 ? rough_wmma_kernel<Half> : rough_wmma_kernel<float>;
+void launch_coarse_wmma(const CoarsePass& pass, CudaGpu& gpu) {
+  const auto kernel = pass.rows.format.dtype == DType::float16 ? coarse_wmma_kernel<Half>
+                                                               : coarse_wmma_kernel<float>;
   kernel<<<blocks(pass.queries.count, pass.rows.rows), kBlockThreads, 0, gpu.stream()>>>(pass);
   check(cudaGetLastError(), "launch the tensor-core kernel");
 }

@@ -7,7 +7,7 @@ namespace ck::cuda {
 namespace {
 
 // A warp takes a query.
-__global__ void roughen_kernel(Items items, Rows queries, RoughQueries out) {
+__global__ void coarse_queries_kernel(Items items, Rows queries, CoarseQueries out) {
   if (items.mine() >= items.end) return;
   const size_t query = items.mine() / kWarp, lane = threadIdx.x % kWarp, fours = queries.cols / 4;
   const auto* const from = reinterpret_cast<const float4*>(queries.data) + query * fours;
@@ -26,7 +26,7 @@ __global__ void roughen_kernel(Items items, Rows queries, RoughQueries out) {
 // The best spans of each query, in order.
 struct Chosen {
   Score kind;
-  RoughQueries queries;
+  CoarseQueries queries;
   float longest;
   bool rounds_rows;
   Matrix<Key> spans;
@@ -35,7 +35,7 @@ struct Chosen {
     return spans.data[query * spans.cols + rank];
   }
 
-  // The most that a rough score differs from a float32 one. It covers rounding to
+  // The most that a coarse score differs from a float32 one. It covers rounding to
   // float16, and adding up `width` terms twice, perhaps by truncation.
   __device__ float error(size_t query) const {
     const float length = queries.lengths[query], terms = queries.width + 64;
@@ -52,8 +52,9 @@ __global__ void prune_kernel(Items items, Chosen chosen, size_t k) {
   if (items.mine() >= items.end) return;
   const size_t query = items.mine() / chosen.spans.cols;
   Key& mine = chosen.spans.data[items.mine()];
-  const float bar = key_score(Score::dot, chosen.span(query, k - 1)) - 2 * chosen.error(query);
-  if (mine != kNoKey && key_score(Score::dot, mine) < bar) mine = kNoKey;
+  const float threshold =
+      key_score(Score::dot, chosen.span(query, k - 1)) - 2 * chosen.error(query);
+  if (mine != kNoKey && key_score(Score::dot, mine) < threshold) mine = kNoKey;
 }
 
 __global__ void verdict_kernel(Items items, Chosen chosen, Matrix<const Key> best,
@@ -71,46 +72,46 @@ __global__ void verdict_kernel(Items items, Chosen chosen, Matrix<const Key> bes
 
 }  // namespace
 
-std::vector<size_t> filtered_top_k(Session& session, Score kind, Rows queries, StoredRows rows,
-                                   const RowNorms& norms, const std::uint8_t* mask,
+std::vector<size_t> filtered_top_k(SearchWorkspace& workspace, Score kind, Rows queries,
+                                   StoredRows rows, const RowNorms& norms, const std::uint8_t* mask,
                                    Matrix<Key> out) {
-  CudaGpu& gpu = session.gpu();
+  CudaGpu& gpu = workspace.gpu();
   const size_t width = ceil_div(queries.cols, kDepth) * kDepth;
-  const RoughQueries rough{session.scratch<Half>(Scratch::tables, queries.rows * width),
-                           session.scratch<float>(Scratch::lengths, queries.rows),
-                           static_cast<unsigned>(queries.rows), static_cast<unsigned>(width)};
-  launch_items(gpu, "prepare queries", queries.rows * kWarp, width / kWarp, roughen_kernel, queries,
-               rough);
+  const CoarseQueries coarse{workspace.scratch<Half>(Scratch::tables, queries.rows * width),
+                             workspace.scratch<float>(Scratch::lengths, queries.rows),
+                             static_cast<unsigned>(queries.rows), static_cast<unsigned>(width)};
+  launch_items(gpu, "prepare queries", queries.rows * kWarp, width / kWarp, coarse_queries_kernel,
+               queries, coarse);
 
   const bool is_half = rows.format.dtype == DType::float16;
   const bool has_mma = search_path(gpu.ordinal) == SearchPath::mma;
   const auto score = [&](size_t first, size_t count, float* scores) {
     const size_t row = first * kSpan;
-    const RoughPass pass{kind,
-                         rough,
-                         rows.slice(row, count * kSpan),
-                         is_half ? 1 : 1 / norms.longest(),
-                         norms.squares() + row,
-                         mask ? mask + row : nullptr,
-                         scores,
-                         static_cast<unsigned>(count)};
-    has_mma ? launch_rough_mma(pass, gpu) : launch_rough_wmma(pass, gpu);
+    const CoarsePass pass{kind,
+                          coarse,
+                          rows.slice(row, count * kSpan),
+                          is_half ? 1 : 1 / norms.longest(),
+                          norms.squares() + row,
+                          mask ? mask + row : nullptr,
+                          scores,
+                          static_cast<unsigned>(count)};
+    has_mma ? launch_coarse_mma(pass, gpu) : launch_coarse_wmma(pass, gpu);
   };
   constexpr size_t kTensorGain = 16;  // Over plain arithmetic.
   const size_t spans = ceil_div(rows.rows, kSpan), listed = spans_for(out.cols);
   const size_t chunk = Tiling(width * kSpan / kTensorGain).chunk(queries.rows, spans);
-  Chosen chosen{kind, rough, norms.longest(), !is_half, {nullptr, 0, 0}};
-  select(session, {Score::dot, queries.rows, spans, chunk, listed, nullptr}, score,
+  Chosen chosen{kind, coarse, norms.longest(), !is_half, {nullptr, 0, 0}};
+  select(workspace, {Score::dot, queries.rows, spans, chunk, listed, nullptr}, score,
          [&](size_t, Matrix<Key> keys) { chosen.spans = keys; });
   launch_items(gpu, "rule out rows", queries.rows * listed, 1, prune_kernel, chosen, out.cols);
 
   const Candidates candidates{{chosen.spans.data, queries.rows, listed}, kSpan, mask};
-  const Key* const best = rescore(session, kind, queries, rows, candidates, out.cols);
-  static_assert(Tiling::kMaxGroup <= Session::kNotes);
-  std::uint8_t* const stands = session.notes();
+  const Key* const best = rescore(workspace, kind, queries, rows, candidates, out.cols);
+  static_assert(Tiling::kMaxGroup <= SearchWorkspace::kNotes);
+  std::uint8_t* const stands = workspace.notes();
   launch_items(gpu, "check answers", queries.rows, 1, verdict_kernel, chosen,
                Matrix<const Key>{best, queries.rows, out.cols}, stands);
-  session.download(out, best);
+  workspace.download(out, best);
 
   std::vector<size_t> doubtful;
   for (size_t q = 0; q < queries.rows; ++q) {

@@ -35,12 +35,13 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
       vectors.rows, 1, take);
 }
 
-Measured upload(Session& session, Matrix<const Half> rows, Scratch room, Scratch squares_room) {
-  Half* const data = session.scratch<Half>(room, rows.rows * rows.cols);
-  float* const squares = session.scratch<float>(squares_room, rows.rows);
-  session.copy(data, rows.data, rows.rows * rows.cols);
+Measured upload(SearchWorkspace& workspace, Matrix<const Half> rows, Scratch room,
+                Scratch squares_room) {
+  Half* const data = workspace.scratch<Half>(room, rows.rows * rows.cols);
+  float* const squares = workspace.scratch<float>(squares_room, rows.rows);
+  workspace.copy(data, rows.data, rows.rows * rows.cols);
   const StoredRows stored{data, rows.rows, {rows.cols, DType::float16}};
-  launch_squares(session.gpu(), stored, squares, nullptr);
+  launch_squares(workspace.gpu(), stored, squares, nullptr);
   return {stored, squares};
 }
 
@@ -48,21 +49,21 @@ Measured upload(Session& session, Matrix<const Half> rows, Scratch room, Scratch
 
 void half_cosines(int gpu, Matrix<const Half> queries, Matrix<const Half> vectors,
                   Matrix<float> out) {
-  Session session(gpu);
-  const Measured left = upload(session, queries, Scratch::queries, Scratch::lengths);
-  const Measured right = upload(session, vectors, Scratch::tables, Scratch::candidates);
+  SearchWorkspace workspace(gpu);
+  const Measured left = upload(workspace, queries, Scratch::queries, Scratch::lengths);
+  const Measured right = upload(workspace, vectors, Scratch::tables, Scratch::candidates);
   const Tiling tiling(vectors.cols);
   const size_t group = tiling.group(vectors.rows);
   for (size_t q = 0; q < queries.rows; q += group) {
     const Measured some{left.rows.slice(q, group), left.squares + q};
     const size_t chunk = tiling.chunk(some.rows.rows, vectors.rows);
-    float* const scores = session.scratch<float>(Scratch::scores, some.rows.rows * chunk);
+    float* const scores = workspace.scratch<float>(Scratch::scores, some.rows.rows * chunk);
     for (size_t first = 0; first < vectors.rows; first += chunk) {
       const Measured part{right.rows.slice(first, chunk), right.squares + first};
       half_cosine_kernel<<<blocks(some.rows.rows, part.rows.rows), kBlockThreads, 0,
-                           session.stream()>>>(some, part, scores);
+                           workspace.stream()>>>(some, part, scores);
       check(cudaGetLastError(), "launch the tensor-core kernel");
-      session.download(out.row_slice(q, group).col_slice(first, chunk), scores);
+      workspace.download(out.row_slice(q, group).col_slice(first, chunk), scores);
     }
   }
 }

@@ -60,34 +60,34 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 // For a k that is more than a block can select.
-void sort_on_host(Session& session, Matrix<Key> lists, size_t k, Key* best) {
+void sort_on_host(SearchWorkspace& workspace, Matrix<Key> lists, size_t k, Key* best) {
   std::vector<Key> keys(lists.cols);
   for (size_t q = 0; q < lists.rows; ++q) {
-    session.download(Matrix<Key>{keys.data(), 1, lists.cols}, lists.row(q));
+    workspace.download(Matrix<Key>{keys.data(), 1, lists.cols}, lists.row(q));
     std::partial_sort(keys.begin(), keys.begin() + k, keys.end());
-    session.copy(best + q * k, keys.data(), k);
-    session.wait();
+    workspace.copy(best + q * k, keys.data(), k);
+    workspace.wait();
   }
 }
 
 }  // namespace
 
-const Key* rescore(Session& session, Score kind, Rows queries, StoredRows rows,
+const Key* rescore(SearchWorkspace& workspace, Score kind, Rows queries, StoredRows rows,
                    Candidates candidates, size_t k) {
   const size_t places = candidates.keys.cols * candidates.span;
-  const Matrix<Key> lists{session.scratch<Key>(Scratch::candidates, queries.rows * places),
+  const Matrix<Key> lists{workspace.scratch<Key>(Scratch::candidates, queries.rows * places),
                           queries.rows, places};
-  Key* const best = session.scratch<Key>(Scratch::rescored, queries.rows * k);
+  Key* const best = workspace.scratch<Key>(Scratch::rescored, queries.rows * k);
   const dim3 blocks(static_cast<unsigned>(ceil_div(places, kBlockRows)),
                     static_cast<unsigned>(queries.rows));
   const auto kernel =
       rows.format.dtype == DType::float16 ? rescore_kernel<Half4> : rescore_kernel<float4>;
-  kernel<<<blocks, kThreads, 0, session.stream()>>>(kind, queries, rows, candidates, lists);
+  kernel<<<blocks, kThreads, 0, workspace.stream()>>>(kind, queries, rows, candidates, lists);
   check(cudaGetLastError(), "launch the rescoring kernel");
   if (k <= kMaxSelect) {
-    launch_merge({lists.data, queries.rows, places}, k, best, session.stream());
+    launch_merge({lists.data, queries.rows, places}, k, best, workspace.stream());
   } else {
-    sort_on_host(session, lists, k, best);
+    sort_on_host(workspace, lists, k, best);
   }
   return best;
 }

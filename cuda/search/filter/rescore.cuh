@@ -14,7 +14,7 @@ struct Candidates {
 
 // Scores each query's candidates in float32, and returns its best k as contiguous rows in
 // Scratch::rescored.
-const Key* rescore(Session& session, Score kind, Rows queries, StoredRows rows,
+const Key* rescore(SearchWorkspace& workspace, Score kind, Rows queries, StoredRows rows,
                    Candidates candidates, size_t k);
 
 }  // namespace ck::cuda

@@ -1,9 +1,12 @@
 // Devices, their pools, streams and events. Any call into CUDA can block, so none holds the GIL.
 #include "bindings/bindings.h"
-#include "core/runtime/gpu.h"
+#include "core/runtime/nvtx.h"
+#include "cuda/entry_points.h"
 
 namespace ck {
 namespace {
+
+Backend& backend_of(Device device) { return device ? cuda::gpu(*device) : cpu::backend(); }
 
 py::tuple properties(int ordinal) {
   const GpuProperties found = unlocked([&] { return cuda::properties(ordinal); });
@@ -101,9 +104,9 @@ void bind_devices(py::module_& m) {
     return unlocked([&] { return cuda::gpu_holding(reinterpret_cast<void*>(data)); });
   });
   m.def("use_cublas", cuda::use_cublas);
-  m.def("has_ranges", cuda::has_ranges);
-  m.def("push_range", cuda::push_range);
-  m.def("pop_range", cuda::pop_range);
+  m.def("has_ranges", has_ranges);
+  m.def("push_range", push_range);
+  m.def("pop_range", pop_range);
 }
 
 }  // namespace ck

@@ -1,7 +1,7 @@
 #include "bindings/bindings.h"
 #include "core/runtime/errors.h"
 #include "core/runtime/thread_pool.h"
-#include "cpu/search/simd/scores.h"
+#include "cpu/runtime/instruction_set.h"
 
 namespace ck {
 namespace {
@@ -49,7 +49,7 @@ PYBIND11_MODULE(_core, m) {
 
   m.def("thread_count", ck::thread_count);
   m.def("instruction_sets", ck::cpu::instruction_sets);
-  m.def("instruction_set", [] { return ck::cpu::instruction_set().name; });
+  m.def("instruction_set", ck::cpu::instruction_set_name);
   m.def("use_instruction_set", ck::cpu::use_instruction_set);
 
   ck::bind_devices(m);

@@ -2,6 +2,7 @@
 #include "core/search/flat_index.h"
 #include "core/search/pq_index.h"
 #include "core/search/training.h"
+#include "cuda/entry_points.h"
 
 namespace ck {
 namespace {

@@ -98,12 +98,11 @@ struct Walk {
 
 }  // namespace
 
-Pooled<Node> walk_levels(Backend& backend, const Bfs& work) {
-  auto& gpu = static_cast<CudaGpu&>(backend);
-  const Scope scope(gpu.ordinal);
-  const Pooled<Node> memory = Queues::allocate(gpu, work.graph.nodes, 2 + work.may_go_bottom_up);
+Pooled<Node> CudaGpu::bfs(const Bfs& work) {
+  const Scope scope(ordinal);
+  const Pooled<Node> memory = Queues::allocate(*this, work.graph.nodes, 2 + work.may_go_bottom_up);
   const Queues queues{memory.data(), work.graph.nodes};
-  const auto state = traverse(gpu, Walk{work, queues});
+  const auto state = traverse(*this, Walk{work, queues});
   return memory.slice(queues[state.side].nodes - memory.data(), state.count);
 }
 

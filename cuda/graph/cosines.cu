@@ -26,10 +26,9 @@ __global__ void cosine_kernel(Items items, Cosines work) {
 
 }  // namespace
 
-void find_cosines(Backend& backend, const Cosines& work) {
-  auto& gpu = static_cast<CudaGpu&>(backend);
-  const Scope scope(gpu.ordinal);
-  launch_items(gpu, "score nodes", work.count * kWarp, pieces(work.dim, kWarp), cosine_kernel,
+void CudaGpu::cosines(const Cosines& work) {
+  const Scope scope(ordinal);
+  launch_items(*this, "score nodes", work.count * kWarp, pieces(work.dim, kWarp), cosine_kernel,
                work);
 }
 

@@ -130,18 +130,17 @@ struct NearFar {
 
 }  // namespace
 
-std::optional<bool> find_distances(Backend& backend, const ShortestPaths& work) {
-  auto& gpu = static_cast<CudaGpu&>(backend);
-  const Scope scope(gpu.ordinal);
+std::optional<bool> CudaGpu::shortest_paths(const ShortestPaths& work) {
+  const Scope scope(ordinal);
   const Index nodes = work.graph.nodes;
-  const Pooled<Node> queues = Queues::allocate(gpu, nodes, 2), piles(gpu, 2 * nodes);
-  const Pooled<unsigned> stamps(gpu, nodes);
+  const Pooled<Node> queues = Queues::allocate(*this, nodes, 2), piles(*this, 2 * nodes);
+  const Pooled<unsigned> stamps(*this, nodes);
   stamps.fill_words(0);
   // The authors' rule: a warp's worth of weights, over the mean degree. It must not round to 0.
   const double width = std::max(work.typical_weight * kWarp * nodes / work.graph.edges,
                                 std::numeric_limits<double>::min());
   const NearFar search{work, {queues.data(), nodes}, piles.data(), stamps.data(), width};
-  const NearFar::Notes notes = traverse(gpu, search).notes;
+  const NearFar::Notes notes = traverse(*this, search).notes;
   if (notes.phase != NearFar::Phase::link) return std::nullopt;
   return notes.flat;
 }

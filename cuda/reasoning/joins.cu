@@ -149,8 +149,6 @@ class CudaJoiner final : public Joiner {
 
 }  // namespace
 
-std::unique_ptr<Joiner> make_joiner(Backend& gpu) {
-  return std::make_unique<CudaJoiner>(static_cast<CudaGpu&>(gpu));
-}
+std::unique_ptr<Joiner> CudaGpu::make_joiner() { return std::make_unique<CudaJoiner>(*this); }
 
 }  // namespace ck::cuda

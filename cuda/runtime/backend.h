@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/runtime/gpu.h"
+#include "cuda/entry_points.h"
 #include "cuda/runtime/block_cache.h"
 #include "cuda/runtime/runtime.h"
 
@@ -53,6 +54,20 @@ class CudaGpu final : public Gpu {
   bool has_cublas() override;
   void multiply(const Product& work) override;
   std::unique_ptr<Module> load_module(const std::string& image) override;
+
+  std::unique_ptr<VectorStore> make_vector_store(Score kind, RowFormat format) override;
+  std::unique_ptr<CodeStore> make_code_store(Score kind, Subspaces subspaces) override;
+  Fault stage(Rows rows, Staging how, void* out) override;
+  void decode_keys(Score kind, size_t count, float* scores, std::int64_t* ids) override;
+  bool has_tensor_cores() override;
+  void half_cosines(Matrix<const Half> queries, Matrix<const Half> vectors,
+                    Matrix<float> out) override;
+
+  Pooled<Node> bfs(const Bfs& work) override;
+  std::optional<bool> shortest_paths(const ShortestPaths& work) override;
+  void cosines(const Cosines& work) override;
+
+  std::unique_ptr<Joiner> make_joiner() override;
 
   // The rest is for cuda/, and is called inside a Scope.
 

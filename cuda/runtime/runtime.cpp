@@ -10,6 +10,7 @@
 
 #include "core/runtime/errors.h"
 #include "core/runtime/gpu.h"
+#include "cuda/entry_points.h"
 #include "cuda/runtime/dlsym.h"
 
 namespace ck::cuda {

@@ -164,8 +164,8 @@ class Store final : public HeldRows<CodeStore> {
 
 }  // namespace
 
-std::unique_ptr<CodeStore> make_code_store(int gpu, Score kind, Subspaces subspaces) {
-  return std::make_unique<Store>(gpu, kind, subspaces);
+std::unique_ptr<CodeStore> CudaGpu::make_code_store(Score kind, Subspaces subspaces) {
+  return std::make_unique<Store>(ordinal, kind, subspaces);
 }
 
 }  // namespace ck::cuda

@@ -41,20 +41,18 @@ __global__ void decode_kernel(Items items, Score kind, float* scores, std::int64
 
 }  // namespace
 
-Fault stage(int ordinal, Rows rows, Staging how, void* out) {
-  auto& device = static_cast<CudaGpu&>(gpu(ordinal));
+Fault CudaGpu::stage(Rows rows, Staging how, void* out) {
   const Scope scope(ordinal);
-  const Pooled<Fault> fault(device, 1);
+  const Pooled<Fault> fault(*this, 1);
   fault.fill_words(~0u);
-  launch_items(device, "check rows", rows.rows * kWarp, pieces(how.width, kWarp), stage_kernel,
-               rows, how, out, fault.data());
+  launch_items(*this, "check rows", rows.rows * kWarp, pieces(how.width, kWarp), stage_kernel, rows,
+               how, out, fault.data());
   return fault.fetch(0);
 }
 
-void decode_keys(int ordinal, Score kind, size_t count, float* scores, std::int64_t* ids) {
+void CudaGpu::decode_keys(Score kind, size_t count, float* scores, std::int64_t* ids) {
   const Scope scope(ordinal);
-  launch_items(static_cast<CudaGpu&>(gpu(ordinal)), "write results", count, 1, decode_kernel, kind,
-               scores, ids);
+  launch_items(*this, "write results", count, 1, decode_kernel, kind, scores, ids);
 }
 
 }  // namespace ck::cuda

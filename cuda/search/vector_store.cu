@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "core/runtime/nvtx.h"
 #include "cuda/search/filter/filter.cuh"
 #include "cuda/search/filter/rescore.cuh"
 #include "cuda/search/row_store.cuh"
@@ -123,8 +124,8 @@ class Store final : public HeldRows<VectorStore> {
 
 }  // namespace
 
-std::unique_ptr<VectorStore> make_vector_store(int gpu, Score kind, RowFormat format) {
-  return std::make_unique<Store>(gpu, kind, format);
+std::unique_ptr<VectorStore> CudaGpu::make_vector_store(Score kind, RowFormat format) {
+  return std::make_unique<Store>(ordinal, kind, format);
 }
 
 SearchPath search_path(int ordinal) {
@@ -132,6 +133,8 @@ SearchPath search_path(int ordinal) {
   const int best = (built_for >= 70) + (built_for >= 80), forced = forced_path;
   return static_cast<SearchPath>(forced < 0 ? best : std::min(best, forced));
 }
+
+bool CudaGpu::has_tensor_cores() { return search_path(ordinal) != SearchPath::plain; }
 
 void use_search_path(const std::string& name) {
   const std::string names[] = {"auto", "plain", "wmma", "mma"};

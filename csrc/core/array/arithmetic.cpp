@@ -5,6 +5,7 @@
 
 #include "core/array/copy.h"
 #include "core/runtime/gpu.h"
+#include "core/runtime/nvtx.h"
 
 namespace ck {
 namespace {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/runtime/gpu.h"
+#include "core/runtime/nvtx.h"
 
 namespace ck {
 namespace {

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "core/runtime/gpu.h"
 #include "core/runtime/interrupt.h"
+#include "core/runtime/nvtx.h"
 
 namespace ck {
 namespace {

@@ -1,6 +1,6 @@
 // Shortest paths, by hops and by weight.
 #include "core/graph/graph.h"
-#include "core/runtime/gpu.h"
+#include "core/runtime/nvtx.h"
 
 namespace ck {
 namespace {
@@ -23,7 +23,7 @@ bool find_on_host(const Graph& graph, const Pooled<Node>& sources, const Pooled<
   before.fill_words(kNoNode);
   const GraphView view{
       graph.nodes(), ends.size(), {offsets.data(), ends.data()}, {}, weights.data()};
-  const bool flat = cpu::find_distances(
+  const bool flat = *host.shortest_paths(
       {view, starts.data(), starts.size(), graph.typical_weight(), found.data(), before.data()});
   found.copy_to(distances);
   before.copy_to(predecessors);
@@ -55,7 +55,7 @@ std::pair<Array, Array> bfs(const Graph& graph, const Array& sources) {
   const Marks marks(graph);
   Bfs work = marks.bfs_from(graph, starts);
   work.may_go_bottom_up = true;
-  walk_levels(graph.backend, work);
+  graph.backend.bfs(work);
   return {result(marks.depths), result(marks.predecessors)};
 }
 
@@ -77,13 +77,12 @@ std::pair<Array, Array> shortest_paths(const Graph& graph, const Array& sources)
   const Marks marks(graph);
   const ShortestPaths work{graph.view(),           starts.data(),    starts.size(),
                            graph.typical_weight(), distances.data(), marks.predecessors.data()};
-  const std::optional<bool> has_flat =
-      backend.device ? cuda::find_distances(backend, work) : cpu::find_distances(work);
+  const std::optional<bool> has_flat = backend.shortest_paths(work);
   if (has_flat ? *has_flat : find_on_host(graph, starts, distances, marks.predecessors)) {
     // Walking along the flat edges joins the other nodes to the tree, and cannot close a cycle.
     Bfs flat = marks.bfs_from(graph, starts);
     flat.distances = distances.data();
-    walk_levels(backend, flat);
+    backend.bfs(flat);
   }
   return {result(distances, DType::float64), result(marks.predecessors)};
 }

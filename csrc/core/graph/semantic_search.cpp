@@ -1,8 +1,8 @@
 // Each hop is taken where the graph is, and its nodes are scored where the embeddings are. Only
 // the ids and scores of those nodes pass between devices.
 #include "core/graph/graph.h"
-#include "core/runtime/gpu.h"
 #include "core/runtime/interrupt.h"
+#include "core/runtime/nvtx.h"
 #include "core/search/ranking.h"
 
 namespace ck {
@@ -43,7 +43,7 @@ class Scorer {
                        rows.data(),
                        rows.size(),
                        scores.data()};
-    backend.device ? cuda::find_cosines(backend, work) : cpu::find_cosines(work);
+    backend.cosines(work);
     return scores.on(cpu::backend());
   }
 
@@ -109,7 +109,7 @@ std::tuple<Array, Array, std::optional<Array>> semantic_search(const Graph& grap
     Bfs work = marks.bfs_from(graph, frontier);
     work.first_depth = hop;
     work.last_depth = hop + 1;
-    met = walk_levels(graph.backend, work);
+    met = graph.backend.bfs(work);
   }
 
   entered = entered.slice(0, count);

@@ -6,7 +6,6 @@
 
 #include <cmath>
 #include <limits>
-#include <optional>
 
 #include "core/array/pooled.h"
 
@@ -103,24 +102,5 @@ struct Cosines {
     return static_cast<float>(dot / sqrt(squares * query_squares));
   }
 };
-
-// walk_levels returns the nodes at `last_depth`, in any order. find_distances returns false if no
-// shortest path has a flat edge. A GPU's returns nothing if it gives up.
-
-namespace cpu {
-Pooled<Node> walk_levels(const Bfs& work);
-bool find_distances(const ShortestPaths& work);
-void find_cosines(const Cosines& work);
-}  // namespace cpu
-
-namespace cuda {
-Pooled<Node> walk_levels(Backend& gpu, const Bfs& work);
-std::optional<bool> find_distances(Backend& gpu, const ShortestPaths& work);
-void find_cosines(Backend& gpu, const Cosines& work);
-}  // namespace cuda
-
-inline Pooled<Node> walk_levels(Backend& backend, const Bfs& work) {
-  return backend.device ? cuda::walk_levels(backend, work) : cpu::walk_levels(work);
-}
 
 }  // namespace ck

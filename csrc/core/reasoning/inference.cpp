@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
-#include "core/runtime/gpu.h"
 #include "core/runtime/interrupt.h"
+#include "core/runtime/nvtx.h"
 
 namespace ck {
 namespace {
@@ -121,7 +121,7 @@ class Reasoner {
  public:
   Reasoner(Backend& backend, const std::vector<Rule>& rules, Index max_triples)
       : backend_(backend),
-        joiner_(backend.device ? cuda::make_joiner(backend) : cpu::make_joiner()),
+        joiner_(backend.make_joiner()),
         rules_(rules.begin(), rules.end()),
         max_triples_(max_triples) {}
 

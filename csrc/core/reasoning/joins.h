@@ -150,12 +150,4 @@ class Joiner {
                     Triple* out) = 0;
 };
 
-namespace cpu {
-std::unique_ptr<Joiner> make_joiner();
-}
-
-namespace cuda {
-std::unique_ptr<Joiner> make_joiner(Backend& gpu);
-}
-
 }  // namespace ck

@@ -1,16 +1,35 @@
 // One device: what csrc/cpu/ and cuda/ both implement. Every argument has been validated by the
-// time it gets here. Work goes to the thread's current stream, and is never empty.
+// time it gets here. Work goes to the thread's current stream, and array work is never empty.
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "core/runtime/budget.h"
 #include "core/runtime/layout.h"
+#include "core/runtime/matrix.h"
 #include "core/runtime/process.h"
 #include "core/runtime/program.h"
 #include "core/runtime/storage.h"
 
 namespace ck {
+
+// Each subject defines its own types, in the folder of its name.
+template <class T>
+class Pooled;
+enum class Score;
+struct RowFormat;
+struct Subspaces;
+struct Staging;
+using Fault = unsigned long long;
+class VectorStore;
+class CodeStore;
+using Node = std::uint32_t;
+struct Bfs;
+struct ShortestPaths;
+struct Cosines;
+class Joiner;
 
 // A program over inputs of one float type, into a contiguous result of that type.
 struct Elementwise {
@@ -68,6 +87,21 @@ class Backend {
   // `value` points to one element, on the host.
   virtual void fill(void* out, Index count, DType dtype, const void* value) = 0;
 
+  virtual std::unique_ptr<VectorStore> make_vector_store(Score kind, RowFormat format) = 0;
+  virtual std::unique_ptr<CodeStore> make_code_store(Score kind, Subspaces subspaces) = 0;
+  // Both pointers are to this device's memory. It waits for the current stream.
+  virtual Fault stage(Rows rows, Staging how, void* out) = 0;
+  // As decode_key() on each. The keys are in `ids`.
+  virtual void decode_keys(Score kind, size_t count, float* scores, std::int64_t* ids) = 0;
+
+  // Returns the nodes at `last_depth`, in any order.
+  virtual Pooled<Node> bfs(const Bfs& work) = 0;
+  // Returns false if no shortest path has a flat edge. A GPU returns nothing if it gives up.
+  virtual std::optional<bool> shortest_paths(const ShortestPaths& work) = 0;
+  virtual void cosines(const Cosines& work) = 0;
+
+  virtual std::unique_ptr<Joiner> make_joiner() = 0;
+
   const Device device;
   Budget budget;
 
@@ -76,7 +110,8 @@ class Backend {
 };
 
 namespace cpu {
+// The host, where arguments arrive and results go.
 Backend& backend();
-}
+}  // namespace cpu
 
 }  // namespace ck

@@ -1,5 +1,4 @@
-// What only a GPU does. cuda/ implements it, and in the CPU module csrc/nocuda/ says that there
-// is none.
+// What only a GPU does. cuda/ implements it.
 #pragma once
 
 #include <array>
@@ -62,53 +61,17 @@ class Gpu : public Backend {
   virtual bool has_cublas() = 0;
   virtual void multiply(const Product& work) = 0;
 
+  // Whether search may use them. half_cosines() requires it.
+  virtual bool has_tensor_cores() = 0;
+  // Both operands are contiguous and padded, and of no more than a batch.
+  virtual void half_cosines(Matrix<const Half> queries, Matrix<const Half> vectors,
+                            Matrix<float> out) = 0;
+
   // `image` is PTX, a cubin or a fat binary, and is whole.
   virtual std::unique_ptr<Module> load_module(const std::string& image) = 0;
 
  protected:
   ~Gpu() = default;
-};
-
-struct GpuProperties {
-  std::string name;
-  std::pair<int, int> compute_capability;
-  size_t total_memory;
-  int multiprocessors;
-};
-
-namespace cuda {
-
-// These initialise CUDA, and create no context.
-int gpu_count();
-int driver_version();
-GpuProperties properties(int ordinal);
-bool can_access_peer(int ordinal, int peer);
-int gpu_holding(const void* data);
-
-// Throws NoDeviceError if it cannot run this build's kernels.
-Gpu& gpu(int ordinal);
-
-// `library` is a handle from dlopen, or 0 for our own kernel.
-void use_cublas(std::uintptr_t library);
-
-// Waits for the threads that are inside CUDA, and keeps others out. It must come before every exit
-// handler: cuBLAS adds its own whenever it is loaded or first used, and those run first.
-void prepare_for_exit();
-
-// NVTX ranges. They do nothing if the toolkit had no NVTX headers.
-bool has_ranges();
-void push_range(const char* name);
-void pop_range();
-
-}  // namespace cuda
-
-inline Backend& backend_of(Device device) { return device ? cuda::gpu(*device) : cpu::backend(); }
-
-// Names a scope in a profiler's timeline.
-struct NvtxRange {
-  explicit NvtxRange(const char* name) { cuda::push_range(name); }
-  NvtxRange(const NvtxRange&) = delete;
-  ~NvtxRange() { cuda::pop_range(); }
 };
 
 }  // namespace ck

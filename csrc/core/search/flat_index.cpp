@@ -9,7 +9,7 @@ namespace ck {
 
 FlatIndex::FlatIndex(Backend& backend, Metric metric, size_t dim, DType dtype)
     : SearchIndex(backend, metric, dim, dtype),
-      store_(make_vector_store(backend.device, score_kind(metric), format_)) {}
+      store_(backend.make_vector_store(score_kind(metric), format_)) {}
 
 void FlatIndex::append(size_t start, const Array& vectors, Staging how, bool lasting) {
   if (streamed_ > 0) return append_on_host(start, vectors, how, lasting);
@@ -28,7 +28,7 @@ void FlatIndex::append(size_t start, const Array& vectors, Staging how, bool las
 // With less room than the smallest window, the GPU counts as full.
 void FlatIndex::open_window() {
   constexpr size_t kLeastBytes = size_t{256} << 10;
-  auto window = make_vector_store(backend_.device, score_kind(metric_), format_);
+  auto window = backend_.make_vector_store(score_kind(metric_), format_);
   for (window_rows_ = batch_rows(format_.width);; window_rows_ /= 2) {
     try {
       window->reserve(window_rows_, 0);

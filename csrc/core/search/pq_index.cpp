@@ -11,8 +11,8 @@ PqIndex::PqIndex(Backend& backend, Metric metric, Subspaces subspaces, const flo
     : SearchIndex(backend, metric, subspaces.dim, DType::float32),
       subspaces(subspaces),
       rerank_(std::min<size_t>(rerank, kMaxRows)),
-      codes_(make_code_store(backend.device, score_kind(metric), subspaces)),
-      vectors_(rerank ? make_vector_store(backend.device, score_kind(metric), format_) : nullptr) {
+      codes_(backend.make_code_store(score_kind(metric), subspaces)),
+      vectors_(rerank ? backend.make_vector_store(score_kind(metric), format_) : nullptr) {
   codes_->set_codebook(codebook);
 }
 

@@ -8,6 +8,7 @@
 #include "core/runtime/errors.h"
 #include "core/runtime/gpu.h"
 #include "core/runtime/interrupt.h"
+#include "core/runtime/nvtx.h"
 #include "core/runtime/thread_pool.h"
 
 namespace ck {
@@ -40,29 +41,19 @@ size_t queries_between_signals(size_t rows, size_t dim) {
   return kGroup * ceil_div(kProductsPerThread * thread_count(), kGroup * rows * (dim + 32));
 }
 
-void decode(Score kind, const Array& scores, const Array& ids) {
-  auto* const score = reinterpret_cast<float*>(scores.data);
-  auto* const id = reinterpret_cast<std::int64_t*>(ids.data);
-  const Index count = ids.size();
-  if (const Device gpu = ids.backend().device)
-    return cuda::decode_keys(*gpu, kind, count, score, id);
-  for (Index i = 0; i < count; ++i) decode_key(kind, score[i], id[i]);
-}
-
 }  // namespace
 
 Array cosine_similarity(Backend& backend, const Array& queries, const Array& vectors) {
   const NvtxRange range("cukernels.cosine_similarity");
   check_same_dim(queries, "queries", vectors.shape[1], "vectors");
   const bool halves = queries.dtype == DType::float16 && vectors.dtype == DType::float16 &&
-                      backend.device &&
-                      cuda::search_path(*backend.device) != cuda::SearchPath::plain;
+                      backend.device && static_cast<Gpu&>(backend).has_tensor_cores();
   const RowFormat format(vectors.shape[1], halves ? DType::float16 : DType::float32);
   const Staging how{!halves, format.dtype, format.width};
   const bool on_host = !queries.backend().device && !vectors.backend().device;
   const Array out = empty(on_host ? cpu::backend() : backend, {queries.shape[0], vectors.shape[0]},
                           DType::float32);
-  const auto store = make_vector_store(backend.device, Score::dot, format);
+  const auto store = backend.make_vector_store(Score::dot, format);
   // Each vector is needed once, so the store holds only a batch of them at a time.
   if (!halves) store->reserve(std::min<size_t>(vectors.shape[0], batch_rows(format.width)), 0);
   for_each_batch(queries, backend, how, "queries", [&](size_t first_query, const Array& some) {
@@ -70,8 +61,8 @@ Array cosine_similarity(Backend& backend, const Array& queries, const Array& vec
     for_each_batch(vectors, backend, how, "vectors", [&](size_t first, const Array& batch) {
       const Matrix<float> part = band.col_slice(first, batch.shape[0]);
       if (halves) {
-        return cuda::half_cosines(*backend.device, matrix_of<const Half>(some),
-                                  matrix_of<const Half>(batch), part);
+        return static_cast<Gpu&>(backend).half_cosines(matrix_of<const Half>(some),
+                                                       matrix_of<const Half>(batch), part);
       }
       store->write(0, batch.shape[0], batch.data);
       store->scores(matrix_of<const float>(some), part);
@@ -153,7 +144,8 @@ std::pair<Array, Array> SearchIndex::search(const Array& queries, size_t k,
             keys.row_slice(at, step));
     }
   });
-  decode(score_kind(metric_), scores, ids);
+  place.decode_keys(score_kind(metric_), ids.size(), reinterpret_cast<float*>(scores.data),
+                    reinterpret_cast<std::int64_t*>(ids.data));
   return {scores, ids};
 }
 

@@ -48,8 +48,7 @@ void for_each_batch(const Array& rows, Backend& target, Staging how, const char*
     }
     batch.storage->use(Access::read);
     const Rows given = matrix_of<const float>(batch);
-    const Fault fault = backend.device ? cuda::stage(*backend.device, given, how, room.data)
-                                       : cpu::stage(given, how, room.data);
+    const Fault fault = backend.stage(given, how, room.data);
     if (fault != kNoFault) {
       throw std::invalid_argument("row " + std::to_string(first + fault / kFlaws) + " of " + name +
                                   kFlawTexts[fault % kFlaws]);

@@ -33,15 +33,6 @@ CK_HOST_DEVICE inline Fault fault_of(Staging how, size_t row, double length, flo
   return !how.normalise && length > kMaxLength ? row * kFlaws + kTooLong : kNoFault;
 }
 
-namespace cpu {
-Fault stage(Rows rows, Staging how, void* out);
-}
-
-namespace cuda {
-// Both pointers are to the GPU's memory. It waits for the current stream.
-Fault stage(int gpu, Rows rows, Staging how, void* out);
-}  // namespace cuda
-
 // The most rows that one batch holds.
 size_t batch_rows(size_t width);
 

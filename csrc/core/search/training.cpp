@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/array/copy.h"
-#include "core/runtime/gpu.h"
 #include "core/runtime/interrupt.h"
+#include "core/runtime/nvtx.h"
 #include "core/runtime/thread_pool.h"
 
 namespace ck {
@@ -35,7 +35,7 @@ Array sample_of(const Array& vectors, std::mt19937_64& random) {
 Training::Training(Backend& backend, const Array& vectors, Metric metric, size_t subspaces,
                    std::uint64_t seed)
     : subspaces_{static_cast<size_t>(vectors.shape[1]), subspaces},
-      store_(make_code_store(backend.device, Score::squared_l2, subspaces_)),
+      store_(backend.make_code_store(Score::squared_l2, subspaces_)),
       codebook_(subspaces_.dim * kCentroids) {
   const Staging how{metric == Metric::cosine, DType::float32,
                     RowFormat(subspaces_.dim, DType::float32).width};

@@ -4,10 +4,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <string>
 
-#include "core/runtime/device.h"
 #include "core/runtime/dtype.h"
 #include "core/runtime/matrix.h"
 #include "core/search/ranking.h"
@@ -76,39 +73,5 @@ class CodeStore : public RowStore {
   // Names the nearest centroid in each subspace; of two equally near, the first.
   virtual void encode(Rows vectors, std::uint8_t* codes) const = 0;
 };
-
-namespace cpu {
-std::unique_ptr<VectorStore> make_vector_store(Score kind, RowFormat format);
-std::unique_ptr<CodeStore> make_code_store(Score kind, Subspaces subspaces);
-}  // namespace cpu
-
-namespace cuda {
-std::unique_ptr<VectorStore> make_vector_store(int gpu, Score kind, RowFormat format);
-std::unique_ptr<CodeStore> make_code_store(int gpu, Score kind, Subspaces subspaces);
-
-// As decode_key() on each, on the current stream. The keys are in `ids`.
-void decode_keys(int gpu, Score kind, size_t count, float* scores, std::int64_t* ids);
-
-// The kernels that a GPU has for many queries: the tensor cores' need sm_70 and sm_80.
-enum class SearchPath { plain, wmma, mma };
-SearchPath search_path(int gpu);
-
-// Needs tensor cores. Both operands are contiguous and padded, and of no more than a batch.
-void half_cosines(int gpu, Matrix<const Half> queries, Matrix<const Half> vectors,
-                  Matrix<float> out);
-
-// Lets tests run every path on one GPU, at any size. `name` is a SearchPath's, or "auto".
-void use_search_path(const std::string& name);
-}  // namespace cuda
-
-inline std::unique_ptr<VectorStore> make_vector_store(Device device, Score kind, RowFormat format) {
-  return device ? cuda::make_vector_store(*device, kind, format)
-                : cpu::make_vector_store(kind, format);
-}
-
-inline std::unique_ptr<CodeStore> make_code_store(Device device, Score kind, Subspaces subspaces) {
-  return device ? cuda::make_code_store(*device, kind, subspaces)
-                : cpu::make_code_store(kind, subspaces);
-}
 
 }  // namespace ck

@@ -6,7 +6,7 @@
 #include "core/runtime/dtype.h"
 #include "core/runtime/layout.h"
 #include "core/runtime/thread_pool.h"
-#include "cpu/search/simd/scores.h"
+#include "cpu/runtime/instruction_set.h"
 
 #ifdef CK_X86_KERNELS
 #include <emmintrin.h>
@@ -27,7 +27,7 @@ template <class Use>
 void for_each_piece(Index count, Index piece, const Use& use) {
   const auto run = [&](Index begin, Index end) {
 #ifdef CK_X86_KERNELS
-    if (instruction_set().kernels != &kPortable) return with_avx2(use, begin, end);
+    if (instruction_set() != InstructionSet::portable) return with_avx2(use, begin, end);
 #endif
     use(begin, end);
   };

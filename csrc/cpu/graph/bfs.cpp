@@ -1,5 +1,6 @@
 // Breadth-first search that turns bottom-up while the frontier is large (Beamer's method).
 #include "cpu/graph/frontier.h"
+#include "cpu/runtime/backend.h"
 
 namespace ck::cpu {
 namespace {
@@ -85,7 +86,7 @@ struct Walk {
 
 }  // namespace
 
-Pooled<Node> walk_levels(const Bfs& work) {
+Pooled<Node> Cpu::bfs(const Bfs& work) {
   Walk walk{work};
   walk.seed();
   Index unexplored = work.graph.edges;

@@ -28,7 +28,7 @@ float score_row(const Cosines& work, const T* row) {
 
 }  // namespace
 
-void find_cosines(const Cosines& work) {
+void Cpu::cosines(const Cosines& work) {
   with_type(work.dtype, [&](auto type) {
     const auto* matrix = static_cast<const decltype(type)*>(work.matrix);
     in_pieces(work.count, pieces(kTaskItems, work.dim), [&](Index first, Index last) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu/graph/frontier.h"
+#include "cpu/runtime/backend.h"
 
 namespace ck::cpu {
 namespace {
@@ -125,9 +126,9 @@ void finish_in_order(Relaxer& relaxer) {
 
 }  // namespace
 
-bool find_distances(const ShortestPaths& work) {
+std::optional<bool> Cpu::shortest_paths(const ShortestPaths& work) {
   const GraphView graph = work.graph;
-  const Pooled<Node> pile(backend(), graph.nodes), near(backend(), graph.nodes);
+  const Pooled<Node> pile(*this, graph.nodes), near(*this, graph.nodes);
   Node* const predecessors = work.predecessors;
   double* const distances = work.distances;
   Relaxer relaxer{work, pile.data(), {work.source_count}};

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cpu/reasoning/triple_sort.h"
+#include "cpu/runtime/backend.h"
 #include "cpu/runtime/pieces.h"
 
 namespace ck::cpu {
@@ -149,6 +150,6 @@ class CpuJoiner final : public Joiner {
 
 }  // namespace
 
-std::unique_ptr<Joiner> make_joiner() { return std::make_unique<CpuJoiner>(); }
+std::unique_ptr<Joiner> Cpu::make_joiner() { return std::make_unique<CpuJoiner>(); }
 
 }  // namespace ck::cpu

@@ -29,6 +29,17 @@ class Cpu final : public Backend {
   void reduce(const Reduction& work) override;
   void fill(void* out, Index count, DType dtype, const void* value) override;
 
+  std::unique_ptr<VectorStore> make_vector_store(Score kind, RowFormat format) override;
+  std::unique_ptr<CodeStore> make_code_store(Score kind, Subspaces subspaces) override;
+  Fault stage(Rows rows, Staging how, void* out) override;
+  void decode_keys(Score kind, size_t count, float* scores, std::int64_t* ids) override;
+
+  Pooled<Node> bfs(const Bfs& work) override;
+  std::optional<bool> shortest_paths(const ShortestPaths& work) override;
+  void cosines(const Cosines& work) override;
+
+  std::unique_ptr<Joiner> make_joiner() override;
+
  private:
   const StreamPtr default_stream_;
 };

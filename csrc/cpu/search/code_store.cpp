@@ -1,4 +1,5 @@
 #include "cpu/array/walk.h"
+#include "cpu/runtime/backend.h"
 #include "cpu/search/row_store.h"
 #include "cpu/search/simd/scores.h"
 
@@ -36,7 +37,7 @@ class Store final : public HeldRows<CodeStore> {
 
   void encode(Rows vectors, std::uint8_t* codes) const override {
     constexpr Index kTaskRows = 256;
-    const Kernels& kernels = *instruction_set().kernels;
+    const Kernels& kernels = score_kernels();
     const size_t bytes = subspaces_.code_bytes();
     for_each_piece(vectors.rows, kTaskRows, [&](Index begin, Index end) {
       std::fill(codes + begin * bytes, codes + end * bytes, 0);
@@ -84,7 +85,7 @@ class Store final : public HeldRows<CodeStore> {
     StoragePtr storage = backend().allocate(size * sizeof(float), Memory::device);
     auto* const table = reinterpret_cast<float*>(storage->data);
     std::fill_n(table, size, 0.0f);
-    const Kernels& kernels = *instruction_set().kernels;
+    const Kernels& kernels = score_kernels();
     for (size_t s = 0; s < subspaces_.count; ++s) {
       const size_t start = subspaces_.start(s), length = subspaces_.start(s + 1) - start;
       for (size_t q = 0; q < queries.rows; ++q) {
@@ -103,7 +104,7 @@ class Store final : public HeldRows<CodeStore> {
 
 }  // namespace
 
-std::unique_ptr<CodeStore> make_code_store(Score kind, Subspaces subspaces) {
+std::unique_ptr<CodeStore> Cpu::make_code_store(Score kind, Subspaces subspaces) {
   return std::make_unique<Store>(kind, subspaces);
 }
 

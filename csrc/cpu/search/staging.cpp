@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "cpu/array/walk.h"
+#include "cpu/runtime/backend.h"
 
 namespace ck::cpu {
 namespace {
@@ -39,7 +40,7 @@ Fault stage_row(Rows rows, size_t index, Staging how, T* out) {
 
 }  // namespace
 
-Fault stage(Rows rows, Staging how, void* out) {
+Fault Cpu::stage(Rows rows, Staging how, void* out) {
   std::mutex mutex;
   Fault first = kNoFault;
   for_each_piece(rows.rows, pieces(kTaskFloats, how.width), [&](Index row, Index end) {
@@ -53,6 +54,10 @@ Fault stage(Rows rows, Staging how, void* out) {
     first = std::min(first, fault);
   });
   return first;
+}
+
+void Cpu::decode_keys(Score kind, size_t count, float* scores, std::int64_t* ids) {
+  for (size_t i = 0; i < count; ++i) decode_key(kind, scores[i], ids[i]);
 }
 
 }  // namespace ck::cpu

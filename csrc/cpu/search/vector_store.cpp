@@ -1,3 +1,4 @@
+#include "cpu/runtime/backend.h"
 #include "cpu/search/row_store.h"
 #include "cpu/search/simd/scores.h"
 
@@ -12,7 +13,7 @@ class Store final : public HeldRows<VectorStore> {
   Store(Score kind, RowFormat format) : HeldRows(format.bytes()), kind_(kind), format_(format) {}
 
   void scores(Rows queries, Matrix<float> out) const override {
-    const Kernels& kernels = *instruction_set().kernels;
+    const Kernels& kernels = score_kernels();
     for_each_tile(queries.rows, kGroupQueries, out.cols, queries.cols,
                   [&](size_t query, size_t first, size_t count) {
                     score(kernels, queries.row_slice(query, kGroupQueries), first,
@@ -21,14 +22,14 @@ class Store final : public HeldRows<VectorStore> {
   }
 
   void top_k(Rows queries, size_t count, const std::uint8_t* mask, Matrix<Key> out) const override {
-    const Kernels& kernels = *instruction_set().kernels;
+    const Kernels& kernels = score_kernels();
     scan<kGroupQueries, kBlockRows>(kind_, queries, count, queries.cols, mask, out, [&](Rows some) {
       return [&, some](size_t first, Matrix<float> block) { score(kernels, some, first, block); };
     });
   }
 
   void rescore(Rows queries, Matrix<const Key> candidates, Matrix<Key> out) const override {
-    const Kernels& kernels = *instruction_set().kernels;
+    const Kernels& kernels = score_kernels();
     parallel_for(queries.rows, [&](size_t q) {
       TopK best(kind_, out.cols);
       for (size_t i = 0; i < candidates.cols && candidates.row(q)[i] != kNoKey; ++i) {
@@ -52,7 +53,7 @@ class Store final : public HeldRows<VectorStore> {
 
 }  // namespace
 
-std::unique_ptr<VectorStore> make_vector_store(Score kind, RowFormat format) {
+std::unique_ptr<VectorStore> Cpu::make_vector_store(Score kind, RowFormat format) {
   return std::make_unique<Store>(kind, format);
 }
 

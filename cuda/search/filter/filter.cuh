@@ -12,6 +12,10 @@
 
 namespace ck::cuda {
 
+// The kernels that a GPU has for many queries: the tensor cores' require sm_70 and sm_80.
+enum class SearchPath { plain, wmma, mma };
+SearchPath search_path(int ordinal);
+
 // The most spans that are scored again for the best k.
 constexpr size_t spans_for(size_t k) { return k + k / 4 + 16; }
 

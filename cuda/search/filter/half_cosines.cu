@@ -47,9 +47,9 @@ Measured upload(SearchWorkspace& workspace, Matrix<const Half> rows, Scratch roo
 
 }  // namespace
 
-void half_cosines(int gpu, Matrix<const Half> queries, Matrix<const Half> vectors,
-                  Matrix<float> out) {
-  SearchWorkspace workspace(gpu);
+void CudaGpu::half_cosines(Matrix<const Half> queries, Matrix<const Half> vectors,
+                           Matrix<float> out) {
+  SearchWorkspace workspace(ordinal);
   const Measured left = upload(workspace, queries, Scratch::queries, Scratch::lengths);
   const Measured right = upload(workspace, vectors, Scratch::tables, Scratch::candidates);
   const Tiling tiling(vectors.cols);

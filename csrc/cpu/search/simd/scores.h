@@ -1,16 +1,8 @@
 // Scores on one thread, with the best instruction set that the processor has.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "core/search/vector_store.h"
-
-#if defined(__GNUC__) && defined(__x86_64__)
-#define CK_X86_KERNELS
-#elif defined(__GNUC__) && defined(__aarch64__)
-#define CK_NEON_KERNELS
-#endif
+#include "cpu/runtime/instruction_set.h"
 
 namespace ck::cpu {
 
@@ -26,17 +18,15 @@ struct Kernels {
 
 extern const Kernels kAvx512, kAvx2, kNeon, kPortable;
 
-struct InstructionSet {
-  const char* name;
-  const Kernels* kernels;
-};
-
-// Those that this processor can run, best first.
-std::vector<std::string> instruction_sets();
-
-const InstructionSet& instruction_set();
-
-// Lets tests run every kernel on one machine.
-void use_instruction_set(const std::string& name);
+inline const Kernels& score_kernels() {
+#ifdef CK_X86_KERNELS
+  const InstructionSet set = instruction_set();
+  if (set == InstructionSet::avx512) return kAvx512;
+  if (set == InstructionSet::avx2) return kAvx2;
+#elif defined(CK_NEON_KERNELS)
+  if (instruction_set() == InstructionSet::neon) return kNeon;
+#endif
+  return kPortable;
+}
 
 }  // namespace ck::cpu

@@ -1,4 +1,4 @@
-#include "cpu/search/simd/scores.h"
+#include "cpu/runtime/instruction_set.h"
 
 #include <atomic>
 #include <stdexcept>
@@ -23,44 +23,48 @@ bool has_f16c() {
 
 struct Candidate {
   InstructionSet set;
+  const char* name;
   bool (*runs_here)();
 };
 
 constexpr Candidate kCandidates[] = {
 #ifdef CK_X86_KERNELS
-    {{"avx512", &kAvx512}, []() -> bool { return __builtin_cpu_supports("avx512f"); }},
-    {{"avx2", &kAvx2},
+    {InstructionSet::avx512, "avx512", []() -> bool { return __builtin_cpu_supports("avx512f"); }},
+    {InstructionSet::avx2, "avx2",
      [] { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c(); }},
 #endif
 #ifdef CK_NEON_KERNELS
-    {{"neon", &kNeon}, [] { return true; }},
+    {InstructionSet::neon, "neon", [] { return true; }},
 #endif
-    {{"portable", &kPortable}, [] { return true; }},
+    {InstructionSet::portable, "portable", [] { return true; }},
 };
 
-std::atomic<const InstructionSet*> forced{nullptr};
+std::atomic<const Candidate*> forced{nullptr};
+
+const Candidate& chosen() {
+  if (const Candidate* candidate = forced) return *candidate;
+  const Candidate* best = kCandidates;
+  while (!best->runs_here()) ++best;
+  return *best;
+}
 
 }  // namespace
+
+InstructionSet instruction_set() { return chosen().set; }
+const char* instruction_set_name() { return chosen().name; }
 
 std::vector<std::string> instruction_sets() {
   std::vector<std::string> names;
   for (const Candidate& candidate : kCandidates) {
-    if (candidate.runs_here()) names.emplace_back(candidate.set.name);
+    if (candidate.runs_here()) names.emplace_back(candidate.name);
   }
   return names;
 }
 
-const InstructionSet& instruction_set() {
-  if (const InstructionSet* set = forced) return *set;
-  const Candidate* best = kCandidates;
-  while (!best->runs_here()) ++best;
-  return best->set;
-}
-
 void use_instruction_set(const std::string& name) {
   for (const Candidate& candidate : kCandidates) {
-    if (name == candidate.set.name && candidate.runs_here()) {
-      forced = &candidate.set;
+    if (name == candidate.name && candidate.runs_here()) {
+      forced = &candidate;
       return;
     }
   }

@@ -2,7 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
-PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadgroup
+PARALLEL := -n auto --maxprocesses 8 --dist loadgroup
+PYTEST := $(BIN)/python -m pytest $(PARALLEL)
+# A run of its own, because its cukernels is another build than the installed one.
+PYTEST_EMULATED := $(BIN)/python tests/kernels/emulated_gpu/run.py $(PARALLEL)
 
 # STRICT=1 turns compiler warnings in cukernels into errors. The tests of installing repeat the
 # flags, to reuse what `install` compiled.
@@ -10,7 +13,7 @@ ifdef STRICT
 export STRICT_FLAGS := CXXFLAGS='-Wall -Wextra -Werror' NVCC_APPEND_FLAGS='-Werror all-warnings'
 endif
 
-.PHONY: demo test test-gpu test-full lint install wheels clean
+.PHONY: demo test test-emulated test-gpu test-full lint install wheels clean
 
 demo: install
 	$(BIN)/python -m zipfile -l dist/cukernels-*.whl
@@ -19,12 +22,18 @@ demo: install
 
 test: install
 	$(PYTEST)
+	$(PYTEST_EMULATED)
+
+test-emulated: install
+	$(PYTEST_EMULATED)
 
 test-gpu: install
 	$(PYTEST) --require-gpu
+	$(PYTEST_EMULATED)
 
 test-full: install lint
 	$(PYTEST) --full
+	$(PYTEST_EMULATED)
 
 lint: $(VENV)/ready
 	$(BIN)/ruff check

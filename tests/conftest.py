@@ -22,7 +22,7 @@ def has_gpu():
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail where there is no GPU")
-    parser.addoption("--emulated-gpu", action="store_true", help="for tests/emulated to pass")
+    parser.addoption("--emulated-gpu", action="store_true", help="for emulated_gpu/run.py to pass")
     parser.addoption("--full", action="store_true", help="run the heavy checks too")
 
 
@@ -31,10 +31,18 @@ def pytest_configure(config):
         raise pytest.UsageError(f"--require-gpu was given, but {NO_GPU}")
 
 
+def is_selected(item):
+    marks = {mark.name for mark in item.iter_markers()}
+    if "full" in marks and not item.config.getoption("--full"):
+        return False
+    if item.config.getoption("--emulated-gpu"):
+        return "emulated" in marks or ("gpu" in marks and "hardware" not in marks)
+    return "emulated" not in marks
+
+
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+    config.hook.pytest_deselected(items=[item for item in items if not is_selected(item)])
+    items[:] = filter(is_selected, items)
 
 
 def pytest_runtest_setup(item):

@@ -1,5 +1,5 @@
-// The tensor-core calls that cuda/search/filter/wmma.cuh makes, for the emulated GPU. Lane 0 holds each
-// fragment.
+// The tensor-core calls that cuda/search/filter/wmma.cuh makes, for the emulated GPU. Lane 0 holds
+// each fragment.
 #pragma once
 
 #include <cuda_fp16.h>

@@ -1,21 +1,23 @@
-"""cukernels with its cuda/ folder compiled by cuwheel's emulation, as a GPU for machines without.
+"""Runs the GPU tests of cukernels with cuda/ compiled by cuwheel's emulation.
+
+    make install && python tests/kernels/emulated_gpu/run.py [PYTEST OPTIONS]
 
 This checks what the kernels compute and the order of the calls. It says nothing of races between
-warps, of timing, or of NVIDIA's libraries. `python tests/emulated/emulated_gpu.py [OPTIONS]` builds
-it in build/emulated and runs pytest on it.
+warps, of timing, or of NVIDIA's libraries. The package is built in build/emulated.
 """
 
-import glob
+import json
 import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-HERE = Path(__file__).parent
-sys.path.append(str(HERE.parent / "support"))
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parents[1] / "support"))
 
-from harness import REPOSITORY, Project, run  # noqa: E402
+from harness import REPOSITORY, Project, environment  # noqa: E402
+from standins import headers, standin  # noqa: E402
 
 PYPROJECT = """
 [project]
@@ -27,50 +29,49 @@ package-dir = { "" = "python" }
 
 [[tool.cuwheel.extension]]
 name = "cukernels._core"
-sources = ["csrc/bindings/*.cpp", "csrc/core/*.cpp", "csrc/cpu/*.cpp"]
-cuda-sources = ["cuda/*.cu", "cuda/*.cpp"]
+cuda-sources = ["cuda/**/*.cu", "cuda/**/*.cpp"]
 cpu = "emulate"
-include-dirs = ["csrc", "nvtx"]
+include-dirs = ["csrc", "."]
 define-macros = ["CK_LAUNCH_ITEMS=16384"]
 """
-SELECTION = ["--emulated-gpu", "-m", "gpu and not hardware", "-p", "no:cacheprovider"]
 
 
-def headers(product):
-    return next(f for site in sys.path for f in glob.glob(f"{site}/nvidia/{product}/include"))
-
-
-def standin(name, library, *options):
-    flags = ["-std=c++17", "-O2", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", *options]
-    source = HERE / f"standin_{name}.cpp"
-    run("g++", *flags, f"-Wl,-soname,{library.name}", source, "-o", library)
-    return library
+def host_objects():
+    """csrc/ as `make install` compiled it. It sees no CUDA header, so it serves unchanged."""
+    objects = sorted(REPOSITORY.glob("build/cuwheel/*/cpu.o"))
+    files = [path for path in (REPOSITORY / "csrc").rglob("*") if path.suffix in (".h", ".cpp")]
+    complete = len(objects) == sum(path.suffix == ".cpp" for path in files)
+    if not complete or max(map(os.path.getmtime, files)) > min(map(os.path.getmtime, objects)):
+        sys.exit("build/cuwheel holds no current build of csrc/. Run `make install` first.")
+    # The emulated cuda/ takes the place of csrc/nocuda/no_device.cpp.
+    return [str(path) for path in objects if not path.parent.name.startswith("no_device")]
 
 
 def build(folder):
-    """Return the variables with which Python imports it."""
+    """Return the variables with which Python imports the package."""
+    objects = host_objects()
+    shutil.rmtree(folder, ignore_errors=True)
     with tempfile.TemporaryDirectory() as empty:
-        project = Project(empty, folder / "project", REPOSITORY / "build/emulated-cache")
+        project = Project(empty, folder / "project", os.environ.get("CUWHEEL_CACHE_DIR"))
     for part in ("csrc", "cuda", "python"):
         shutil.copytree(REPOSITORY / part, project.root / part)
-    shutil.copytree(Path(headers("nvtx"), "nvtx3"), project.root / "nvtx/nvtx3")
-    for name in ("pretend.h", "ptx.cuh"):
-        shutil.copy(HERE / name, project.root / "cuda")
-    shutil.copy(HERE / "mma.h", project.root / "csrc")
+    shutil.copytree(Path(headers("nvtx"), "nvtx3"), project.root / "nvtx3")
+    for name in ("mma.h", "pretend.h"):
+        shutil.copy(HERE / name, project.root)
+    shutil.copy(HERE / "ptx.cuh", project.root / "cuda/search/filter")
+    project.append("cuda/runtime/runtime.h", '#include "pretend.h"')
     project.write("pyproject.toml", PYPROJECT)
-    project.append("cuda/runtime.h", '#include "pretend.h"')
+    project.option(f"extra-objects = {json.dumps(objects, ensure_ascii=False)}")
     claim = 'from cukernels import _core\n_core.__cuwheel__["backend"] = "cuda"'
     project.append("python/cukernels/__init__.py", claim)
     site = project.build({"cuda": "off"}).site
     return {
         "PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")])),
-        "LD_PRELOAD": str(standin("cublas", folder / "libcublas.so.12", f"-I{REPOSITORY}/csrc")),
+        "LD_PRELOAD": standin("cublas", folder / "libcublas.so.12", f"-I{REPOSITORY}/csrc"),
     }
 
 
 if __name__ == "__main__":
-    work = REPOSITORY / "build/emulated"
-    shutil.rmtree(work, ignore_errors=True)
-    variables = build(work)
-    command = [sys.executable, "-m", "pytest", *SELECTION, *(sys.argv[1:] or ["tests/kernels"])]
-    os.execve(sys.executable, command, os.environ | variables)
+    variables = build(REPOSITORY / "build/emulated")
+    pytest = [sys.executable, "-m", "pytest", "--emulated-gpu", "-o", "testpaths=tests/kernels"]
+    os.execve(sys.executable, [*pytest, *sys.argv[1:]], environment(**variables))

@@ -6,11 +6,10 @@ import textwrap
 
 import pytest
 
-import emulated_gpu
-from emulated_gpu import headers, standin
-from harness import REPOSITORY, run
+from harness import run
+from standins import headers, standin
 
-pytestmark = pytest.mark.xdist_group("emulated-gpu")
+pytestmark = pytest.mark.emulated
 
 PRELUDE = """
 import contextlib, gc, os, sys, warnings, weakref
@@ -44,29 +43,17 @@ class Interface:
 """
 
 
-@pytest.fixture(scope="module")
-def variables(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("emulated")
-    return emulated_gpu.build(folder)
-
-
 @pytest.fixture
-def lines(variables):
+def lines():
     """What a script prints, with its streams' names in place of their handles."""
 
-    def of(body, **more):
-        text = run(sys.executable, "-c", PRELUDE + textwrap.dedent(body), **variables | more).stdout
+    def of(body, **variables):
+        text = run(sys.executable, "-c", PRELUDE + textwrap.dedent(body), **variables).stdout
         for line, handle, name in re.findall(r"(name (\d+) (\w+)\n)", text):
             text = text.replace(line, "").replace(handle, name)
         return text.splitlines()
 
     return of
-
-
-def test_the_gpu_tests_pass(variables):
-    command = [sys.executable, "-m", "pytest", "-q", *emulated_gpu.SELECTION, "tests/kernels"]
-    report = run(*command, cwd=REPOSITORY, PYTEST_ADDOPTS=None, **variables).stdout
-    assert int(re.search(r"(\d+) passed", report)[1]) > 700 and "skipped" not in report
 
 
 def test_streams_wait_for_each_other_only_where_an_array_needs_it(lines):

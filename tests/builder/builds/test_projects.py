@@ -12,7 +12,9 @@ from plans import plan
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 MODULES = ["nanobind", "cython", "abi3", "mixed", "driver"]
-KERNEL_ARCHS = "80 90+PTX"
+# Optimising the bindings' templates would take most of the time.
+SETTINGS = {"CUWHEEL_ARCHS": "80+PTX", "CXXFLAGS": "-O0"}
+KERNEL_SETTINGS = {"CUWHEEL_ARCHS": "80 90+PTX"}
 
 
 def grouped(*names):
@@ -28,8 +30,11 @@ def built(example, copy_project):
     """From its sdist, which must hold all that the build needs."""
 
     def build(name):
-        archs = KERNEL_ARCHS if name == "kernels" else "80+PTX"
-        return copy_project(example(name).sdist()).build(CUWHEEL_ARCHS=archs)
+        project = example(name)
+        if '"src/*.cu"' in (project.root / "pyproject.toml").read_text():
+            project.join_kernels()
+        env = KERNEL_SETTINGS if name == "kernels" else SETTINGS
+        return copy_project(project.sdist()).build(**env)
 
     return functools.cache(build)
 
@@ -68,7 +73,7 @@ def test_a_misspelt_driver_call_fails_the_build(example):
 
 @pytest.mark.xdist_group("mixed")
 def test_an_optional_extension_is_left_out_without_a_toolkit(example):
-    wheel = example("mixed").build(no_toolkit=True)
+    wheel = example("mixed").build(no_toolkit=True, **SETTINGS)
     assert check(wheel, "mixed", **NO_GPU) == "cpu" and "_extra" not in str(wheel.names)
 
 
@@ -115,7 +120,7 @@ def test_kernel_files_follow_the_settings(built):
 def test_kernel_files_are_cached_and_need_a_toolkit(built, example, tiny):
     built("kernels")
     project = example("kernels")
-    assert re.search(r" (\d+) of \1 from the cache", project.build(CUWHEEL_ARCHS=KERNEL_ARCHS).log)
+    assert re.search(r" (\d+) of \1 from the cache", project.build(**KERNEL_SETTINGS).log)
     assert "takes LTO" in project.fail({"lto": "off"})
     assert "demo.alone has no CPU version" in project.fail(no_toolkit=True)
     tiny.option('[[tool.cuwheel.kernel]]\nname = "tiny.k"\nsources = ["src/factor.cu"]')

@@ -25,6 +25,11 @@ def line_of(comment):
 
 @pytest.fixture(scope="module")
 def wheel(copy_project):
+    return copy_project("emulated").build(CUWHEEL_CUDA="off")
+
+
+@pytest.fixture(scope="module")
+def both(copy_project):
     return copy_project("emulated").build(CUWHEEL_ARCHS="80+PTX")
 
 
@@ -34,14 +39,15 @@ def emulated(wheel):
 
 
 @pytest.fixture(scope="module")
-def real(wheel):
-    return load(wheel.binary("cuda"))
+def real(both):
+    return load(both.binary("cuda"))
 
 
-def test_both_modules_come_from_the_same_sources(wheel):
-    assert images(wheel.binary("cuda")) == ["sm_80.cubin", "sm_80.ptx"]
-    assert images(wheel.binary("cpu")) == []
-    assert exports(wheel.binary("cpu")) == ["PyInit__core"]
+@pytest.mark.full
+def test_both_modules_come_from_the_same_sources(both):
+    assert images(both.binary("cuda")) == ["sm_80.cubin", "sm_80.ptx"]
+    assert images(both.binary("cpu")) == []
+    assert exports(both.binary("cpu")) == ["PyInit__core"]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -81,7 +87,7 @@ def test_the_runtime_of_the_gpu_behaves_alike(subject, real):
 )
 def test_a_launch_is_refused_and_the_next_works(name, grid, block, shared, error, which, request):
     module = request.getfixturevalue(which)
-    if which == "real" and "using CUDA 13" in request.getfixturevalue("wheel").log:
+    if which == "real" and "using CUDA 13" in request.getfixturevalue("both").log:
         error = "InvalidValue"  # The emulation is of CUDA 12, which tells the two apart.
     with pytest.raises(LaunchError, match=f"cudaError{error}"):
         launch(module, name, grid, block, np.zeros(64, np.int32), shared=shared)

@@ -12,7 +12,7 @@ from cuwheel import _emulation
 from cuwheel._config.sources import resolve
 from cuwheel._config.target import declare
 from cuwheel._messages import UserError
-from harness import HIDE_TOOLKITS, REFERENCE, REPOSITORY, TOOLKIT_VARIABLES, run
+from harness import HIDE_TOOLKITS, REFERENCE, REPOSITORY, TOOLKIT_VARIABLES, exports, images, run
 
 SCALE = "from tiny._core import scale; print(scale(21))"
 SCAN = """
@@ -35,6 +35,25 @@ def project(tiny):
     return emulating(tiny)
 
 
+def test_both_modules_come_from_the_same_sources(tiny):
+    tiny.replace("pyproject.toml", 'cpu-sources = ["src/cpu.cpp"]', 'cpu = "emulate"')
+    wheel = tiny.build()
+    assert images(wheel.binary("cuda")) == ["sm_90.cubin"]
+    assert images(wheel.binary("cpu")) == []
+    assert exports(wheel.binary("cpu")) == ["PyInit__core"]
+    assert wheel.python(SCALE, CUWHEEL_BACKEND="cpu") == "42"
+
+
+def test_a_source_that_cannot_be_emulated_requires_a_stand_in(project):
+    project.write("src/ptx.cu", '__global__ void ptx() { asm volatile("nop;"); }')
+    message = project.fail()
+    assert "src/ptx.cu:1" in message and "add a ptx.cpp to cpu-sources" in message
+    project.write("src/ptx.cpp", "")
+    project.option('cpu-sources = ["src/ptx.cpp"]')
+    assert project.build().python(SCALE) == "42"
+
+
+@pytest.mark.full
 def test_the_reference_project_needs_no_toolkit_and_one_stand_in(copy_project, tmp_path):
     project = copy_project(REFERENCE)
     (project.root / "csrc/cpu.cpp").unlink()
@@ -45,7 +64,7 @@ def test_the_reference_project_needs_no_toolkit_and_one_stand_in(copy_project, t
     # Unless this environment has the headers already.
     if "nvidia-cuda-cccl" in needs:
         run(sys.executable, "-m", "pip", "install", "--target", tmp_path, *needs.split())
-    project.env |= {"PYTHONPATH": tmp_path, "CXXFLAGS": "-O0"}  # Half the time.
+    project.env["PYTHONPATH"] = tmp_path
 
     message = project.fail(no_toolkit=True)
     assert "cuda/scan.cu:1" in message and "add a scan.cpp to cpu-sources" in message

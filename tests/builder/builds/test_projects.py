@@ -121,7 +121,7 @@ def test_kernel_files_are_cached_and_need_a_toolkit(built, example, tiny):
     built("kernels")
     project = example("kernels")
     assert re.search(r" (\d+) of \1 from the cache", project.build(**KERNEL_SETTINGS).log)
-    assert "takes LTO" in project.fail({"lto": "off"})
+    assert "requires LTO" in project.fail({"lto": "off"})
     assert "demo.alone has no CPU version" in project.fail(no_toolkit=True)
     tiny.option('[[tool.cuwheel.kernel]]\nname = "tiny.k"\nsources = ["src/factor.cu"]')
     assert "tiny/k.fatbin" in tiny.build().names

@@ -1,0 +1,27 @@
+// Arithmetic on arrays, with NumPy's meaning. Results are new, dense and in device memory.
+#pragma once
+
+#include <vector>
+
+#include "core/array/array.h"
+
+namespace ck {
+
+// Takes 1 to kMaxInputs inputs. As in NumPy, inputs that are transposed alike give a result that
+// is too. With `overwrite`, the first input holds the result where that is safe.
+Array evaluate(const Program& program, const Array* const* inputs, int count,
+               bool overwrite = false);
+
+// The same, written to the first input.
+void update(const Program& program, const Array* const* inputs, int count);
+
+// `axes` are distinct, and in range.
+Array sum(const Array& array, const Dims& axes, bool mean);
+
+// The result of a @ b, not yet computed. On the CPU, the Python package has NumPy fill it.
+Array empty_product(const Array& a, const Array& b);
+
+// Both are on a GPU.
+Array matmul(const Array& a, const Array& b);
+
+}  // namespace ck

@@ -1,0 +1,77 @@
+"""Runs the GPU tests of cukernels with cuda/ compiled by cuwheel's emulation.
+
+    make install && python tests/kernels/emulated_gpu/run.py [PYTEST OPTIONS]
+
+This checks what the kernels compute and the order of the calls. It says nothing of races between
+warps, of timing, or of NVIDIA's libraries. The package is built in build/emulated.
+"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parents[1] / "support"))
+
+from harness import REPOSITORY, Project, environment  # noqa: E402
+from standins import headers, standin  # noqa: E402
+
+PYPROJECT = """
+[project]
+name = "cukernels"
+version = "0"
+
+[tool.setuptools]
+package-dir = { "" = "python" }
+
+[[tool.cuwheel.extension]]
+name = "cukernels._core"
+cuda-sources = ["cuda/**/*.cu", "cuda/**/*.cpp"]
+cpu = "emulate"
+include-dirs = ["csrc", "."]
+define-macros = ["CK_LAUNCH_ITEMS=16384"]
+"""
+
+
+def host_objects():
+    """csrc/ as `make install` compiled it. It sees no CUDA header, so it serves unchanged."""
+    objects = sorted(REPOSITORY.glob("build/cuwheel/*/cpu.o"))
+    files = [path for path in (REPOSITORY / "csrc").rglob("*") if path.suffix in (".h", ".cpp")]
+    complete = len(objects) == sum(path.suffix == ".cpp" for path in files)
+    if not complete or max(map(os.path.getmtime, files)) > min(map(os.path.getmtime, objects)):
+        sys.exit("build/cuwheel holds no current build of csrc/. Run `make install` first.")
+    # The emulated cuda/ takes the place of csrc/nocuda/no_device.cpp.
+    return [str(path) for path in objects if not path.parent.name.startswith("no_device")]
+
+
+def build(folder):
+    """Return the variables with which Python imports the package."""
+    objects = host_objects()
+    shutil.rmtree(folder, ignore_errors=True)
+    with tempfile.TemporaryDirectory() as empty:
+        project = Project(empty, folder / "project", os.environ.get("CUWHEEL_CACHE_DIR"))
+    for part in ("csrc", "cuda", "python"):
+        shutil.copytree(REPOSITORY / part, project.root / part)
+    shutil.copytree(Path(headers("nvtx"), "nvtx3"), project.root / "nvtx3")
+    for name in ("mma.h", "pretend.h"):
+        shutil.copy(HERE / name, project.root)
+    shutil.copy(HERE / "ptx.cuh", project.root / "cuda/search/filter")
+    project.append("cuda/runtime/runtime.h", '#include "pretend.h"')
+    project.write("pyproject.toml", PYPROJECT)
+    project.option(f"extra-objects = {json.dumps(objects, ensure_ascii=False)}")
+    claim = 'from cukernels import _core\n_core.__cuwheel__["backend"] = "cuda"'
+    project.append("python/cukernels/__init__.py", claim)
+    site = project.build({"cuda": "off"}).site
+    return {
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")])),
+        "LD_PRELOAD": standin("cublas", folder / "libcublas.so.12", f"-I{REPOSITORY}/csrc"),
+    }
+
+
+if __name__ == "__main__":
+    variables = build(REPOSITORY / "build/emulated")
+    pytest = [sys.executable, "-m", "pytest", "--emulated-gpu", "-o", "testpaths=tests/kernels"]
+    os.execve(sys.executable, [*pytest, *sys.argv[1:]], environment(**variables))

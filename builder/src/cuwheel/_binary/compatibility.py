@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from cuwheel._binary.elf import Binary
 from cuwheel._binary.fatbin import Image
 from cuwheel._config.archs import Arch, Archs
-from cuwheel._runtime.verdict import MINIMUM_DRIVER, runs_on
+from cuwheel._runtime.verdict import MINIMUM_DRIVER, ZSTD_DRIVER, runs_on
 
 GENERATIONS = {
     50: ("Maxwell", "GTX 750, M10"),
@@ -18,10 +18,12 @@ GENERATIONS = {
     80: ("Ampere", "A100, A30"),
     86: ("Ampere", "A10, RTX 3090"),
     87: ("Ampere", "Jetson Orin"),
+    88: ("Ampere", ""),
     89: ("Ada", "L4, L40, RTX 4090"),
     90: ("Hopper", "H100, H200"),
     100: ("Blackwell", "B200"),
     103: ("Blackwell", "B300"),
+    107: ("Rubin", "Vera Rubin"),
     110: ("Blackwell", "Jetson Thor"),
     120: ("Blackwell", "RTX 5090, RTX PRO 6000"),
     121: ("Blackwell", "DGX Spark"),
@@ -34,7 +36,6 @@ OUTCOMES = {
 }
 """From best to worst."""
 
-_ZSTD_DRIVER = "550.54"
 # PTX x.y came with CUDA (x + 4).y, but for these.
 _PTX_RELEASES = {(8, 6): (12, 7), (8, 7): (12, 8), (8, 8): (12, 9)}
 
@@ -42,7 +43,10 @@ _PTX_RELEASES = {(8, 6): (12, 7), (8, 7): (12, 8), (8, 8): (12, 9)}
 class Code:
     """The images of one binary that a driver can load."""
 
-    def __init__(self, images: Sequence[Image]) -> None:
+    def __init__(self, images: Sequence[Image], toolkit: str | None = None) -> None:
+        """`toolkit` is the one that its build record names. Without a record, its PTX tells."""
+        release = tuple(map(int, toolkit.split("."))) if toolkit else ptx_release(images)
+        self._toolkit = release or ()
         images = [image for image in images if not image.empty] or images
         linked: dict[int, set[tuple[Arch, bool]]] = {}
         objects: dict[int, set[Arch]] = {}
@@ -65,10 +69,12 @@ class Code:
         )
 
     def _links(self, gpu: int) -> bool:
-        return bool(self._objects) and all(_any_runs(unit, True, gpu) for unit in self._objects)
+        return bool(self._objects) and all(
+            self._any_runs(unit, True, gpu) for unit in self._objects
+        )
 
     def outcome(self, gpu: int, has_cpu: bool) -> str:
-        if _any_runs(self.archs.real, False, gpu):
+        if self._any_runs(self.archs.real, False, gpu):
             return "native"
         if self._links(gpu) or any(self._loads(unit, gpu) for unit in self._linked):
             return "ptx"
@@ -79,13 +85,11 @@ class Code:
         loads = {self._loads(unit, gpu) for unit in self._linked}
         return len(loads) > 1 and not self._links(gpu)
 
-    @staticmethod
-    def _loads(unit: Collection[tuple[Arch, bool]], gpu: int) -> bool:
-        return any(runs_on(str(arch), is_ptx, gpu) for arch, is_ptx in unit)
+    def _loads(self, unit: Collection[tuple[Arch, bool]], gpu: int) -> bool:
+        return any(runs_on(str(arch), is_ptx, gpu, self._toolkit) for arch, is_ptx in unit)
 
-
-def _any_runs(archs: Collection[Arch], is_ptx: bool, gpu: int) -> bool:
-    return any(runs_on(str(arch), is_ptx, gpu) for arch in archs)
+    def _any_runs(self, archs: Collection[Arch], is_ptx: bool, gpu: int) -> bool:
+        return self._loads([(arch, is_ptx) for arch in archs], gpu)
 
 
 def ptx_release(images: Sequence[Image]) -> tuple[int, int] | None:
@@ -114,5 +118,5 @@ def minimum_driver(binaries: Collection[Binary], toolkits: Collection[str]) -> s
     majors = {major for binary in binaries for major in _majors(binary)}
     major = max(majors | {int(toolkit.partition(".")[0]) for toolkit in toolkits}, default=0)
     if major < 13 and any(i.compression == "zstd" for binary in binaries for i in binary.images):
-        return _ZSTD_DRIVER
+        return ZSTD_DRIVER
     return f"one for CUDA {major}" if major > max(MINIMUM_DRIVER) else MINIMUM_DRIVER.get(major)

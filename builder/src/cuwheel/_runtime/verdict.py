@@ -12,15 +12,30 @@ if TYPE_CHECKING:
     from cuwheel._runtime.driver import Survey
 
 MINIMUM_DRIVER = {11: "450.80", 12: "525", 13: "580"}
+ZSTD_DRIVER = "550.54"
+_ZSTD_VERSION = 12040  # The CUDA release of that driver.
+
+# Jetson Thor was sm_101 until CUDA 13 renamed it.
+_THOR = (101, 110)
+_TEGRA = (53, 62, 72, 87, *_THOR)
 
 
-def runs_on(image: str, is_ptx: bool, gpu: int) -> bool:
-    """Whether code for an architecture such as "86", "90a" or "100f" runs on sm_`gpu`."""
+def runs_on(image: str, is_ptx: bool, gpu: int, toolkit: tuple[int, ...] = ()) -> bool:
+    """Whether code for an architecture such as "86", "90a" or "100f" runs on sm_`gpu`.
+
+    `toolkit` is the CUDA release that built it, if that is known.
+    """
     number = int(image.rstrip("af"))
+    if gpu == number or (gpu in _THOR and number in _THOR):
+        return True
     if image.endswith("a"):
-        return gpu == number
-    any_later = is_ptx and not image.endswith("f")
-    return gpu >= number and (any_later or gpu // 10 == number // 10)
+        return False
+    if is_ptx and not image.endswith("f"):
+        return gpu > (max(_THOR) if number in _THOR else number)
+    if gpu in _TEGRA or number in _TEGRA:
+        # Tegra shares no machine code with its family, but for Orin from CUDA 13.2 on.
+        return gpu == 87 and number in (80, 86) and toolkit >= (13, 2)
+    return gpu > number and gpu // 10 == number // 10
 
 
 def release(version: int) -> str:
@@ -36,12 +51,17 @@ def obstacle(build: Mapping[str, Any], driver: int, gpu: int) -> str:
             f"the driver is too old: it supports CUDA {release(driver)}, and the module was built "
             f"with {build['toolkit']}. Upgrade the driver to {minimum} or later"
         )
+    if "zstd" in build.get("compression", ()) and driver < _ZSTD_VERSION:
+        return (
+            f"the driver (CUDA {release(driver)}) is too old to unpack device code that was built "
+            f"with --compress-mode=size or balance. Upgrade the driver to {ZSTD_DRIVER} or later"
+        )
     names = build["archs"]
     real = [name.removesuffix("+PTX") for name in names if not name.endswith("-virtual")]
     ptx = [n.replace("-", "+").partition("+")[0] for n in names if n.endswith(("PTX", "virtual"))]
     if os.environ.get("CUDA_FORCE_PTX_JIT") == "1":
         real = []
-    if not names or any(runs_on(image, False, gpu) for image in real):
+    if not names or any(runs_on(image, False, gpu, (major, minor)) for image in real):
         return ""
     held = f"the module holds code for {', '.join(f'sm_{name}' for name in names)}"
     if not any(runs_on(image, True, gpu) for image in ptx):

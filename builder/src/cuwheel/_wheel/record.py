@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from cuwheel._binary import elf
 from cuwheel._binary.reading import FormatError
 from cuwheel._config.archs import Archs, parse_archs
 from cuwheel._config.target import Target
@@ -45,7 +46,18 @@ def make_record(target: Target, product: Product, project: str, suffix: str) -> 
         "libraries": dict(product.libraries),
         "preload": list(target.preload),
         "without_gpu": target.without_gpu,
+        # Records from before this key lack it.
+        "compression": _compression(product),
     }
+
+
+def _compression(product: Product) -> list[str]:
+    """From the binary, because a prebuilt library may bring images that no flag tells of."""
+    if "cuda" not in product.binaries:
+        return []
+    with open(product.binaries["cuda"], "rb") as file:
+        images = elf.read(file, symbols=False).images
+    return sorted({image.compression for image in images if image.compression})
 
 
 def read_record(data: bytes) -> dict[str, Any]:

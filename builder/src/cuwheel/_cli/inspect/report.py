@@ -21,8 +21,16 @@ _DRIVER = re.compile(r"libcuda(-[0-9a-f]+)*\.so(\..*)?")
 
 def report(target: str, required: Archs | None) -> dict[str, Any]:
     contents = read(target)
-    code = {name: Code(b.images) for name, b in contents.binaries.items() if b.images}
     records = contents.records.values()
+    built_with = {
+        files.get("cuda"): record["toolkit"]
+        for files, record in zip(_files(contents), records, strict=True)
+    }
+    code = {
+        name: Code(binary.images, built_with.get(name))
+        for name, binary in contents.binaries.items()
+        if binary.images
+    }
     binaries = contents.binaries.values()
     images = [image for binary in binaries for image in binary.images]
     sizes: Counter[str] = Counter()

@@ -41,7 +41,7 @@ def test_case_spacing_quotes_and_toml_types_are_forgiven():
         ({}, {}, {"extensions": []}, r"Did you mean 'extension'\?"),
         ({}, {"CUWHEEL_CUDA": "requier"}, {}, r"CUWHEEL_CUDA .* Did you mean 'require'\?"),
         ({"lto": "on"}, {}, {"lto": "maybe"}, r"\[tool.cuwheel\] sets lto to 'maybe'"),
-        ({}, {"MAX_JOBS": "0"}, {}, "MAX_JOBS sets jobs to '0'"),
+        ({}, {"CUWHEEL_JOBS": "0"}, {}, "CUWHEEL_JOBS sets jobs to '0'"),
         ({"toolkit-version": "~12"}, {}, {}, "a range such as"),
         ({}, {"CUWHEEL_FORCE_CPU": "1", "CUWHEEL_CUDA": "require"}, {}, "contradicts"),
     ],

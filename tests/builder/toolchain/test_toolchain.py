@@ -180,7 +180,7 @@ def test_another_compiler_in_cudacxx_is_refused(choose, real):
 
 
 def test_pip_says_what_to_install_or_why_it_cannot(choose):
-    assert "'cuda-toolkit[nvcc,cccl,cudart]==13.0.*'" in refusal(choose, CUWHEEL_TOOLKIT="pip")
+    assert "pip install 'cuda-toolkit[nvcc," in refusal(choose, CUWHEEL_TOOLKIT="pip")
     assert "13.0 or later" in refusal(choose, CUWHEEL_TOOLKIT="pip", CUWHEEL_TOOLKIT_VERSION="12")
 
 

@@ -43,7 +43,7 @@ class Builder:
     """Builds extensions of the project in the current folder, all with one toolchain."""
 
     def __init__(self, settings: Settings, work: str) -> None:
-        flags = flags_from(os.environ)
+        flags = flags_from(os.environ, settings.origins.get("toolkit"))
         settings = adopt_ccbin(settings, flags)
         if settings.launcher and not shutil.which(settings.launcher[0]):
             raise UserError(

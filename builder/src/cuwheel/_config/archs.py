@@ -13,15 +13,24 @@ Dialect = Literal["cuwheel", "nvcc", "torch"]
 _KEYWORDS = ("native", "all-major", "all")
 _TOKEN = re.compile(r"(sm_?|compute_)?([1-9]\d?)\.?(\d)([af]?)(\+ptx|-real|-virtual)?")
 _TORCH_NAMES = {
+    "kepler": "3.5+PTX",
+    "kepler+tesla": "3.7",
     "maxwell": "5.0 5.2+PTX",
+    "maxwell+tegra": "5.3",
     "pascal": "6.0 6.1+PTX",
     "volta": "7.0+PTX",
+    "volta+tegra": "7.2",
     "turing": "7.5+PTX",
     "ampere": "8.0 8.6+PTX",
+    "ampere+tegra": "8.7",
     "ada": "8.9+PTX",
     "hopper": "9.0+PTX",
     "blackwell": "10.0 10.3 12.0 12.1+PTX",
+    "blackwell+tegra": "11.0",
+    "rubin": "10.7+PTX",
 }
+_TORCH_NAME = re.compile(r"\b[a-z]{3,}(\+tegra|\+tesla)?\b")
+_CMAKE_FALSE = ("0", "off", "no", "false", "n", "ignore", "notfound")
 
 
 class Arch(NamedTuple):
@@ -79,7 +88,7 @@ def parse_archs(text: str, dialect: Dialect = "cuwheel") -> Archs:
     """Read a list of architectures. Raises ValueError."""
     text = re.sub(r"\s*\+\s*", "+", text.lower())
     if dialect == "torch":
-        text = re.sub(r"\b[a-z]{3,}\b", lambda m: _TORCH_NAMES.get(m[0], m[0]).lower(), text)
+        text = _TORCH_NAME.sub(lambda m: _TORCH_NAMES.get(m[0], m[0]).lower(), text)
     tokens = [token for token in re.split(r"[\s,;]+", text) if token]
     if not tokens:
         raise ValueError(f"The list is empty. Write one such as '{DEFAULT_ARCHS}'.")
@@ -101,3 +110,8 @@ def parse_archs(text: str, dialect: Dialect = "cuwheel") -> Archs:
         if only_ptx or form == "+ptx" or (dialect == "nvcc" and not form):
             virtual.add(arch)
     return Archs(frozenset(real), frozenset(virtual), frozenset(tokens).intersection(_KEYWORDS))
+
+
+def parse_cmake_archs(text: str) -> Archs | None:
+    """None for OFF and its kin, with which CMake leaves the choice to the compiler."""
+    return None if text.lower() in _CMAKE_FALSE else parse_archs(text, "nvcc")

@@ -17,6 +17,7 @@ _ONLY_FOR_NVCC = {
     "-Xcompiler": "Move it to nvcc-args.",
 }
 NVCC_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
+LAUNCHERS = ("ccache", "sccache", "distcc", "icecc")
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,27 @@ class Flags:
     link: tuple[str, ...] = ()
     nvcc_prepend: tuple[str, ...] = ()
     nvcc_append: tuple[str, ...] = ()
+    cudacxx: tuple[str, ...] = ()
+    """Those behind the program in CUDACXX."""
 
 
-def flags_from(environ: Mapping[str, str]) -> Flags:
+def split_cudacxx(text: str) -> tuple[str, tuple[str, ...]]:
+    """The program and its flags. Like CMake, it takes a path with spaces that is not quoted."""
+    text = text.strip()
+    for end in reversed([match.start() for match in re.finditer(r"\s|$", text)]):
+        path = os.path.expanduser(text[:end])
+        if " " in path and os.path.exists(path):
+            return path, tuple(shlex.split(text[end:]))
+    program, *flags = shlex.split(text) or [""]
+    # cuwheel's own cache does a launcher's work.
+    if flags and os.path.basename(program) in LAUNCHERS:
+        program, *flags = flags
+    return os.path.expanduser(program), tuple(flags)
+
+
+def flags_from(environ: Mapping[str, str], toolkit_origin: str | None = "CUDACXX") -> Flags:
+    """The flags in CUDACXX count only where that variable chooses the toolkit."""
+
     def words(name: str) -> tuple[str, ...]:
         try:
             found = shlex.split(environ.get(name, ""))
@@ -47,7 +66,19 @@ def flags_from(environ: Mapping[str, str]) -> Flags:
     # An active conda adds its own folder as a run path, which has no place in a wheel.
     conda = f"-Wl,-rpath,{environ.get('CONDA_PREFIX')}/lib"
     link = tuple(flag for flag in words("LDFLAGS") if flag != conda)
-    return Flags(c + cpp, cxx + cpp, link, *map(words, NVCC_VARIABLES))
+    prepend, append = map(words, NVCC_VARIABLES)
+    cudacxx = (
+        split_cudacxx(unquoted(environ.get("CUDACXX", "")))[1]
+        if toolkit_origin == "CUDACXX"
+        else ()
+    )
+    return Flags(c + cpp, cxx + cpp, link, prepend, append, cudacxx)
+
+
+def unquoted(text: str) -> str:
+    """Less the quotes that a shell left behind."""
+    quoted = re.fullmatch(r"""(["'])([^"']*)\1""", text.strip())
+    return (quoted[2] if quoted else text).strip()
 
 
 def _toolkit_headers_last(flags: Sequence[str], cpath: str) -> tuple[str, ...]:

@@ -10,7 +10,8 @@ from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from cuwheel._config.archs import DEFAULT_ARCHS, Archs, parse_archs
+from cuwheel._config.archs import DEFAULT_ARCHS, Archs, parse_archs, parse_cmake_archs
+from cuwheel._config.environment import split_cudacxx, unquoted
 from cuwheel._config.pyproject import ARRAYS, spelled
 from cuwheel._messages import UserError, suggest, warn
 
@@ -47,6 +48,11 @@ def parse_count(text: str) -> int:
     return int(text)
 
 
+def _count_or_unset(text: str) -> int | None:
+    """To PyTorch, 0 and anything that is no number leave the choice to ninja."""
+    return (int(text) or None) if re.fullmatch(r"[0-9]{1,6}", text) else None
+
+
 def parse_size(text: str) -> int:
     match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) *([kmgt])i?b?", text.lower())
     if not match:
@@ -67,7 +73,10 @@ def parse_command(text: str) -> tuple[str, ...]:
 
 
 def _setting(parse: Parser, default: str | None = None, **aliases: Parser | None) -> Any:
-    """A field. `aliases` are other tools' variables, each with its parser if that differs."""
+    """A field. `aliases` are other tools' variables, each with its parser if that differs.
+
+    Such a parser gives None for a value that means "unset" to that tool.
+    """
     return field(
         default=None if default is None else parse(default),
         metadata={"parse": parse, "default": default, "aliases": aliases},
@@ -83,21 +92,25 @@ class Settings:
     archs: Archs = _setting(
         parse_archs,
         DEFAULT_ARCHS,
-        CUDAARCHS=_like_nvcc,
+        CUDAARCHS=parse_cmake_archs,
         TORCH_CUDA_ARCH_LIST=partial(parse_archs, dialect="torch"),
         CUDA_ARCH=_like_nvcc,
         CUDA_COMPUTE_CAP=_like_nvcc,
     )
     lto: str = _setting(Choice("auto", "on", "off"), "auto")
     toolkit: str | None = _setting(
-        os.path.expanduser, CUDACXX=None, CUDA_HOME=None, CUDA_PATH=None, CUDAToolkit_ROOT=None
+        os.path.expanduser,
+        CUDACXX=lambda text: split_cudacxx(text)[0],
+        CUDA_HOME=None,
+        CUDA_PATH=None,
+        CUDAToolkit_ROOT=None,
     )
     toolkit_version: SpecifierSet = _setting(parse_specifier, ">=11")
     host_compiler: tuple[str, ...] | None = _setting(
         parse_command, CUDAHOSTCXX=None, NVCC_CCBIN=None, CXX=None
     )
     build_type: str = _setting(Choice("release", "profile", "debug"), "release")
-    jobs: int | None = _setting(parse_count, MAX_JOBS=None)
+    jobs: int | None = _setting(parse_count, MAX_JOBS=_count_or_unset)
     cache_dir: str | None = _setting(os.path.expanduser)
     cache_size: int = _setting(parse_size, "5G")
     launcher: tuple[str, ...] | None = _setting(parse_command)
@@ -130,7 +143,9 @@ def merge_settings(
         ]
         for alias, parse_alias in spec.metadata["aliases"].items():
             if not found and (text := _text(environ.get(alias, ""))):
-                found.append((_parse(name, alias, text, parse_alias or parse), alias))
+                value = _parse(name, alias, text, parse_alias or parse)
+                if value is not None:
+                    found.append((value, alias))
         if found:
             values[spec.name], origins[name] = found[0]
     return Settings(**values, origins=origins)
@@ -166,9 +181,7 @@ def _own_sources(
 
 def _text(value: object) -> str:
     """TOML's lists, numbers and booleans as text, less the quotes that a shell left behind."""
-    text = (" ".join(map(str, value)) if isinstance(value, list) else str(value)).strip()
-    quoted = re.fullmatch(r"""(["'])([^"']*)\1""", text)
-    return quoted[2].strip() if quoted else text
+    return unquoted(" ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
 def _parse(name: str, origin: str, text: str, parse: Parser) -> Any:

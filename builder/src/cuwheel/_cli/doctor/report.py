@@ -65,7 +65,8 @@ def report() -> dict[str, Any]:
         # Empty, so that every tool is really asked, and each question only once.
         cache = Cache(os.path.join(folder, "answers"))
         with findings.noted():
-            settings = adopt_ccbin(settings, flags_from(os.environ))
+            flags = flags_from(os.environ, settings.origins.get("toolkit"))
+            settings = adopt_ccbin(settings, flags)
             toolchain = choose(settings, os.environ, cache)
         toolkits = list(_toolkits(settings, toolchain, cache))
         host = toolchain.host if toolchain else None

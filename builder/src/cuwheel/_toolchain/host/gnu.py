@@ -9,6 +9,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from cuwheel._config.environment import LAUNCHERS
 from cuwheel._process import ToolError, ask
 
 CAN_BUILD_CUDA = sys.platform == "linux"
@@ -24,7 +25,6 @@ _OPTIMISE = {
 SELF_CONTAINED = () if MACOS else ("-Wl,-z,defs", "-Wl,-z,nodelete")
 CUDART_NEEDS = ("-lrt", "-lpthread", "-ldl")
 
-_LAUNCHERS = ("ccache", "sccache", "distcc", "icecc")
 _SYSTEM_PREFIXES = ("/usr/lib", "/lib", "/opt/rh/")
 
 
@@ -81,7 +81,7 @@ class Host:
 def probe(command: Sequence[str]) -> Host:
     """Raises ToolError."""
     words = list(command)
-    at = int(len(words) > 1 and os.path.basename(words[0]) in _LAUNCHERS)
+    at = int(len(words) > 1 and os.path.basename(words[0]) in LAUNCHERS)
     path = _cxx_driver(words[at])
     words[at] = path
     version = ask(*words, "--version").partition("\n")[0].strip()

@@ -1,18 +1,27 @@
 """Where toolkits are looked for, in order."""
 
+import contextlib
 import glob
 import os
+import re
 import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from cuwheel._config.environment import split_cudacxx
 from cuwheel._config.settings import FIELDS, Settings
 from cuwheel._messages import UserError
+from cuwheel._process import ToolError, ask
+from cuwheel._toolchain.host.choose import hosts
 from cuwheel._toolchain.host.gnu import newest_first
 
 SYSTEM_FOLDERS = ("/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda", "/opt/cuda-*", "/usr")
+
+# From 2.42 on, glibc declares rsqrt in a way that clashes with the headers of earlier toolkits.
+NEW_GLIBC = (2, 42)
+FOR_NEW_GLIBC = (13, 2)
 
 
 class Candidate(NamedTuple):
@@ -34,8 +43,10 @@ def named(settings: Settings) -> Candidate | None:
             "is fetched for isolated builds that use cuwheel.backend. For any other, run: "
             f"pip install '{pip_requirement(settings)}'"
         )
-    if program := _nvcc_in(value):
-        return Candidate(program, origin)
+    # To CMake, this variable is a list.
+    for place in value.split(os.pathsep) if origin == "CUDAToolkit_ROOT" else [value]:
+        if program := _nvcc_in(place):
+            return Candidate(program, origin)
     if not os.path.exists(value):
         fault = "does not exist"
     elif os.path.isdir(value):
@@ -63,6 +74,8 @@ def _nvcc_in(value: str) -> str | None:
 def outranked(chosen: Candidate, environ: Mapping[str, str]) -> Iterator[Candidate]:
     """Other toolkits that the environment points to, which the user may expect to be used."""
     places = {name: environ.get(name) for name in FIELDS["toolkit"].metadata["aliases"]}
+    with contextlib.suppress(ValueError):
+        places["CUDACXX"] = split_cudacxx(places["CUDACXX"] or "")[0]
     places["PATH"] = shutil.which("nvcc", path=environ.get("PATH"))
     seen = {os.path.realpath(chosen.nvcc)}
     for origin, place in places.items():
@@ -103,14 +116,30 @@ def in_wheels() -> list[str]:
 
 
 def pip_requirement(settings: Settings, extras: Sequence[str] = ()) -> str:
-    """NVIDIA's toolkit on PyPI, in the oldest release that `toolkit-version` allows.
+    """NVIDIA's toolkit on PyPI, in the oldest release that `toolkit-version` and glibc allow.
 
     The oldest has the PTX that most drivers can compile. Before 13.0, the wheels hold no nvcc.
     """
-    releases = [f"{major}.{minor}" for major in (13, 14) for minor in range(10)]
-    for release in settings.toolkit_version.filter(releases):
-        return f"cuda-toolkit[{','.join(['nvcc', 'cccl', 'cudart', *extras])}]=={release}.*"
+    releases = [(major, minor) for major in (13, 14) for minor in range(10)]
+    if _glibc(settings) >= NEW_GLIBC:
+        # Where toolkit-version allows none that suits, the build says how to resolve the clash.
+        releases.sort(key=lambda release: release < FOR_NEW_GLIBC)
+    # nvcc's wheel would take any release of nvvm and crt.
+    parts = ",".join(["nvcc", "nvvm", "crt", "cccl", "cudart", *extras])
+    for release in settings.toolkit_version.filter(f"{a}.{b}" for a, b in releases):
+        return f"cuda-toolkit[{parts}]=={release}.*"
     raise UserError(
         f"toolkit=pip gives CUDA 13.0 or later, but toolkit-version is {settings.toolkit_version}. "
         "Allow 13.0, or install an older toolkit from conda-forge or NVIDIA."
     )
+
+
+def _glibc(settings: Settings) -> tuple[int, ...]:
+    """That of the host compiler's headers: conda's brings its own. Empty if it is not known."""
+    try:
+        command = next(hosts(settings)).command
+        macros = ask(*command, "-E", "-dM", "-include", "features.h", "-x", "c++", os.devnull)
+    except (UserError, ToolError):
+        return ()  # The build reports a compiler that does not work.
+    found = dict(re.findall(r"^#define (__GLIBC__|__GLIBC_MINOR__) (\d+)$", macros, re.M))
+    return tuple(int(found.get(name, 0)) for name in ("__GLIBC__", "__GLIBC_MINOR__"))

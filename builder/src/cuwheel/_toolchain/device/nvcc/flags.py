@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cuwheel._config.environment import NVCC_VARIABLES, USE_ARCHS, Flags
+from cuwheel._config.environment import USE_ARCHS, Flags
 from cuwheel._config.settings import Settings
 from cuwheel._messages import UserError
 
@@ -41,9 +41,14 @@ _PREPROCESSOR = {
 def adopt_ccbin(settings: Settings, flags: Flags) -> Settings:
     """A -ccbin in nvcc's variables, which conda sets, ranks with NVCC_CCBIN."""
     origin = settings.origins.get("host-compiler", "CXX")
-    for name, args in zip(NVCC_VARIABLES, (flags.nvcc_prepend, flags.nvcc_append), strict=True):
+    variables = {
+        "NVCC_PREPEND_FLAGS": flags.nvcc_prepend,
+        "CUDACXX": flags.cudacxx,
+        "NVCC_APPEND_FLAGS": flags.nvcc_append,
+    }
+    for name, args in variables.items():
         for option, value, _ in _options(args):
-            if option in _CCBIN and value and origin in ("CXX", "NVCC_CCBIN", *NVCC_VARIABLES):
+            if option in _CCBIN and value and origin in ("CXX", "NVCC_CCBIN", *variables):
                 origins = {**settings.origins, "host-compiler": name}
                 settings = replace(settings, host_compiler=(value,), origins=origins)
     return settings
@@ -56,6 +61,7 @@ def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: bool) -> list[str]:
     kept = []
     sources = {
         "NVCC_PREPEND_FLAGS": flags.nvcc_prepend,
+        "CUDACXX": flags.cudacxx,
         "nvcc-args": nvcc_args,
         "NVCC_APPEND_FLAGS": flags.nvcc_append,
     }

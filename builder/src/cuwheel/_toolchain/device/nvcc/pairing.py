@@ -10,9 +10,10 @@ from pathlib import Path
 
 from cuwheel._binary import elf
 from cuwheel._cache import Cache
+from cuwheel._config.environment import flags_from
 from cuwheel._config.settings import Settings
 from cuwheel._process import ToolError, ask
-from cuwheel._toolchain.device.nvcc import dryrun
+from cuwheel._toolchain.device.nvcc import dryrun, find
 from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, locate
 from cuwheel._toolchain.host.choose import hosts
 from cuwheel._toolchain.host.gnu import Host
@@ -37,26 +38,30 @@ def choose_host(
     nvcc: Nvcc, settings: Settings, cache: Cache, notices: list[str]
 ) -> tuple[Host, Toolkit]:
     """The first that works with `nvcc`, and the toolkit for its processor. Raises Unfit."""
+    flags = flags_from(os.environ, settings.origins.get("toolkit"))
+    nvcc_flags = (*flags.nvcc_prepend, *flags.cudacxx, *flags.nvcc_append)
+    allow = any(flag.lstrip("-") == "allow-unsupported-compiler" for flag in nvcc_flags)
     faults: list[_Fault] = []
     for host in hosts(settings, os.path.dirname(nvcc.path)):
-        outcome = _try(nvcc, host, cache)
+        outcome = _try(nvcc, host, cache, allow)
         if isinstance(outcome, Toolkit):
             notices += [f"passed over the host compiler {fault}" for fault in faults]
             return host, outcome
         faults.append(outcome)
     origin = settings.origins.get("host-compiler")
     which = f"the host compiler that {origin} names" if origin else "any host compiler here"
-    raise Unfit(f"does not work with {which}: {'; '.join(map(str, faults))}", _fix(faults, origin))
+    cause = f"does not work with {which}: {'; '.join(map(str, faults))}"
+    raise Unfit(cause, _fix(nvcc, faults, origin))
 
 
-def _try(nvcc: Nvcc, host: Host, cache: Cache) -> Toolkit | _Fault:
+def _try(nvcc: Nvcc, host: Host, cache: Cache, allow: bool) -> Toolkit | _Fault:
     try:
         toolkit = locate(nvcc, host)
         machine = elf.archive_machine(toolkit.cudart)
         if machine not in (None, host.machine):
             detail = f"it builds for {host.machine}, and the toolkit for {machine} only"
             return _Fault(host, detail, other_processor=True)
-        _try_front_end(toolkit, host, cache)
+        _try_front_end(toolkit, host, cache, allow)
     except ToolError as error:
         return _classify(host, str(error))
     return toolkit
@@ -75,7 +80,7 @@ def _classify(host: Host, said: str) -> _Fault:
     )
 
 
-def _fix(faults: Sequence[_Fault], origin: str | None) -> str:
+def _fix(nvcc: Nvcc, faults: Sequence[_Fault], origin: str | None) -> str:
     if newest := next((fault.newest_gcc for fault in faults if fault.newest_gcc), None):
         use = f", and point {origin} at it or unset that" if origin else ""
         return (
@@ -88,18 +93,30 @@ def _fix(faults: Sequence[_Fault], origin: str | None) -> str:
             "aarch64), or point CUWHEEL_HOST_COMPILER at a compiler for this machine."
         )
     if any(fault.glibc_too_new for fault in faults):
-        return (
-            "This glibc is too new for the toolkit's headers. Install conda-forge's gxx_linux-64 "
-            "with sysroot_linux-64=2.28 and point CUWHEEL_HOST_COMPILER at it, or use a newer CUDA."
-        )
+        return _glibc_fix(nvcc)
     return "Complete the toolkit, or point CUWHEEL_HOST_COMPILER at a compiler that it supports."
 
 
-def _try_front_end(toolkit: Toolkit, host: Host, cache: Cache) -> None:
-    """Parse an empty CUDA file, which is where a compiler or a glibc that is too new fails."""
-    allow = "allow-unsupported-compiler" in "".join(
-        os.environ.get(f"NVCC_{place}_FLAGS", "") for place in ("PREPEND", "APPEND")
+def _glibc_fix(nvcc: Nvcc) -> str:
+    if nvcc.release < find.FOR_NEW_GLIBC:
+        release = ".".join(map(str, find.FOR_NEW_GLIBC))
+        newer = (
+            f"Use CUDA {release} or later: with CUWHEEL_TOOLKIT=pip and "
+            f"CUWHEEL_TOOLKIT_VERSION='>={release}', an isolated build fetches it."
+        )
+    else:
+        newer = "Use a newer CUDA."
+    # conda's newest g++ is too new for most toolkits.
+    gcc = 12 if nvcc.release >= (12, 0) else 9
+    system = "linux-" + platform.machine().replace("x86_64", "64")
+    return (
+        f"This glibc is too new for the toolkit's headers. {newer} Or install conda-forge's "
+        f"gxx_{system}={gcc} with sysroot_{system}=2.28, and point CUWHEEL_HOST_COMPILER at it."
     )
+
+
+def _try_front_end(toolkit: Toolkit, host: Host, cache: Cache, allow: bool) -> None:
+    """Parse an empty CUDA file, which is where a compiler or a glibc that is too new fails."""
     flags = ["-std=c++17", "-rdc=true"]
     if allow:
         flags.append("-allow-unsupported-compiler")

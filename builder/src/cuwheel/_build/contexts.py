@@ -14,7 +14,7 @@ from cuwheel._config.target import Target
 from cuwheel._plan.context import BuildContext, TargetContext
 from cuwheel._plan.relocation import Relocation
 from cuwheel._toolchain import cccl
-from cuwheel._toolchain.device.nvcc.libraries import ALWAYS_LINKED, find_library
+from cuwheel._toolchain.device.nvcc.libraries import ALWAYS_LINKED, find_library, link_wheel_headers
 from cuwheel._toolchain.device.nvcc.recipe import recipe_for
 
 
@@ -54,6 +54,7 @@ def _for_target(build: BuildContext, target: Target, scanner: Scanner) -> Target
         libraries=libraries,
         archives=tuple(p for p in prebuilt if p.endswith((".o", ".a")) and os.path.isfile(p)),
         cccl=cccl.include_dir(toolkit) if cccl.is_needed(target, scanner) else None,
+        wheel_headers=link_wheel_headers(toolkit, build.work) if toolkit else None,
     )
 
 

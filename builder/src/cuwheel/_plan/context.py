@@ -64,6 +64,8 @@ class TargetContext:
     """Its prebuilt objects and static libraries, which may hold device code."""
     cccl: str | None = None
     """The folder with Thrust, if the emulation needs it."""
+    wheel_headers: str | None = None
+    """The folder with those headers of NVIDIA's wheels that the toolkit lacks."""
 
     @property
     def host(self) -> gnu.Host:
@@ -74,8 +76,9 @@ class TargetContext:
         """The toolkit's, and then those of libraries that lie elsewhere."""
         toolkit = self.build.toolchain.toolkit
         folders = [*toolkit.include_dirs] if toolkit else []
-        folders += filter(None, (library.include_dir for library in self.libraries.values()))
-        return list(dict.fromkeys(folders))
+        if self.wheel_headers and any(library.in_wheel for library in self.libraries.values()):
+            folders.append(self.wheel_headers)
+        return folders
 
     def cost(self, source: str) -> float:
         return self.costs.get(source, 1.0)

@@ -28,4 +28,6 @@ def preprocessor_flags(context: TargetContext, backend: str) -> list[str]:
     if backend == "cuda":
         # Ahead of the user's flags, which may name another toolkit's headers.
         flags += gnu.system_includes(context.cuda_include_dirs)
+        if context.wheel_headers:
+            flags.append(f"-idirafter{context.wheel_headers}")
     return flags

@@ -92,4 +92,7 @@ def _link_to(path: str, target: Target) -> list[str]:
     if target.kind == "library" and (wheel := re.search(r"/(nvidia/\w+/lib)$", folder)):
         up = [".."] * target.name.count(".")
         flags += gnu.run_path("/".join(["$ORIGIN", *up, wheel[1]]))
+        if name.startswith(("libcufile", "libcupti", "libnvrtc")):
+            # The older kind of run path also serves their own search for their companions.
+            flags.append("-Wl,--disable-new-dtags")
     return flags

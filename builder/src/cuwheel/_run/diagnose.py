@@ -4,6 +4,7 @@ import re
 import signal
 
 from cuwheel._run import ninja
+from cuwheel._toolchain.device.nvcc.libraries import header_package
 
 _FIXES = {
     r"Multiple definition of|symbol multiply defined": (
@@ -37,6 +38,19 @@ def explain(failure: ninja.Failure, jobs: int) -> str:
             f"Give the build more memory{fewer}."
         )
     fixs = [fix for pattern, fix in _FIXES.items() if re.search(pattern, output)]
+    if not failure.task.advice:
+        fixs += _missing_nvidia_header(output)
     script = f"{failure.task.folder}/{failure.step.name}.sh"
     ending = fixs[:1] or [f"{failure.task.advice} The command is in {script}.".lstrip()]
     return "\n".join([f"building {label} failed:", output or f"status {failure.status}", *ending])
+
+
+def _missing_nvidia_header(output: str) -> list[str]:
+    return [
+        f"{header} is in NVIDIA's {wheel} for CUDA 13, and {header_package(header, 12)} for "
+        "CUDA 12. Add the one for your toolkit to build-system.requires; without build isolation, "
+        "install it. Only the CUDA module sees it: include it from cuda-sources, or under "
+        "#ifdef CUWHEEL_WITH_CUDA."
+        for header in re.findall(r"fatal error: '?([\w/]+\.\w+)", output)
+        if (wheel := header_package(header, 13))
+    ]

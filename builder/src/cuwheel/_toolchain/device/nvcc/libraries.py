@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -33,13 +34,20 @@ _PARTS = (
     "nvrtc",
 )
 _SEPARATE = ("cudnn", "cusparselt", "nccl", "nvshmem")
+# The toolkit supplies what these wheels of CUDA 12 hold.
+_RUNTIME_FOLDERS = ("cuda_cccl", "cuda_nvcc", "cuda_runtime")
+_HEADER_WHEELS = {
+    "cuda_profiler_api.h": "nvidia-cuda-profiler-api",
+    "nvml.h": "nvidia-nvml-dev",
+    "nvtx3": "nvidia-nvtx",
+}
 
 
 @dataclass(frozen=True)
 class Library:
     path: str | None
     """None for a driver without a stub."""
-    include_dir: str | None = None
+    in_wheel: bool = False
 
 
 def part(name: str) -> str | None:
@@ -61,6 +69,47 @@ def package(name: str, major: int) -> str | None:
     return f"{wheel}-cu{major}" if major < 13 or product in _SEPARATE else wheel
 
 
+def header_package(header: str, major: int) -> str | None:
+    """The wheel on PyPI that holds one of NVIDIA's headers."""
+    if wheel := _HEADER_WHEELS.get(header.partition("/")[0]):
+        return f"{wheel}-cu{major}" if major < 13 else wheel
+    # cudnn_frontend.h, cublasmp.h and cufftdx.hpp belong to other products.
+    if re.fullmatch(r"\w+\.h", header) and not re.search(r"frontend|mp\.h", header, re.I):
+        return package(header, major)
+    return None
+
+
+def wheel_include_dirs(toolkit: Toolkit) -> list[str]:
+    """Of NVIDIA's installed wheels for the toolkit's major release. See `link_wheel_headers`."""
+    folders = wheel_folders(_sites(), toolkit.nvcc.release[0], "include")
+    return [folder for folder in folders if folder.split("/")[-2] not in _RUNTIME_FOLDERS]
+
+
+def link_wheel_headers(toolkit: Toolkit, work: str) -> str:
+    """A folder of links to those headers of NVIDIA's wheels that the toolkit lacks.
+
+    Searching the wheels' folders after the toolkit's is not enough. CUDA 13's wheels share one, so
+    the `#include "driver_types.h"` in cuBLAS's header would find another release's beside it.
+    """
+    # The cache takes a relative path in `work` for the build's own output, and does not watch it.
+    links = os.path.abspath(f"{work}/nvidia-headers")
+    shutil.rmtree(links, ignore_errors=True)
+    os.makedirs(links)
+    own = list(toolkit.include_dirs)
+    if not any(os.path.exists(f"{folder}/cuda_runtime.h") for folder in own):
+        own.append("/usr/include")  # Debian's toolkit.
+    for folder in wheel_include_dirs(toolkit):
+        for name in os.listdir(folder):
+            if not any(os.path.lexists(f"{place}/{name}") for place in (*own, links)):
+                os.symlink(f"{folder}/{name}", f"{links}/{name}")
+    return links
+
+
+def _sites() -> list[str]:
+    # pip's isolation takes the environment's own packages off sys.path.
+    return [*sys.path, sysconfig.get_path("platlib")]
+
+
 def find_library(name: str, target: Target, toolkit: Toolkit, host: Host) -> Library:
     if name == DRIVER:
         stubs = [
@@ -72,9 +121,9 @@ def find_library(name: str, target: Target, toolkit: Toolkit, host: Host) -> Lib
     for folder in (*target.library_dirs, *real):
         for path in _files(folder, name):
             return Library(path)
-    for folder in wheel_folders([*sys.path, sysconfig.get_path("platlib")], major):
+    for folder in wheel_folders(_sites(), major):
         for path in _files(folder, name):
-            return Library(path, os.path.join(os.path.dirname(folder), "include"))
+            return Library(path, in_wheel=True)
     # Products with a release of their own are often installed beside the system's libraries.
     if part(name) not in _PARTS and (system := host.find_file(f"lib{name}.so")):
         return Library(system)

@@ -110,7 +110,9 @@ def test_a_compiler_that_is_too_new_gives_way(project, tmp_path):
 def test_pip_fetches_a_toolkit_where_there_is_none(project, cuwheel_links):
     others = [os.path.realpath(found.nvcc) for found in find.search(os.environ)]
     hidden = after_mounting(["--bind", os.devnull, nvcc] for nvcc in others)
-    survey = "import os, cuwheel._search as s; print(list(s.search(os.environ)))"
+    survey = (
+        "import os, cuwheel._toolchain.device.nvcc.find as s; print(list(s.search(os.environ)))"
+    )
     assert project.run(*hidden, sys.executable, "-c", survey).stdout == "[]\n"
     wheel = pip_wheel(project, hidden, "-Ctoolkit=pip", "--find-links", cuwheel_links)
     assert "nvidia/cu13/bin/nvcc (from -Ctoolkit=pip)" in wheel.log

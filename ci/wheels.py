@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from fnmatch import fnmatch
 from pathlib import Path
 
 if sys.version_info >= (3, 11):
@@ -38,6 +39,9 @@ def run(command: str, programs: Path, cwd: Path, **paths: Path) -> None:
 def release(toolkit: Path, work: Path) -> None:
     table = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["cibuildwheel"]
     table |= table["linux"]
+    for override in table["overrides"]:
+        if fnmatch(f"cp3-manylinux_{platform.machine()}", override["select"]):
+            table |= override
     compiler = toolkit / "bin" / f"{platform.machine()}-conda-linux-gnu-g++"
     settings = table["config-settings"] | {"toolkit": toolkit, "host-compiler": compiler}
     options = shlex.join(f"-C{name}={value}" for name, value in settings.items())

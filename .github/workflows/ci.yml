@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.10", "3.14"]
+        python: ["3.10", "3.15"]
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v6

@@ -58,14 +58,22 @@ jobs:
   publish:
     if: github.event_name == 'push'
     needs: [wheels, sources]
+    strategy:
+      fail-fast: false
+      matrix:
+        project: [cuwheel, cukernels]
     runs-on: ubuntu-24.04
-    environment: pypi
+    # PyPI allows one pending publisher for a workflow and environment.
+    environment: pypi-${{ matrix.project }}
     permissions:
       id-token: write
     steps:
       - uses: actions/download-artifact@v8
         with:
           pattern: dist-*
-          path: dist
+          path: built
           merge-multiple: true
+      - run: mkdir dist && mv built/"$PROJECT"-* dist
+        env:
+          PROJECT: ${{ matrix.project }}
       - uses: pypa/gh-action-pypi-publish@release/v1

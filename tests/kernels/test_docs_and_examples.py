@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[2]
 def test_each_block_of_a_page_runs(page, printed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (path,) = (ROOT / "docs/cukernels").rglob(f"{page}.md")
-    blocks = re.findall(r"```python\n(.*?)```", path.read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
     for code, pattern in zip(blocks, printed, strict=True):
         assert re.fullmatch(pattern, python("-c", code).strip())
 

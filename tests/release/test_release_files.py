@@ -52,4 +52,4 @@ def test_cibuildwheel_builds_each_python_once(tool, platform, arch, tag):
     done = tool(
         "cibuildwheel", "--print-build-identifiers", "--platform", platform, "--archs", arch
     )
-    assert done.stdout.split() == [f"cp3{minor}-{tag}" for minor in range(10, 15)]
+    assert done.stdout.split() == [f"cp3{minor}-{tag}" for minor in range(10, 16)]

@@ -92,8 +92,9 @@ def test_a_wheel_built_without_the_settings_is_stopped(tiny, tmp_path, no_toolki
     assert not out.exists()
 
 
-def test_the_gate_asks_for_all_that_is_built():
-    assert LINUX["repair-wheel-command"].split()[-1] == LINUX["config-settings"]["archs"]
+@pytest.mark.parametrize("table", [LINUX, *PYPROJECT["tool"]["cibuildwheel"]["overrides"]])
+def test_the_gate_asks_for_all_that_is_built(table):
+    assert table["repair-wheel-command"].split()[-1] == table["config-settings"]["archs"]
 
 
 @pytest.mark.full
@@ -117,7 +118,9 @@ def test_make_wheels(tmp_path):
     with zipfile.ZipFile(made[0]) as archive:
         archive.extractall(tmp_path / "site")
     (binary,) = (tmp_path / "site").rglob("cuda.*.so")
-    cubins = [f"sm_{arch}.cubin" for arch in (60, 70, 75, 80, 86, 89, 90)]
-    assert images(binary) == [*cubins, "sm_90.ptx"]
+    cubins = [f"sm_{arch}.cubin" for arch in (60, 70, 75, 80, 86, 89, 90, 100, 120)]
+    if os.uname().machine == "aarch64":
+        cubins.append("sm_87.cubin")
+    assert images(binary) == sorted([*cubins, "sm_90.ptx"])
     assert exports(binary) == ["PyInit__core"]
     assert not re.search(r"libcuda|PATH\)", run("readelf", "-d", binary).stdout)

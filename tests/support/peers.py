@@ -1,6 +1,5 @@
 """Libraries that only the full tests and the benchmarks use."""
 
-import fcntl
 import importlib
 import importlib.util
 import subprocess
@@ -14,6 +13,8 @@ FOLDER = Path(__file__).parents[2] / f".toolkits/extra/{sys.implementation.cache
 def peer(module, *requirements):
     """Import a library, installing it first if this environment lacks it."""
     if not importlib.util.find_spec(module):
+        import fcntl  # Here, because Windows lacks it and collects the tests that use this.
+
         target = FOLDER / module
         target.mkdir(parents=True, exist_ok=True)
         with (target / "lock").open("w") as lock:

@@ -1,6 +1,7 @@
 """`cuwheel new`, and the project that it writes."""
 
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -170,8 +171,10 @@ def test_the_workflow_refuses_a_wheel_without_the_architectures(new, tiny_wheel)
     shutil.copy(tiny_wheel.path, project.root / "wheelhouse")
     # cuwheel is installed here already.
     python = f'python() {{ [ "$2" = pip ] || {shlex.quote(sys.executable)} "$@"; }}\n'
-    done = project.run("bash", "-ec", python + step, check=False)
-    assert done.returncode == 1 and "problem:" in done.stdout, done.stdout
+    desktop, arm = re.findall(r"^ +archs: (\S+)", workflow, re.M)
+    assert "87" in arm.split(",")
+    done = project.run("bash", "-ec", python + step, check=False, ARCHS=desktop)
+    assert done.returncode == 1 and "sm_100, sm_120" in done.stdout, done.stdout
     listed = (project.root / "build-requires.txt").read_text().splitlines()
     assert listed == settings(project.root)["build-system"]["requires"]
 

@@ -2,8 +2,8 @@
 
 import gc
 import logging
-import os
 import pickle
+import sys
 import threading
 import warnings
 
@@ -162,21 +162,22 @@ def test_copies_between_devices_are_logged(caplog):
     assert "copying 32 bytes from cpu to cuda:0" in caplog.messages
 
 
-@pytest.mark.hardware
-@pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="it reads Linux's /proc")
-def test_a_million_allocations_leak_nothing(backend):
-    script(f"""
-        resident = lambda: int(open("/proc/self/statm").read().split()[1]) * 4096
-        pool, a = ck.Device("{backend}").pool, ck.ones(8, device="{backend}")
-        def allocate(count):
-            for _ in range(count):
-                a + a
-            for _ in range(count // 100):
-                ck.asarray(np.ones(8), device=a.device).T.sum().numpy(), a.__dlpack__()
-            return pool.used_bytes(), pool.total_bytes(), resident()
-        before, after = allocate(20_000), allocate(1_000_000)
-        assert before[:2] == after[:2] and after[2] - before[2] < 2 << 20, (before, after)
-    """)
+if sys.platform == "linux":
+
+    @pytest.mark.hardware
+    def test_a_million_allocations_leak_nothing(backend):
+        script(f"""
+            resident = lambda: int(open("/proc/self/statm").read().split()[1]) * 4096
+            pool, a = ck.Device("{backend}").pool, ck.ones(8, device="{backend}")
+            def allocate(count):
+                for _ in range(count):
+                    a + a
+                for _ in range(count // 100):
+                    ck.asarray(np.ones(8), device=a.device).T.sum().numpy(), a.__dlpack__()
+                return pool.used_bytes(), pool.total_bytes(), resident()
+            before, after = allocate(20_000), allocate(1_000_000)
+            assert before[:2] == after[:2] and after[2] - before[2] < 2 << 20, (before, after)
+        """)
 
 
 def test_a_misspelt_setting_is_refused(on):

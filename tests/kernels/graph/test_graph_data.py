@@ -35,7 +35,7 @@ def data(on, published_data):
 def test_graphalytics(data, given, answer, source):
     folder = data / "graphs/graphalytics"
     nodes, expected = np.loadtxt(folder / answer).T
-    rows = [line.split() for line in (folder / given).read_text().splitlines()]
+    rows = [line.split() for line in (folder / given).read_text("utf-8").splitlines()]
     if given.endswith(".e"):
         edges = [(int(a), int(b), float(weight)) for a, b, weight in rows]
     else:

@@ -106,7 +106,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
         patch.setattr(os, "fsync", fail)
         index.save(path)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")
-    with pytest.raises(FileNotFoundError, match=r"missing.index"):
+    with pytest.raises(FileNotFoundError, match=r"missing\W+index"):
         index.save(tmp_path / "missing" / "index")
     with pytest.raises(ValueError, match="is a folder"):
         index.save(tmp_path)
@@ -143,9 +143,10 @@ def test_a_loaded_index_tells_its_settings_and_they_are_fixed():
 def test_saving_keeps_a_link_and_the_files_mode(tmp_path):
     target, link = tmp_path / "target", tmp_path / "link"
     target.touch(0o640)
+    mode = target.stat().st_mode  # Windows keeps only the right to write.
     link.symlink_to(target)
     ck.FlatIndex([[1, 2]]).save(link)
-    assert link.is_symlink() and target.stat().st_mode & 0o777 == 0o640
+    assert link.is_symlink() and target.stat().st_mode == mode
     assert len(ck.load_index(target)) == 1
 
 

@@ -15,6 +15,12 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
+        # Blackwell gets machine code, because a driver older than the toolkit cannot compile PTX.
+        include:
+          - os: ubuntu-24.04
+            archs: 60,70,75,80,86,89,90+PTX,100,120
+          - os: ubuntu-24.04-arm # 87 is Jetson Orin.
+            archs: 60,70,75,80,86,87,89,90+PTX,100,120
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v6
@@ -28,13 +34,13 @@ jobs:
         run: micromamba create -y -p "$PWD/.toolkit" -c conda-forge cuda-version=12.9 cuda-nvcc cuda-cudart-static
       - uses: pypa/cibuildwheel@v4.3.5
         env:
-          CIBW_BUILD: cp31[0-4]-*
+          CIBW_BUILD: cp31[0-5]-*
           CIBW_SKIP: "*-musllinux_*"
           CIBW_ARCHS: auto64
           CIBW_MANYLINUX_X86_64_IMAGE: manylinux_2_28
           CIBW_MANYLINUX_AARCH64_IMAGE: manylinux_2_28
           # Without this, a job that lost its toolkit would build a CPU-only wheel.
-          CIBW_CONFIG_SETTINGS_LINUX: cuda=require toolkit=.toolkit
+          CIBW_CONFIG_SETTINGS_LINUX: cuda=require toolkit=.toolkit archs=${{ matrix.archs }}
           # libcuda belongs to the user's driver. Exclude each of your cuda-libraries likewise.
           CIBW_REPAIR_WHEEL_COMMAND_LINUX: auditwheel repair --exclude libcuda.so.1 -w {dest_dir} {wheel}
           MACOSX_DEPLOYMENT_TARGET: "11.0"
@@ -43,6 +49,8 @@ jobs:
           CIBW_TEST_COMMAND: python -m pytest {project}/tests
       - name: Check the device code
         if: runner.os == 'Linux'
+        env:
+          ARCHS: ${{ matrix.archs }}
         run: |
           python - >build-requires.txt <<'END'
           import tomllib
@@ -50,7 +58,7 @@ jobs:
           END
           python -m pip install -r build-requires.txt
           for wheel in wheelhouse/*.whl; do
-            python -m cuwheel inspect --require 60,70,75,80,86,89,90+PTX "$wheel"
+            python -m cuwheel inspect --require "$ARCHS" "$wheel"
           done
       - uses: actions/upload-artifact@v7
         with:

@@ -9,30 +9,54 @@ import tempfile
 from dataclasses import dataclass
 from itertools import pairwise
 
-# Replaces a function that takes tasks with one that saves them and ends the build.
-STOP_AT = """
-import os, pathlib, pickle, {module}
-def stop(tasks, *args, **kwargs):
+# Goes through the stages with a runner that runs nothing, and sources that share no symbols.
+RECORD_ALL = """
+from cuwheel._binary.device_symbols import Symbols
+from cuwheel._build import builder, stages
+
+class Recorder:
+    def __init__(self, *_):
+        self.tasks = []
+    def __enter__(self):
+        return self
+    def __exit__(self, kind, *_):
+        if kind is None:
+            stop(self.tasks)
+    def submit(self, tasks):
+        self.tasks += tasks
+    def wait(self, outputs=None):
+        pass
+
+builder.Runner = Recorder
+stages.load_symbols = lambda path: Symbols()
+stages._is_host_only = lambda planner: False
+"""
+STOP_AT_NINJA = """
+from cuwheel._run.ninja import Ninjas
+Ninjas.start = lambda self, tasks: stop(tasks)
+"""
+STOP = """
+import os, pathlib, pickle
+def stop(tasks):
     pathlib.Path({path!r}).write_bytes(pickle.dumps(list(tasks)))
     os._exit(0)
-{module}.{function} = stop
 """
 
 
 def plan(project, config=None, no_toolkit=False, **env):
     """The tasks of a `Project` with these settings and variables."""
-    return _stop_at("cuwheel._build.builder", "execute", project, config, no_toolkit, env)
+    return _stopped(RECORD_ALL, project, config, no_toolkit, env)
 
 
 def misses(project, config=None, **env):
     """The sources that a build would compile, because the cache does not hold their results."""
-    left = _stop_at("cuwheel._run.ninja", "run", project, config, False, env)
+    left = _stopped(STOP_AT_NINJA, project, config, False, env)
     return sorted(task.inputs[0] for task in left.tasks if task.header_searches)
 
 
-def _stop_at(module, function, project, config, no_toolkit, env):
+def _stopped(hook, project, config, no_toolkit, env):
     with tempfile.NamedTemporaryFile() as saved:
-        prelude = STOP_AT.format(module=module, function=function, path=saved.name)
+        prelude = STOP.format(path=saved.name) + hook
         _, done = project.call_backend(config, no_toolkit, prelude, **env)
         assert done.returncode == 0, done.stdout
         return Plan(pickle.load(saved), done.stdout)

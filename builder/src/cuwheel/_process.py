@@ -13,13 +13,16 @@ class ToolError(Exception):
     """A tool could not be run, or failed. The text is what it said."""
 
 
+def tool_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _CONSUMED}
+
+
 def ask(*argv: str) -> str:
     """Both output streams of a command that is expected to succeed."""
-    env = {name: value for name, value in os.environ.items() if name not in _CONSUMED}
     try:
         done = subprocess.run(
             argv,
-            env={**env, "LC_ALL": "C"},
+            env={**tool_environment(), "LC_ALL": "C"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

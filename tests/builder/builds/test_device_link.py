@@ -76,13 +76,12 @@ def test_architectures_share_a_front_end_run_only_where_they_read_the_same(tiny,
     assert [path.stem[-2:] for path in shared] == ["86"]
 
 
-def test_a_repeated_device_name_suggests_turning_rdc_off(tiny):
-    tiny.write("src/again.cu", "__device__ int result;")
-    for lto in ("on", "off"):
-        assert "rdc = false" in tiny.fail(CUWHEEL_LTO=lto)
+def test_a_repeated_device_name_in_one_link_names_the_fix(tiny):
     tiny.join_kernels()
-    without_rdc(tiny)
-    assert images(tiny.build().binary("cuda")) == ["sm_90.cubin"]
+    tiny.write("src/again.cu", "__device__ int result;")
+    tiny.option("rdc = true")
+    for lto in ("on", "off"):
+        assert "remove rdc = true" in tiny.fail(CUWHEEL_LTO=lto)
 
 
 def test_a_static_library_supplies_device_functions(tiny):

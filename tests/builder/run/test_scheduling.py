@@ -1,5 +1,6 @@
 """How many compilers run, in what order, and how a build ends when something stops it."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -59,7 +60,9 @@ def test_the_longest_path_starts_first(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     tasks = [task("deep", 1, 1, 1, 1), task("short", 2.5), task("long", 9)]
-    assert ninja.run(tasks, ".", jobs=1, verbose=False, on_finish=print) is None
+    with contextlib.closing(ninja.Ninjas(".", jobs=1)) as ninjas:
+        ninjas.start(tasks)
+        assert not any(ninjas.next().status for task in tasks for _ in task.steps)
     assert Path("order").read_text().split() == [
         "long0",
         "deep0",
@@ -68,6 +71,19 @@ def test_the_longest_path_starts_first(tmp_path, monkeypatch):
         "deep2",
         "deep3",
     ]
+
+
+def test_tasks_that_start_later_share_the_same_jobs(tmp_path, monkeypatch):
+    def task(name):
+        os.mkdir(name)
+        alone = ("sh", "-c", "mkdir running && sleep 0.05 && rmdir running")
+        return Task(name, name, (Step("a", (alone,)), Step("b", (alone,))), ())
+
+    monkeypatch.chdir(tmp_path)
+    with contextlib.closing(ninja.Ninjas(".", jobs=1)) as ninjas:
+        for name in ("first", "second", "third"):
+            ninjas.start([task(name)])
+        assert [ninjas.next().status for _ in range(6)] == [0] * 6
 
 
 def test_a_killed_compiler_is_reported_as_such(tiny):

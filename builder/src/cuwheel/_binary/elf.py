@@ -9,7 +9,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from elftools.elf.structs import ELFStructs
 
@@ -143,6 +143,28 @@ def read(stream: IO[bytes], symbols: bool = True) -> Binary:
         tuple(images),
         "".join(tags[_SONAME][:1]),
     )
+
+
+class Names(NamedTuple):
+    local: frozenset[str]
+    defined: frozenset[str]
+    undefined: frozenset[str]
+
+
+def symbol_table(path: str) -> Names:
+    """Of an object file or a cubin. Raises FormatError."""
+    with open(path, "rb") as stream:
+        file = _File(stream)
+        strings = _Strings(file.data(".strtab"))
+        local, defined, undefined = set(), set(), set()
+        for offset, info, section in file.rows(".symtab", _SYMBOL):
+            if not section:
+                undefined.add(strings[offset])
+            elif info >> 4:
+                defined.add(strings[offset])
+            else:
+                local.add(strings[offset])
+    return Names(frozenset(local), frozenset(defined), frozenset(undefined))
 
 
 def archive_machine(path: str) -> str | None:

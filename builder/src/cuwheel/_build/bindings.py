@@ -39,6 +39,11 @@ def complete(target: Target, scanner: Scanner, work: str) -> Target:
             if language(source) == "cython":
                 made = _cythonize(target, source, work)
                 sources = tuple(made if s == source else s for s in getattr(target, key))
+                override = tuple(
+                    replace(each, sources=(*each.sources, made)) if source in each.sources else each
+                    for each in target.override
+                )
+                target = replace(target, override=override)
                 folders = (*target.include_dirs, os.path.dirname(source) or os.curdir)
                 target = replace(target, include_dirs=folders, **{key: sources})  # type: ignore[arg-type]
 

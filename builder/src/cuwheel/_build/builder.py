@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cuwheel._build import bindings, work_folder
 from cuwheel._build.contexts import gather
+from cuwheel._build.stages import run_stages
 from cuwheel._cache import open_cache
 from cuwheel._config.archs import Archs
 from cuwheel._config.environment import flags_from
@@ -15,14 +16,15 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError, say, warn
 from cuwheel._plan import compile_commands
 from cuwheel._plan.context import BuildContext, TargetContext
-from cuwheel._plan.extension import Plan, plan
-from cuwheel._run.execute import execute
+from cuwheel._plan.extension import Planner
+from cuwheel._run.runner import Runner
 from cuwheel._runtime import driver, verdict
 from cuwheel._toolchain.choose import Toolchain, choose
 from cuwheel._toolchain.device.nvcc.flags import adopt_ccbin
 from cuwheel._toolchain.device.nvcc.libraries import at_run_time
 from cuwheel._toolchain.host import gnu
 from cuwheel._wheel.audit import audit
+from cuwheel._wheel.device_code import check_device_link
 from cuwheel._wheel.record import Product
 
 
@@ -42,7 +44,8 @@ def has_cpu_build(target: Target, reason: str) -> bool:
 class Builder:
     """Builds extensions of the project in the current folder, all with one toolchain."""
 
-    def __init__(self, settings: Settings, work: str) -> None:
+    def __init__(self, settings: Settings, work: str, targets: Sequence[Target] = ()) -> None:
+        """`targets` are all that it will be asked for, which the toolkit must suit."""
         flags = flags_from(os.environ, settings.origins.get("toolkit"))
         settings = adopt_ccbin(settings, flags)
         if settings.launcher and not shutil.which(settings.launcher[0]):
@@ -51,7 +54,7 @@ class Builder:
                 "which was not found. Install it, or unset that."
             )
         self._cache = open_cache(settings.cache_dir, os.environ)
-        self.toolchain = choose(settings, os.environ, self._cache)
+        self.toolchain = choose(settings, os.environ, self._cache, targets)
         includes = bindings.include_dirs()
         work = work_folder.fresh(work)
         self._context = BuildContext(settings, self.toolchain, flags, work, includes)
@@ -66,12 +69,17 @@ class Builder:
             if toolchain.toolkit or has_cpu_build(target, toolchain.reason)
         ]
         contexts = gather(self._context, wanted)
-        plans = [plan(context) for context in contexts]
         self._commands += [e for context in contexts for e in compile_commands.entries(context)]
         compile_commands.write(self._context.work, self._commands)
-        if contexts:
-            execute([task for each in plans for task in each.tasks], contexts[0].build, self._cache)
-        products = {c.target.name: _check(c, each) for c, each in zip(contexts, plans, strict=True)}
+        _announce_modes(contexts)
+        planners = list(map(Planner, contexts))
+        shared = contexts[0].build if contexts else self._context
+        with Runner(shared, self._cache, check_device_link) as runner:
+            binaries = run_stages(planners, runner)
+        products = {
+            planner.context.target.name: _check(planner, own)
+            for planner, own in zip(planners, binaries, strict=True)
+        }
         return [products.get(target.name, Product({}, toolchain.reason)) for target in declared]
 
 
@@ -92,18 +100,29 @@ def _announce(toolchain: Toolchain) -> None:
             )
 
 
-def _check(context: TargetContext, planned: Plan) -> Product:
+def _announce_modes(contexts: Sequence[TargetContext]) -> None:
+    recipes = [recipe for context in contexts for recipe in context.recipes.values()]
+    for unknown in dict.fromkeys(recipe.unknown for recipe in recipes if recipe.unknown):
+        say(f"building with nvcc-mode=whole: nvcc would run {unknown}, which cuwheel does not know")
+    if any(recipe.whole for recipe in recipes) and contexts[0].build.settings.launcher:
+        say("nvcc is called without the launcher, which would hide what it reads from the cache")
+
+
+def _check(planner: Planner, binaries: dict[str, str]) -> Product:
     """Audit what was built, and sum it up."""
-    target, recipe, toolchain = context.target, context.recipe, context.build.toolchain
-    toolkit = toolchain.toolkit
-    archs, lto = (context.archs, recipe.lto) if recipe else (Archs(), False)
+    context = planner.context
+    target, toolchain = context.target, context.build.toolchain
+    toolkit = toolchain.toolkit if "cuda" in binaries else None
+    archs = context.archs if context.recipes or context.archives else Archs()
+    lto = any(compiled.recipe.lto for compiled in planner.compiled.values())
     libraries, parts = {}, []
-    for backend, path in planned.binaries.items():
+    for backend, path in binaries.items():
         details = [f"{os.path.getsize(path) / 1e6:.2f} MB"]
         if toolkit and backend == "cuda":
-            libraries = at_run_time(audit(path, backend, context, archs), toolkit.nvcc.release[0])
-            if recipe:
-                details += [str(archs), "LTO" if lto else "no LTO"]
+            needed = audit(path, backend, context, planner.archs)
+            libraries = at_run_time(needed, toolkit.nvcc.release[0])
+            if planner.archs.all:
+                details += [str(planner.archs), "LTO" if lto else "no LTO"]
             details += [f"needs {wheel}" for wheel in dict.fromkeys(libraries.values())]
         elif gnu.CAN_BUILD_CUDA:
             audit(path, backend, context, Archs())
@@ -111,13 +130,16 @@ def _check(context: TargetContext, planned: Plan) -> Product:
             details.append("emulated")
         parts.append(f"{backend.upper()} {target.kind} ({', '.join(details)})")
     say(f"built {target.name}: {' and '.join(parts)}")
+    host_only = toolchain.toolkit is not None and toolkit is None
+    reason = "it has no device code" if host_only else toolchain.reason
     return Product(
-        planned.binaries,
-        "a CUDA toolkit was found" if toolkit else toolchain.reason,
+        binaries,
+        "a CUDA toolkit was found" if toolkit else reason,
         toolkit.nvcc.version if toolkit else None,
         archs,
         lto,
         libraries,
-        wanted_cuda=gnu.CAN_BUILD_CUDA and context.build.settings.cuda != "off",
+        wanted_cuda=gnu.CAN_BUILD_CUDA and context.build.settings.cuda != "off" and not host_only,
         machine=toolchain.host.machine if gnu.CAN_BUILD_CUDA else None,
+        host_only=host_only,
     )

@@ -1,21 +1,31 @@
 """Gathering what the planner needs to know from the disk and the toolkit."""
 
+import mmap
 import os
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cuwheel import _emulation
 from cuwheel._build import bindings
+from cuwheel._build.overrides import source_archs
 from cuwheel._config.archs import Archs
-from cuwheel._config.environment import refuse_nvcc_flags
+from cuwheel._config.environment import option_values, refuse_nvcc_flags
 from cuwheel._config.includes import Scanner
-from cuwheel._config.target import Target
+from cuwheel._config.target import Target, language
 from cuwheel._plan.context import BuildContext, TargetContext
 from cuwheel._plan.relocation import Relocation
 from cuwheel._toolchain import cccl
-from cuwheel._toolchain.device.nvcc.libraries import ALWAYS_LINKED, find_library, link_wheel_headers
-from cuwheel._toolchain.device.nvcc.recipe import recipe_for
+from cuwheel._toolchain.choose import archs_for
+from cuwheel._toolchain.device.nvcc.flags import rdc_of
+from cuwheel._toolchain.device.nvcc.libraries import (
+    ALWAYS_LINKED,
+    Library,
+    find_library,
+    link_wheel_headers,
+)
+from cuwheel._toolchain.device.nvcc.recipe import Recipe, recipe_for
+from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
 
 
 def gather(build: BuildContext, resolved: Sequence[Target]) -> list[TargetContext]:
@@ -28,34 +38,98 @@ def gather(build: BuildContext, resolved: Sequence[Target]) -> list[TargetContex
 
 
 def _for_target(build: BuildContext, target: Target, scanner: Scanner) -> TargetContext:
-    toolchain, toolkit = build.toolchain, build.toolchain.toolkit
-    refuse_nvcc_flags(f"extra-compile-args of {target.name}", target.extra_compile_args)
-    libraries = {
-        name: find_library(name, target, toolkit, toolchain.host)
-        for name in target.cuda_libraries
-        if toolkit and name not in ALWAYS_LINKED
-    }
-    archs = toolchain.archs
+    toolkit = build.toolchain.toolkit
+    for flags in (
+        target.extra_compile_args,
+        *(each.extra_compile_args for each in target.override),
+    ):
+        refuse_nvcc_flags(f"extra-compile-args of {target.name}", flags)
+    context = TargetContext(
+        build,
+        target,
+        costs={source: scanner.cost(source, target.include_dirs) for source in target.all_sources},
+        cccl=cccl.include_dir(toolkit) if cccl.is_needed(target, scanner) else None,
+        plain_inits=frozenset(s for s in target.all_sources if _has_plain_init(s, target, scanner)),
+    )
+    return _with_cuda(context, toolkit) if toolkit else context
+
+
+def _has_plain_init(source: str, target: Target, scanner: Scanner) -> bool:
+    if target.kind != "module":
+        return False
+    text = b"\n".join(scanner.texts(source, target.include_dirs))
+    return b"PyInit_" in text and b"PyMODINIT_FUNC" not in text
+
+
+def _with_cuda(context: TargetContext, toolkit: Toolkit) -> TargetContext:
+    build, target = context.build, context.target
+    archs = archs_for(target, toolkit.nvcc, build.settings)
     if target.kind == "ptx":
         # One text must serve every architecture, and the oldest's does.
         archs = Archs(virtual=frozenset(archs.all[:1]))
-    recipe = None
-    if toolkit:
-        tools = (toolkit.nvcc.path, toolchain.host.path, toolchain.lto)
-        recipe = recipe_for(target, archs, *tools, build.flags, build.settings)
-    prebuilt = [*target.extra_objects, *(library.path or "" for library in libraries.values())]
-    prebuilt += [f"{folder}/lib{n}.a" for n in target.libraries for folder in target.library_dirs]
-    return TargetContext(
-        build,
+    built = source_archs(target, archs, toolkit.nvcc)
+    target = replace(
         target,
-        archs,
-        recipe,
-        costs={source: scanner.cost(source, target.include_dirs) for source in target.all_sources},
-        libraries=libraries,
-        archives=tuple(p for p in prebuilt if p.endswith((".o", ".a")) and os.path.isfile(p)),
-        cccl=cccl.include_dir(toolkit) if cccl.is_needed(target, scanner) else None,
-        wheel_headers=link_wheel_headers(toolkit, build.work) if toolkit else None,
+        sources=tuple(source for source in target.sources if source in built),
+        cuda_sources=tuple(source for source in target.cuda_sources if source in built),
+        rdc=rdc_of(build.flags, target.nvcc_args, target.rdc),
     )
+
+    def recipe(options: Target, archs: Archs) -> Recipe:
+        options = replace(options, rdc=rdc_of(build.flags, options.nvcc_args, options.rdc))
+        tools = (toolkit.nvcc.path, build.toolchain.host.path, build.toolchain.lto)
+        return recipe_for(options, archs, *tools, build.flags, build.settings)
+
+    recipes = {
+        source: recipe(target.for_source(source), own)
+        for source, own in built.items()
+        if language(source) == "cuda"
+    }
+    libraries = {
+        name: find_library(name, target, toolkit, build.toolchain.host)
+        for name in target.cuda_libraries
+        if name not in ALWAYS_LINKED
+    }
+    # An archive with a device link of its own needs ours only if our device code may call it.
+    archives = tuple(
+        path
+        for path in dict.fromkeys(_prebuilt(build, target, libraries))
+        if target.rdc is not False
+        and _holds(path, b"__nv_relfatbin")
+        and (recipes or not _holds(path, b"__cudaPrelinkedFatbins"))
+    )
+    return replace(
+        context,
+        target=target,
+        archs=archs,
+        recipes=recipes,
+        link_recipe=recipe(target, archs) if archives else None,
+        libraries=libraries,
+        archives=archives,
+        wheel_headers=link_wheel_headers(toolkit, build.work),
+    )
+
+
+def _prebuilt(
+    build: BuildContext, target: Target, libraries: Mapping[str, Library]
+) -> Iterator[str]:
+    """The objects and static libraries that the host link will read."""
+    args = [*build.flags.link, *target.extra_link_args]
+    paths = [*target.extra_objects, *args, *(library.path or "" for library in libraries.values())]
+    folders = [*target.library_dirs, *option_values(args, "-L")]
+    for name in (*target.libraries, *option_values(args, "-l")):
+        files = [name[1:]] if name.startswith(":") else [f"lib{name}.so", f"lib{name}.a"]
+        candidates = (os.path.join(folder, file) for folder in folders for file in files)
+        if name not in ALWAYS_LINKED:
+            paths.append(next(filter(os.path.isfile, candidates), ""))
+    return (path for path in paths if path.endswith((".o", ".a")) and os.path.isfile(path))
+
+
+def _holds(path: str, text: bytes) -> bool:
+    if not os.path.getsize(path):
+        return False
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(text) >= 0
 
 
 def _relocation(build: BuildContext, contexts: Sequence[TargetContext]) -> Relocation:

@@ -54,6 +54,12 @@ class Archs:
     def all(self) -> list[Arch]:
         return sorted(self.real | self.virtual)
 
+    @staticmethod
+    def union(parts: Iterable["Archs"]) -> "Archs":
+        listed = list(parts)
+        real = frozenset(arch for part in listed for arch in part.real)
+        return Archs(real, frozenset(arch for part in listed for arch in part.virtual))
+
     def names(self) -> list[str]:
         """Spelled as the `archs` setting takes them."""
         return list(map(self._name, self.all))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -40,6 +40,11 @@ class Scanner:
         """Such as "thrust/", for each folder that the project's own files include from."""
         files = self.reach(sources, [f for f in folders if not os.path.isabs(f)])
         return {name.partition("/")[0] + "/" for path in files for name in self._names(path)}
+
+    def texts(self, source: str, folders: Sequence[str]) -> Iterator[bytes]:
+        """Of a source, and of the project's own headers that it includes."""
+        for path in self.reach([source], [f for f in folders if not os.path.isabs(f)]):
+            yield Path(path).read_bytes()
 
     def cost(self, source: str, folders: Sequence[str]) -> float:
         """A guess at the seconds that one pass of a compiler takes."""

@@ -98,6 +98,7 @@ class Settings:
         CUDA_COMPUTE_CAP=_like_nvcc,
     )
     lto: str = _setting(Choice("auto", "on", "off"), "auto")
+    nvcc_mode: str = _setting(Choice("auto", "split", "whole"), "auto")
     toolkit: str | None = _setting(
         os.path.expanduser,
         CUDACXX=lambda text: split_cudacxx(text)[0],
@@ -118,6 +119,11 @@ class Settings:
 
     origins: Mapping[str, str] = field(default_factory=dict)
     """Where each setting that is not at its default came from."""
+
+    @property
+    def overrules_archs(self) -> bool:
+        """Whether whoever builds has chosen them, which then counts for every extension."""
+        return self.origins.get("archs") in ("-Carchs", variable("archs"))
 
 
 FIELDS = {spelled(f.name): f for f in fields(Settings) if f.metadata}

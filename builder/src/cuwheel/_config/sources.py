@@ -5,7 +5,15 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from cuwheel._config.target import HEADERS, LANGUAGES, SOURCE_LISTS, Target, language, stem
+from cuwheel._config.target import (
+    HEADERS,
+    LANGUAGES,
+    SOURCE_LISTS,
+    Override,
+    Target,
+    language,
+    stem,
+)
 from cuwheel._messages import UserError
 
 
@@ -15,6 +23,7 @@ def resolve(target: Target) -> Target:
     for key in ("include_dirs", "library_dirs", "extra_objects"):
         changes[key] = tuple(map(relative, getattr(target, key)))
     target = replace(target, **changes)
+    target = replace(target, override=tuple(_match(each, target) for each in target.override))
     if not target.sources_for("cuda"):
         raise UserError(f"{target.name} has no sources. List them in sources or cuda-sources.")
     for source in target.cpu_sources:
@@ -30,6 +39,20 @@ def resolve(target: Target) -> Target:
                 )
         target = replace(target, rdc=len(target.sources) > 1)
     return target
+
+
+def _match(override: Override, target: Target) -> Override:
+    own = {os.path.abspath(source): source for source in target.all_sources}
+    found = []
+    for pattern in override.sources:
+        paths = [pattern, *sorted(glob.glob(pattern, recursive=True))]
+        if not (matches := [own[p] for p in map(os.path.abspath, paths) if p in own]):
+            raise UserError(
+                f"{pattern!r} in an override of {target.name} matches none of its sources. An "
+                "override adds no file: list it in sources or cuda-sources too."
+            )
+        found += matches
+    return replace(override, sources=tuple(dict.fromkeys(found)))
 
 
 def _check_stand_ins(target: Target) -> None:

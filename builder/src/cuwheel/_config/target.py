@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal
 
+from cuwheel._config.archs import Archs, parse_archs
+from cuwheel._config.pyproject import spelled
 from cuwheel._messages import UserError, suggest
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tpp", ".pxd", ".pxi")
@@ -39,6 +41,20 @@ KERNEL_OPTIONS = (
 NAME_LISTS = {"export_symbols": r"[\w*?$]+", "preload": r"\w+(\.\w+)*", "cuda_libraries": r"\w+"}
 
 
+Rdc = bool | Literal["auto"]
+
+
+@dataclass(frozen=True)
+class Override:
+    """Options for some of an extension's sources."""
+
+    sources: tuple[str, ...]
+    archs: Archs | None = None
+    nvcc_args: tuple[str, ...] = ()
+    extra_compile_args: tuple[str, ...] = ()
+    define_macros: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Target:
     name: str
@@ -61,7 +77,9 @@ class Target:
     py_limited_api: bool = False
     cpu: str = "none"
     without_gpu: str = "raise"
-    rdc: bool = True
+    rdc: Rdc = "auto"
+    archs: Archs | None = None
+    override: tuple[Override, ...] = ()
     nvcc_args: tuple[str, ...] = ()
     cuda_libraries: tuple[str, ...] = ()
     cpu_compile_args: tuple[str, ...] = ()
@@ -88,7 +106,30 @@ class Target:
         if self.cpu == "emulate":
             replaced = set(map(stem, self.cpu_sources))
             shared += [source for source in self.cuda_only if stem(source) not in replaced]
+        # The CPU is none of the architectures that an override asks for.
+        shared = [source for source in shared if not self.archs_of(source)]
         return tuple(dict.fromkeys([*shared, *self.cpu_sources]))
+
+    def archs_of(self, source: str) -> Archs | None:
+        """Those of the last override that gives it any."""
+        given = [each.archs for each in self.override if each.archs and source in each.sources]
+        return given[-1] if given else None
+
+    def for_source(self, source: str) -> "Target":
+        """With each override's flags after its own, and their macros in place of its own."""
+        target = self
+        for each in self.override:
+            if source in each.sources:
+                names = {macro.partition("=")[0] for macro in each.define_macros}
+                kept = [m for m in target.define_macros if m.partition("=")[0] not in names]
+                target = replace(
+                    target,
+                    nvcc_args=target.nvcc_args + each.nvcc_args,
+                    extra_compile_args=target.extra_compile_args + each.extra_compile_args,
+                    define_macros=(*kept, *each.define_macros),
+                    undef_macros=tuple(m for m in target.undef_macros if m not in names),
+                )
+        return target
 
     @property
     def cuda_only(self) -> tuple[str, ...]:
@@ -117,15 +158,15 @@ def declare(options: Mapping[str, Any]) -> Target:
         raise UserError(f"An extension needs a name such as 'package._core', and has {name!r}.")
     values = {"cpu": "none" if options.get("cpu_sources") is None else "sources"}
     for key, value in options.items():
-        spelled = key.replace("_", "-")
+        option = key.replace("_", "-")
         if key not in OPTIONS:
-            known = [option.replace("_", "-") for option in OPTIONS]
-            raise UserError(f"{name} has the unknown option {spelled}. {suggest(spelled, known)}")
+            known = map(spelled, OPTIONS)
+            raise UserError(f"{name} has the unknown option {option}. {suggest(option, known)}")
         try:
             if value is not None:
                 values[key] = value if key == "name" else _checked(key, value)
         except ValueError as error:
-            raise UserError(f"{name} sets {spelled} to {value!r}. {error}") from None
+            raise UserError(f"{name} sets {option} to {value!r}. {error}") from None
     return Target(**values)  # type: ignore[arg-type]
 
 
@@ -148,9 +189,18 @@ def _checked(key: str, value: Any) -> Any:
         if word not in CHOICES[key]:
             raise ValueError(suggest(word, CHOICES[key]))
         return word
-    if isinstance(OPTIONS[key], bool):
+    if key == "rdc" and str(value).strip().lower() == "auto":
+        return "auto"
+    if key == "archs":
+        return parse_archs(
+            " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        )
+    if key == "override":
+        return _overrides(value)
+    if key == "rdc" or isinstance(OPTIONS[key], bool):
         if value not in (True, False):
-            raise ValueError("Write true or false, without quotes.")
+            also = ', or "auto"' if key == "rdc" else ""
+            raise ValueError(f"Write true or false, without quotes{also}.")
         return bool(value)
     if key == "extra_compile_args" and isinstance(value, Mapping):
         raise ValueError("Give a list, for host sources. Put nvcc's flags in nvcc-args.")
@@ -162,6 +212,28 @@ def _checked(key: str, value: Any) -> Any:
         if not isinstance(item, str) or not re.fullmatch(NAME_LISTS.get(key, r"[^\0\n]+"), item):
             raise ValueError(f"{item!r} is not a valid entry: give text, on one line.")
     return tuple(items)
+
+
+def _overrides(tables: object) -> tuple[Override, ...]:
+    if not isinstance(tables, list | tuple) or not all(isinstance(t, Mapping) for t in tables):
+        raise ValueError(
+            "Give a list of tables: [[tool.cuwheel.extension.override]], in double brackets."
+        )
+    known = [spelled(field.name) for field in fields(Override)]
+    found = []
+    for table in tables:
+        values = {}
+        for name, value in ((spelled(str(key)), value) for key, value in table.items()):
+            if name not in known:
+                raise ValueError(f"An override has no option {name}. {suggest(name, known)}")
+            if value is not None:
+                values[name.replace("-", "_")] = _checked(name.replace("-", "_"), value)
+        if not values.get("sources"):
+            raise ValueError("Each override requires sources: the files that it applies to.")
+        if values.get("archs") and values["archs"].keywords:
+            raise ValueError("List the architectures of an override by number, as in 90a.")
+        found.append(Override(**values))
+    return tuple(found)
 
 
 def _macro(item: object) -> object:

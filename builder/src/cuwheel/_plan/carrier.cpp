@@ -1,7 +1,6 @@
-// All that nvlink reads of a source's object: its device code, its name, and the lists of what its
-// host code refers to. This compiles in an instant, so the device link runs beside the host code.
+// All that nvlink reads of a source's object: its device code and its name. This compiles in an
+// instant, so the device link runs beside the host code.
 #include "unit.fatbin.c"
-#include "unit.references.h"
 
 #define QUOTED_AS_IS(name) #name
 #define QUOTED(name) QUOTED_AS_IS(name)

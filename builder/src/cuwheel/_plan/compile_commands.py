@@ -34,12 +34,13 @@ def entries(context: TargetContext) -> Iterator[dict[str, object]]:
     target = context.target
     wanted = backends(target, context.build.toolchain.toolkit is not None)
     for source, backend in {s: b for b in wanted for s in target.sources_for(b)}.items():
+        own = context.for_source(source)
         if language(source) != "cuda":
-            words = host.command(context, source, backend)
+            words = host.command(own, source, backend)
         elif backend == "cuda":
-            words = tuple(_for_cuda(context))
+            words = tuple(_for_cuda(own))
         else:
-            words = (*emulated.command(context), *_EMULATED)
+            words = (*emulated.command(own), *_EMULATED)
         command = [word for word in words if not _OURS.match(word)]
         yield {"directory": os.getcwd(), "file": source, "arguments": [*command, "-c", source]}
 

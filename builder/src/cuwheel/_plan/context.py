@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cuwheel._config.archs import Archs
 from cuwheel._config.environment import Flags
@@ -55,13 +55,18 @@ class TargetContext:
     build: BuildContext
     target: Target
     archs: Archs = field(default_factory=Archs)
-    recipe: Recipe | None = None
-    """None if there is no CUDA source to compile."""
+    """Those that decide whether a GPU can run it. An override may add others."""
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    """For each CUDA source of its CUDA build."""
+    link_recipe: Recipe | None = None
+    """For linking `archives` where no source goes with them."""
+    plain_inits: frozenset[str] = frozenset()
+    """Sources that define the module's init function without asking for it to be exported."""
     costs: Mapping[str, float] = field(default_factory=dict)
     libraries: Mapping[str, Library] = field(default_factory=dict)
     """Its `cuda-libraries`."""
     archives: tuple[str, ...] = ()
-    """Its prebuilt objects and static libraries, which may hold device code."""
+    """Its prebuilt objects and static libraries that hold relocatable device code."""
     cccl: str | None = None
     """The folder with Thrust, if the emulation needs it."""
     wheel_headers: str | None = None
@@ -79,6 +84,15 @@ class TargetContext:
         if self.wheel_headers and any(library.in_wheel for library in self.libraries.values()):
             folders.append(self.wheel_headers)
         return folders
+
+    @property
+    def built_archs(self) -> Archs:
+        return Archs.union(recipe.archs for recipe in self.recipes.values())
+
+    def for_source(self, source: str) -> "TargetContext":
+        """With the options of the overrides that name it."""
+        plain_inits = self.plain_inits.intersection([source])
+        return replace(self, target=self.target.for_source(source), plain_inits=plain_inits)
 
     def cost(self, source: str) -> float:
         return self.costs.get(source, 1.0)

@@ -1,23 +1,29 @@
-"""From an extension to all the tasks that build it."""
+"""From an extension to the tasks that build it, in three stages.
 
-from dataclasses import dataclass
+Each stage is planned from what the one before has made: which sources are linked together follows
+from cuwheel._config.archs import Archs
+from their device symbols, and the host link from the objects.
+"""
 
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from cuwheel._binary.device_symbols import Symbols
+from cuwheel._config.archs import Archs
 from cuwheel._config.target import Target, language
-from cuwheel._plan import device, device_link, emulated, host, link
+from cuwheel._messages import UserError
+from cuwheel._plan import emulated, host, link, split_compile, split_link, whole
 from cuwheel._plan.context import TargetContext
+from cuwheel._plan.device_links import DeviceLink
+from cuwheel._plan.device_objects import Compiled
+from cuwheel._plan.groups import Group, groups
 from cuwheel._plan.tasks import Task
-
-
-@dataclass(frozen=True)
-class Plan:
-    tasks: tuple[Task, ...]
-    """Each after the ones that it needs."""
-    binaries: dict[str, str]
-    """By backend."""
+from cuwheel._toolchain.device.nvcc.recipe import Recipe
 
 
 def backends(target: Target, have_toolkit: bool) -> list[str]:
-    """Which binaries an extension gets. A library has no loader, and so only one."""
+    """Which binaries an extension can get. A library has no loader, and so only one."""
     if not have_toolkit:
         return [] if target.cpu == "none" else ["cpu"]
     if target.cpu == "none" or target.kind == "library":
@@ -25,36 +31,117 @@ def backends(target: Target, have_toolkit: bool) -> list[str]:
     return ["cpu", "cuda"]
 
 
-def plan(context: TargetContext) -> Plan:
-    target = context.target
-    wanted = backends(target, context.build.toolchain.toolkit is not None)
-    users: dict[str, list[str]] = {}
-    for backend in wanted:
-        for source in target.sources_for(backend):
-            users.setdefault(source, []).append(backend)
+class Planner:
+    """Call `compile`, `link_device_code` and `link`, in that order."""
 
-    tasks = []
-    objects: dict[str, list[str]] = {backend: [] for backend in wanted}
-    device_objects = []
-    for source, names in users.items():
-        if language(source) == "cuda":
+    def __init__(self, context: TargetContext) -> None:
+        self.context = context
+        wanted = backends(context.target, context.build.toolchain.toolkit is not None)
+        self.objects: dict[str, dict[str, str]] = {backend: {} for backend in wanted}
+        """By backend and source."""
+        self.compiled: dict[str, Compiled] = {}
+        self.device_links: list[str] = []
+        self._linked_archs: list[Archs] = []
+
+    @property
+    def archs(self) -> Archs:
+        """Of all its device code."""
+        unlinked = [each.recipe.archs for each in self.compiled.values() if not each.recipe.rdc]
+        return Archs.union([*self._linked_archs, *unlinked])
+
+    def compile(self) -> list[Task]:
+        context, target = self.context, self.context.target
+        users: dict[str, list[str]] = {}
+        for backend in self.objects:
+            for source in target.sources_for(backend):
+                users.setdefault(source, []).append(backend)
+        tasks = []
+        for source, names in users.items():
+            own = context.for_source(source)
+            if language(source) != "cuda":
+                for group in [[name] for name in names] if target.cpu_compile_args else [names]:
+                    tasks.append(host.compile_task(own, source, group))
+                    for name, output in zip(group, tasks[-1].outputs, strict=True):
+                        self.objects[name][source] = output
+                continue
             if "cpu" in names:
-                tasks.append(emulated.compile_task(context, source))
-                objects["cpu"] += tasks[-1].outputs
+                tasks.append(emulated.compile_task(own, source))
+                self.objects["cpu"][source] = tasks[-1].outputs[0]
             if "cuda" in names:
-                tasks.append(device.compile_task(context, source))
-                device_objects.append(tasks[-1].outputs[0])
-                objects["cuda"].append(tasks[-1].outputs[-1])
-            continue
-        for group in [[name] for name in names] if target.cpu_compile_args else [names]:
-            tasks.append(host.compile_task(context, source, group))
-            for name, output in zip(group, tasks[-1].outputs, strict=True):
-                objects[name].append(output)
-    if context.recipe and context.recipe.linking:
-        tasks.append(device_link.link_task(context, [*device_objects, *context.archives]))
-        objects["cuda"] += tasks[-1].outputs
+                tasks.append(self._compile_cuda(source, context.recipes[source]))
+        return tasks
 
-    if target.is_kernel_file:
-        return Plan(tuple(tasks), {"cuda": tasks[-1].outputs[0]})
-    links = {name: link.link_task(context, name, objects[name]) for name in wanted}
-    return Plan((*tasks, *links.values()), {name: t.outputs[0] for name, t in links.items()})
+    def link_device_code(self, symbols: Mapping[str, Symbols]) -> list[Task]:
+        """`symbols` are those of each source in `compiled` that is relocatable."""
+        context = self.context
+        found = groups(
+            symbols,
+            {source: context.recipes[source].archs for source in symbols},
+            together=context.target.rdc is True,
+            archives=context.link_recipe is not None,
+        )
+        return [task for group in found for task in self._link_group(group, symbols)]
+
+    def link(self, backend: str, private: Mapping[str, Collection[str]]) -> Task:
+        """`private` names, for some objects, the symbols that the others must not see."""
+        objects = [*self.objects[backend].values()]
+        if backend == "cuda":
+            objects += self.device_links
+        return link.link_task(self.context, backend, objects, private)
+
+    def _compile_cuda(self, source: str, recipe: Recipe) -> Task:
+        compile_source = whole.compile_source if recipe.whole else split_compile.compile_source
+        compiled = compile_source(self.context.for_source(source), source, recipe)
+        self.compiled[source] = compiled
+        if compiled.result:
+            self.objects["cuda"][source] = compiled.result
+        return compiled.task
+
+    def _link_group(self, group: Group, symbols: Mapping[str, Symbols]) -> list[Task]:
+        context = self.context
+        recipes = {source: context.recipes[source] for source in group.sources}
+        if group.plain:
+            ((source, recipe),) = recipes.items()
+            return [self._compile_cuda(source, replace(recipe, rdc=False, lto=False, whole=True))]
+
+        lead = max(recipes.values(), key=lambda r: len(r.archs.all), default=context.link_recipe)
+        assert lead
+        common = _common(group, lead, recipes, context.target)
+        again = {source: replace(recipe, **common) for source, recipe in recipes.items()}
+        again = {source: recipe for source, recipe in again.items() if recipe != recipes[source]}
+        tasks = [self._compile_cuda(source, recipe) for source, recipe in again.items()]
+        device_link = DeviceLink(
+            replace(lead, **common),
+            tuple(self.compiled[source] for source in group.sources),
+            context.archives if group.prebuilt else (),
+            {source: symbols[source] for source in group.sources if source not in again},
+        )
+        _check_ptx(device_link)
+        link_task = whole.link_task if device_link.recipe.whole else split_link.link_task
+        tasks.append(link_task(context, device_link))
+        self.device_links += tasks[-1].outputs
+        self._linked_archs.append(device_link.archs)
+        return tasks
+
+
+def _common(
+    group: Group, lead: Recipe, recipes: Mapping[str, Recipe], target: Target
+) -> dict[str, Any]:
+    """What all sources of a group must be compiled with."""
+    everyone = [lead, *recipes.values()]
+    lto = all(recipe.lto for recipe in everyone)
+    mixed = any(recipe.lto != lto or recipe.whole for recipe in everyone)
+    # Prebuilt code has no IR, so PTX that went through LTO would lack it. nvcc's way leaves that
+    # link to the driver.
+    unlinkable = group.prebuilt and lto and bool(lead.archs.virtual) and not target.is_kernel_file
+    return {"lto": lto, "whole": mixed or unlinkable}
+
+
+def _check_ptx(device_link: DeviceLink) -> None:
+    lacking = [member.source for member in device_link.members if not member.recipe.archs.virtual]
+    if lacking and device_link.archs.virtual and not device_link.recipe.links_ptx:
+        raise UserError(
+            f"{lacking[0]} has no PTX, but shares device symbols with sources whose PTX the driver "
+            "would have to link with it. Move what they share into a header, or build with LTO "
+            "and nvcc-mode=split."
+        )

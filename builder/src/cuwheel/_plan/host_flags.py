@@ -8,7 +8,7 @@ from cuwheel._toolchain.host import gnu
 def code_flags(context: TargetContext) -> list[str]:
     """Our own choices. They come first, so that the user's win."""
     build, target = context.build, context.target
-    hidden = target.kind == "module" and not target.export_symbols
+    hidden = target.kind == "module" and not target.export_symbols and not context.plain_inits
     flags = context.host.code_flags(build.settings.build_type, hide_symbols=hidden)
     if build.release:
         flags += gnu.prefix_maps(build.relocation.folders)
@@ -20,7 +20,7 @@ def preprocessor_flags(context: TargetContext, backend: str) -> list[str]:
     flags = gnu.includes(target.include_dirs) + gnu.system_includes(context.build.include_dirs)
     flags += gnu.defines(target.define_macros)
     if backend == "cuda":
-        flags += gnu.defines(["CUWHEEL_WITH_CUDA"])
+        flags += gnu.defines(["CUWHEEL_WITH_CUDA", *_arch_macros(context)])
     elif target.cpu == "emulate":
         flags += _emulation.HOST_FLAGS
         flags += gnu.system_includes(filter(None, [context.cccl]))
@@ -31,3 +31,7 @@ def preprocessor_flags(context: TargetContext, backend: str) -> list[str]:
         if context.wheel_headers:
             flags.append(f"-idirafter{context.wheel_headers}")
     return flags
+
+
+def _arch_macros(context: TargetContext) -> list[str]:
+    return [f"CUWHEEL_HAS_SM{str(arch).upper()}" for arch in context.built_archs.all]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from cuwheel._config.environment import option_values
 from cuwheel._config.target import Target
@@ -27,7 +27,13 @@ def library_folders(context: TargetContext) -> list[str]:
     return [*target.library_dirs, *option_values(args, "-L"), *map(os.path.dirname, files)]
 
 
-def link_task(context: TargetContext, backend: str, objects: Sequence[str]) -> Task:
+def link_task(
+    context: TargetContext,
+    backend: str,
+    objects: Sequence[str],
+    private: Mapping[str, Collection[str]],
+) -> Task:
+    """`private` names, for some of the objects, the symbols that the others must not see."""
     build, target, host = context.build, context.target, context.host
     folder = build.folder(target.name, target.name, backend)
     output = f"{folder}/{backend}.so"
@@ -37,6 +43,8 @@ def link_task(context: TargetContext, backend: str, objects: Sequence[str]) -> T
         symbols = ["PyInit*", "PyModExport*", *symbols]
     files = {"exports": gnu.export_list(symbols, c_functions=not symbols)}
 
+    copies = {path: f"{folder}/private{number}.o" for number, path in enumerate(private)}
+    commands = [host.localise(private[path], path, copy) for path, copy in copies.items()]
     own = _users_flags(context, backend)
     command = [*host.command, *gnu.platform_flags(), *build.flags.cxx]
     command += gnu.link_flags(
@@ -48,10 +56,10 @@ def link_task(context: TargetContext, backend: str, objects: Sequence[str]) -> T
         files["specs"] = host.link_specs
         command.append(f"-specs={folder}/specs")
     command += host.runtime_flags()
-    command += [*objects, *target.extra_objects, *(f"-L{path}" for path in target.library_dirs)]
+    command += [copies.get(path, path) for path in objects]
+    command += [*target.extra_objects, *(f"-L{path}" for path in target.library_dirs)]
     # A shared runtime would tie the wheel to a toolkit; the static one below replaces it.
     command += [*own, *(f"-l{name}" for name in target.libraries if "cudart" not in name)]
-    commands = []
     if backend == "cuda" and (toolkit := build.toolchain.toolkit):
         for library in context.libraries.values():
             if library.path:

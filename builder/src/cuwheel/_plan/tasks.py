@@ -27,6 +27,8 @@ class Step:
     cost: float = 1.0
     """Roughly seconds. Only the order of starting depends on it."""
     shortcut: Shortcut | None = None
+    symbols: str | None = None
+    """A file in which to list the task's device symbols, once the commands have run."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Task:
     environment: Mapping[str, str] = field(default_factory=dict)
     header_searches: tuple[Command, ...] = ()
     """For each way in which it includes headers, a command that prints the search path."""
+    registered: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """For each architecture that it links, the names that the machine code must hold."""
     cacheable: bool = True
     relocatable: bool = True
     """Its outputs do not record where the project and the packages lie."""

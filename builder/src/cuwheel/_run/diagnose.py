@@ -8,8 +8,8 @@ from cuwheel._toolchain.device.nvcc.libraries import header_package
 
 _FIXES = {
     r"Multiple definition of|symbol multiply defined": (
-        "Two files define the same device name. Make it static or rename it; for variables, "
-        "rdc = false on the extension, which compiles each file alone, works too."
+        "Two files that are linked together define the same device name. Make it static or rename "
+        "it. If the files share no other device symbol, remove rdc = true."
     ),
     r"multiple definition of": (
         "Two files define the same function or variable. Make it static or inline, or rename it."
@@ -28,7 +28,7 @@ _FIXES = {
 }
 
 
-def explain(failure: ninja.Failure, jobs: int) -> str:
+def explain(failure: ninja.Outcome, jobs: int) -> str:
     output = ninja.log(failure.task, failure.step).rstrip()
     label = failure.task.label
     if failure.status == 128 + signal.SIGKILL or "Killed signal terminated" in output:

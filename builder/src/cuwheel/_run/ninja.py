@@ -1,45 +1,49 @@
 """Running tasks through ninja.
 
 Each step is a shell script, so users' text is quoted once, by shlex, and the ninja file holds only
-names that we made. ninja schedules; what needs building is decided before, from contents.
+names that we made. ninja schedules; what needs building is decided before, from contents. Tasks
+that are planned later get a ninja of their own, and all of them share one set of job slots.
 """
 
 import contextlib
 import ctypes
 import os
+import queue
 import shlex
 import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuwheel._messages import UserError, say
+from cuwheel._messages import UserError
 from cuwheel._plan.tasks import Step, Task
+from cuwheel._process import tool_environment
 
 _PRIORITY_LEVELS = 48
-_DONE = "done"
 _PR_SET_PDEATHSIG = 1
 
 
 @dataclass(frozen=True)
-class Failure:
+class Outcome:
     task: Task
     step: Step
     status: int
+    seconds: float
 
 
 def log(task: Task, step: Step) -> str:
     try:
-        return Path(task.folder, f"{step.name}.log").read_text(errors="replace")
+        return Path(f"{_stem(task, step)}.log").read_text(errors="replace")
     except FileNotFoundError:
         return ""
 
 
 def script(task: Task, step: Step) -> str:
-    stem = f"{task.folder}/{step.name}"
+    stem = _stem(task, step)
     lines = [f"exec >{stem}.log 2>&1", "set -e", f"trap 'echo $? >{stem}.status' EXIT"]
     lines += [f"export {name}={shlex.quote(value)}" for name, value in task.environment.items()]
     if shortcut := step.shortcut:
@@ -49,34 +53,26 @@ def script(task: Task, step: Step) -> str:
     return "\n".join([*lines, *map(shlex.join, step.commands), ""])
 
 
-def manifest(tasks: Sequence[Task], work: str, jobs: int) -> str:
-    """Steps start in order of the longest path that still follows them."""
-    makers = {output: f"{task.folder}/{_DONE}" for task in tasks for output in task.outputs}
-    makers |= {out: f"{t.folder}/{step}.sh.ran" for t in tasks for out, step in t.early.items()}
+def manifest(tasks: Sequence[Task], folder: str, jobs: int, slots: tuple[int, int]) -> str:
+    """Steps start in order of the longest path that still follows them.
+
+    `slots` are the ends of a pipe that holds a line for each job that may start.
+    """
     needs: dict[str, list[str]] = {}
     costs: dict[str, float] = {}
-    edges = {}
     # A preprocessed file is megabytes for each architecture. Letting a source start only when an
     # earlier one has ended and been cleaned up bounds the disk in use.
     window = max(32, 4 * jobs)
-    sources = sorted(
-        (task for task in tasks if task.header_searches),
-        key=lambda task: -sum(step.cost for step in task.steps),
-    )
-    waits = {
-        task.folder: [f"{earlier.folder}/{_DONE}"]
-        for earlier, task in zip(sources, sources[window:], strict=False)
-    }
-    for task in [*sources, *(task for task in tasks if not task.header_searches)]:
-        gate = [makers[i] for i in task.inputs if i in makers] + waits.get(task.folder, [])
-        names = {step.name: f"{task.folder}/{step.name}.sh.ran" for step in task.steps}
+    ordered = sorted(tasks, key=lambda task: -sum(step.cost for step in task.steps))
+    for index, task in enumerate(ordered):
+        gate = []
+        if index >= window:
+            earlier = ordered[index - window]
+            gate = [_stem(earlier, step) for step in earlier.steps]
         for step in task.steps:
-            node = names[step.name]
-            needs[node], costs[node] = [names[name] for name in step.after] or gate, step.cost
-            edges[node] = f"step {' '.join(needs[node])}\n  script = {node.removesuffix('.ran')}"
-        node = f"{task.folder}/{_DONE}"
-        needs[node], costs[node] = list(names.values()), 0.0
-        edges[node] = f"end {' '.join(needs[node])}\n  folder = {task.folder}"
+            node = _stem(task, step)
+            needs[node] = [f"{task.folder}/{name}" for name in step.after] or gate
+            costs[node] = step.cost
 
     remaining = dict.fromkeys(needs, 0.0)
     for node in reversed(needs):
@@ -84,13 +80,13 @@ def manifest(tasks: Sequence[Task], work: str, jobs: int) -> str:
         for need in needs[node]:
             remaining[need] = max(remaining[need], remaining[node])
     order = sorted(remaining, key=lambda node: -remaining[node])
+    take, give = f"read _ </dev/fd/{slots[0]}", f"echo >/dev/fd/{slots[1]}"
     lines = [
-        f"builddir = {work}",
-        "rule step\n  command = sh $script\n  description = step",
-        "rule end\n  command = rm -f $folder/*.ii $folder/*.gpu $folder/*.cudafe1.cpp; : >$out"
-        "\n  description = $folder",
+        f"builddir = {folder}",
+        f"rule step\n  command = {take}; : >$out.began; sh $out.sh; s=$$?; {give}; exit $$s"
+        "\n  description = $out",
         "rule pad\n  command = :\n  description = pad",
-        *(f"build {node}: {edges[node]}" for node in order),
+        *(f"build {node}: step {' '.join(needs[node])}" for node in order),
     ]
     # Up to 1.11, ninja starts edges in the order above. Later ones start with the longest chain,
     # counting edges, so each step feeds a chain of empty edges as long as its rank.
@@ -101,75 +97,95 @@ def manifest(tasks: Sequence[Task], work: str, jobs: int) -> str:
     for node in order:
         feeds.setdefault(level[remaining[node]], []).append(node)
     for rank, nodes in feeds.items():
-        above = [f"{work}/pad{rank + 1}"] if rank + 1 in feeds else []
-        lines.append(f"build {work}/pad{rank}: pad {' '.join(nodes + above)}")
+        above = [f"{folder}/pad{rank + 1}"] if rank + 1 in feeds else []
+        lines.append(f"build {folder}/pad{rank}: pad {' '.join(nodes + above)}")
     return "\n".join([*lines, ""])
 
 
-def run(
-    tasks: Sequence[Task], work: str, jobs: int, verbose: bool, on_finish: Callable[[Task], None]
-) -> Failure | None:
-    """Run `tasks`, whose folders exist, until all are finished or one fails."""
-    for task in tasks:
-        for step in task.steps:
-            Path(task.folder, f"{step.name}.sh").write_bytes(os.fsencode(script(task, step)))
-            if verbose:
-                for command in step.commands:
-                    say(shlex.join(command))
-    Path(work, "build.ninja").write_text(manifest(tasks, work, jobs))
-    left = {task.folder: task for task in tasks}
-    said = []
-    with _ninja(f"{work}/build.ninja", jobs) as ninja:
-        assert ninja.stdout
-        for line in map(str.strip, ninja.stdout):
-            if line in left:
-                task = left.pop(line)
-                say(f"[{len(tasks) - len(left)}/{len(tasks)}] {task.label}")
-                on_finish(task)
-            elif line not in ("step", "pad"):
-                said.append(line)
-    if ninja.returncode == 0:
-        return None
-    for task in tasks:
-        for step in task.steps:
-            status = Path(task.folder, f"{step.name}.status")
-            if status.exists() and status.read_text().strip() not in ("0", ""):
-                return Failure(task, step, int(status.read_text()))
-    if shutil.disk_usage(work).free < 1 << 24:
-        raise UserError(f"The disk that holds {work} is full. Free some space and build again.")
-    raise UserError("\n".join([f"ninja stopped with status {ninja.returncode}.", *said]))
+def _stem(task: Task, step: Step) -> str:
+    return f"{task.folder}/{step.name}"
 
 
-def durations(work: str) -> dict[str, float]:
-    """Seconds by task folder, over all of its steps."""
-    seconds: dict[str, float] = {}
-    for line in Path(work, ".ninja_log").read_text().splitlines()[1:]:
-        start, end, _, output, _ = line.split("\t")
-        folder = os.path.dirname(output)
-        seconds[folder] = seconds.get(folder, 0.0) + (int(end) - int(start)) / 1000
-    return seconds
+class Ninjas:
+    """Any number of them, which together run at most `jobs` steps. Close it to stop them."""
 
+    def __init__(self, work: str, jobs: int) -> None:
+        self._work, self._jobs = work, jobs
+        self._slots = os.pipe()
+        # A pipe holds no more than a page on some systems.
+        os.write(self._slots[1], b"\n" * min(jobs, 4096))
+        self._running: list[subprocess.Popen[str]] = []
+        self._steps: dict[str, tuple[Task, Step]] = {}
+        self._lines: queue.Queue[str | subprocess.Popen[str]] = queue.Queue()
+        self._said: list[str] = []
 
-@contextlib.contextmanager
-def _ninja(path: str, jobs: int) -> Iterator["subprocess.Popen[str]"]:
-    """ninja, which stops its compilers and itself however this process ends."""
-    prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
-    with subprocess.Popen(
-        [_program(), "-f", path, f"-j{jobs}"],
-        env={**os.environ, "NINJA_STATUS": ""},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-        preexec_fn=(lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))) if prctl else None,
-    ) as process:
-        try:
-            yield process
-        except BaseException:
+    def start(self, tasks: Sequence[Task]) -> None:
+        """Their folders and inputs must exist."""
+        for task in tasks:
+            for step in task.steps:
+                Path(f"{_stem(task, step)}.sh").write_bytes(os.fsencode(script(task, step)))
+                self._steps[_stem(task, step)] = (task, step)
+        folder = tasks[0].folder
+        Path(folder, "build.ninja").write_text(manifest(tasks, folder, self._jobs, self._slots))
+        # However this process ends, ninja then stops its compilers and itself.
+        prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+        process = subprocess.Popen(
+            [_program(), "-f", f"{folder}/build.ninja", f"-j{self._jobs}"],
+            env={**tool_environment(), "NINJA_STATUS": ""},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=self._slots,
+            text=True,
+            errors="replace",
+            preexec_fn=(lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))) if prctl else None,
+        )
+        self._running.append(process)
+        threading.Thread(target=self._listen, args=(process,), daemon=True).start()
+
+    def next(self) -> Outcome:
+        """Wait for a step to end."""
+        while True:
+            event = self._lines.get()
+            if isinstance(event, subprocess.Popen):
+                if event.wait():
+                    raise self._stopped(event.returncode)
+            elif event not in self._steps:
+                self._said.append(event)
+            elif outcome := self._outcome(*self._steps.pop(event)):
+                return outcome
+
+    def close(self) -> None:
+        for process in self._running:
             process.terminate()
-            process.communicate()
-            raise
+        for process in self._running:
+            process.wait()
+        for end in self._slots:
+            os.close(end)
+
+    def _listen(self, process: "subprocess.Popen[str]") -> None:
+        assert process.stdout
+        with process.stdout as lines:
+            for line in map(str.strip, lines):
+                if line != "pad":
+                    self._lines.put(line)
+        self._lines.put(process)
+
+    @staticmethod
+    def _outcome(task: Task, step: Step) -> Outcome | None:
+        """None if the shell itself failed, which ninja then reports."""
+        began, status = (Path(f"{_stem(task, step)}.{name}") for name in ("began", "status"))
+        with contextlib.suppress(OSError, ValueError):
+            seconds = status.stat().st_mtime - began.stat().st_mtime
+            return Outcome(task, step, int(status.read_text()), seconds)
+        return None
+
+    def _stopped(self, status: int) -> UserError:
+        if shutil.disk_usage(self._work).free < 1 << 24:
+            return UserError(
+                f"The disk that holds {self._work} is full. Free some space and build again."
+            )
+        return UserError("\n".join([f"ninja stopped with status {status}.", *self._said]))
 
 
 def _program() -> str:

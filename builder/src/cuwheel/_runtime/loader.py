@@ -77,7 +77,7 @@ def _load() -> ModuleType:
         except ImportError as error:
             usable = False
             reason = warning = f"its CUDA module does not load: {error}"
-    if wish == "cuda" and not usable:
+    if wish == "cuda" and not usable and not _BUILD["host_only"]:
         raise ImportError(f"CUWHEEL_BACKEND=cuda, but {__name__} cannot use CUDA: {reason}.")
     if backend == "cpu":
         if "cpu" not in _BUILD["files"]:

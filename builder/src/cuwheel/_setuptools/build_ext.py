@@ -19,6 +19,7 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError, reported
 from cuwheel._setuptools import windows
 from cuwheel._setuptools.extension import CudaExtension, declared
+from cuwheel._setuptools.link_order import in_link_order
 from cuwheel._setuptools.placement import Placement, ours
 from cuwheel._wheel import loader_folder
 from cuwheel._wheel.record import Product
@@ -37,6 +38,14 @@ class BuildExt(Placement):
 
     command_name = "build_ext"
 
+    def build_extensions(self) -> None:
+        # A project's own build_extension gets them one by one, so libraries must come first.
+        with reported():
+            waves = in_link_order(ours(self.distribution))
+        ranks = {ext.name: rank for rank, wave in enumerate(waves) for ext in wave}
+        self.extensions = sorted(self.extensions, key=lambda ext: ranks.get(ext.name, len(waves)))
+        super().build_extensions()
+
     def build_extension(self, ext: Extension) -> None:
         if not isinstance(ext, CudaExtension):
             super().build_extension(ext)
@@ -50,13 +59,8 @@ class BuildExt(Placement):
             if not self._cuwheel_outputs:
                 self._clear_earlier_builds()
             if ext.name not in self._cuwheel_outputs:
-                # Modules may link to the project's libraries.
-                linked = {
-                    name for e in batch for name in (*e.libraries, *declared(e).cuda_libraries)
-                }
-                first = [e for e in batch if declared(e).short_name in linked]
-                for group in filter(None, [first, [e for e in batch if e not in first]]):
-                    self._build([self._target(e) for e in group])
+                for wave in in_link_order(batch):
+                    self._build([self._target(e) for e in wave])
 
     @cached_property
     def _cuwheel_settings(self) -> Settings:
@@ -66,7 +70,8 @@ class BuildExt(Placement):
 
     @cached_property
     def _cuwheel_builder(self) -> Builder:
-        return Builder(self._cuwheel_settings, f"{self._command('build').build_base}/cuwheel")
+        work = f"{self._command('build').build_base}/cuwheel"
+        return Builder(self._cuwheel_settings, work, self._targets())
 
     def _target(self, ext: CudaExtension) -> Target:
         """With the command's own options, less the folders that setuptools adds for Python."""

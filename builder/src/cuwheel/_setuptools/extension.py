@@ -32,7 +32,9 @@ class CudaExtension(Extension):
         cpu_sources: Paths | None = None,
         cpu: Literal["sources", "emulate", "none"] | None = None,
         without_gpu: Literal["raise", "load"] = "raise",
-        rdc: bool = True,
+        rdc: bool | Literal["auto"] = "auto",
+        archs: str | Sequence[str | int] | None = None,
+        override: Sequence[Mapping[str, Any]] = (),
         nvcc_args: Sequence[str] = (),
         cuda_libraries: Sequence[str] = (),
         cpu_compile_args: Sequence[str] = (),
@@ -48,6 +50,7 @@ class CudaExtension(Extension):
         # As lists, and under setuptools' names, so that a project's build_ext can adjust them.
         for key, value in vars(target).items():
             setattr(self, key, list(value) if isinstance(value, tuple) else value)
+        self.archs, self.override = archs, list(override or ())
         pairs = [macro.partition("=") for macro in target.define_macros]
         self.define_macros = [(key, value if equals else None) for key, equals, value in pairs]
 

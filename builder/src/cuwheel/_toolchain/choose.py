@@ -1,12 +1,13 @@
 """Choosing one toolkit, one host compiler and the architectures, with the reason for each."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from cuwheel._cache import Cache
 from cuwheel._config.archs import Arch, Archs
 from cuwheel._config.settings import Settings
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError
 from cuwheel._runtime import driver
@@ -29,6 +30,7 @@ class Toolchain:
     """Why this toolkit, or why none."""
     toolkit: Toolkit | None = None
     archs: Archs = field(default_factory=Archs)
+    """Of all extensions together."""
     lto: bool = False
     notices: tuple[str, ...] = ()
     """How the build departs from the settings' defaults."""
@@ -36,7 +38,10 @@ class Toolchain:
     """Each other toolkit that the user may have expected, with the reason."""
 
 
-def choose(settings: Settings, environ: Mapping[str, str], cache: Cache) -> Toolchain:
+def choose(
+    settings: Settings, environ: Mapping[str, str], cache: Cache, targets: Sequence[Target] = ()
+) -> Toolchain:
+    """The toolkit must also build the architectures that `targets` have of their own."""
     if settings.cuda == "off":
         return _without_cuda(settings, f"{settings.origins['cuda']} turned CUDA off")
     if not gnu.CAN_BUILD_CUDA:
@@ -45,7 +50,7 @@ def choose(settings: Settings, environ: Mapping[str, str], cache: Cache) -> Tool
     refusals: list[Unfit] = []
     for candidate in [named] if named else find.search(environ):
         try:
-            chosen = fit(candidate, settings, cache)
+            chosen = fit(candidate, settings, cache, targets)
         except Unfit as unfit:
             refusals.append(unfit)
             continue
@@ -76,7 +81,9 @@ def _without_cuda(settings: Settings, reason: str) -> Toolchain:
     return Toolchain(next(hosts(settings)), reason)
 
 
-def fit(candidate: Candidate, settings: Settings, cache: Cache) -> Toolchain:
+def fit(
+    candidate: Candidate, settings: Settings, cache: Cache, targets: Sequence[Target] = ()
+) -> Toolchain:
     """Raises Unfit. The checks give the end of its cause, and the toolkit's name is added here."""
     notices: list[str] = []
     name = f"{candidate.nvcc} (from {candidate.origin})"
@@ -84,7 +91,12 @@ def fit(candidate: Candidate, settings: Settings, cache: Cache) -> Toolchain:
         nvcc = probe_nvcc(candidate.nvcc)
         name = f"CUDA {nvcc.version} at {name}"
         _check_version(nvcc, settings)
-        archs = _choose_archs(nvcc, settings, notices)
+        wishes = [_wish(target, settings) for target in targets]
+        chosen = {
+            wish: _choose_archs(nvcc, *wish, notices)
+            for wish in dict.fromkeys(wishes or [_wish(None, settings)])
+        }
+        archs = Archs.union(chosen.values())
         host, toolkit = choose_host(nvcc, settings, cache, notices)
         lto = _choose_lto(toolkit, settings, notices)
     except ToolError as error:
@@ -107,10 +119,23 @@ def _check_version(nvcc: Nvcc, settings: Settings) -> None:
         raise ToolError("it lists no architectures")
 
 
-def _choose_archs(nvcc: Nvcc, settings: Settings, notices: list[str]) -> Archs:
-    origin = settings.origins.get("archs")
-    native = _native(origin) if "native" in settings.archs.keywords else []
-    archs = settings.archs.expand(nvcc.archs, native)
+def archs_for(target: Target, nvcc: Nvcc, settings: Settings) -> Archs:
+    try:
+        return _choose_archs(nvcc, *_wish(target, settings), [])
+    except Unfit as unfit:
+        raise UserError(f"CUDA {nvcc.version} {unfit}") from None
+
+
+def _wish(target: Target | None, settings: Settings) -> tuple[Archs, str | None]:
+    """The architectures that are asked for, and by what."""
+    if target and target.archs and not settings.overrules_archs:
+        return target.archs, f"archs of {target.name}"
+    return settings.archs, settings.origins.get("archs")
+
+
+def _choose_archs(nvcc: Nvcc, wanted: Archs, origin: str | None, notices: list[str]) -> Archs:
+    native = _native(origin) if "native" in wanted.keywords else []
+    archs = wanted.expand(nvcc.archs, native)
     missing = [arch for arch in archs.all if arch not in nvcc.archs]
     if not missing:
         return archs

@@ -1,12 +1,12 @@
 """Checking a binary that was just built for what would otherwise fail on the user's machine."""
 
 import os
-from collections.abc import Sequence
 
 from cuwheel._binary import elf, fatbin
 from cuwheel._config.archs import Archs
 from cuwheel._messages import UserError, warn
 from cuwheel._plan.context import TargetContext
+from cuwheel._wheel.device_code import check_images
 from cuwheel._wheel.symbols import check_symbols
 
 
@@ -16,24 +16,14 @@ def audit(path: str, backend: str, context: TargetContext, archs: Archs) -> tupl
     name = f"The {backend.upper()} build of {target.name}"
     with open(path, "rb") as file:
         if target.kind == "fatbin":
-            _check_images(name, list(fatbin.images(file, 0, os.path.getsize(path))), archs)
+            check_images(name, list(fatbin.images(file, 0, os.path.getsize(path))), archs)
         if target.is_kernel_file:
             return ()
         binary = elf.read(file)
     _check_paths(name, binary, context)
     check_symbols(name, binary, backend, context)
-    _check_images(name, binary.images, archs)
+    check_images(name, binary.images, archs)
     return binary.needed
-
-
-def _check_images(name: str, images: Sequence[fatbin.Image], archs: Archs) -> None:
-    real = {i.arch for i in images if i.kind == "cubin" and not i.relocatable}
-    virtual = {image.arch for image in images if image.kind == "ptx"}
-    if missing := Archs(archs.real - real, archs.virtual - virtual).names():
-        raise UserError(
-            f"{name} lacks the device code for {' '.join(missing)}. Look for a flag that drops it "
-            "in nvcc-args, LDFLAGS or the NVCC variables; CUWHEEL_VERBOSE=on shows each command."
-        )
 
 
 def _check_paths(name: str, binary: elf.Binary, context: TargetContext) -> None:

@@ -30,6 +30,8 @@ class Product:
     wanted_cuda: bool = False
     machine: str | None = None
     """The processor, on Linux."""
+    host_only: bool = False
+    """It has no device code, so its CPU module is all that it needs on any machine."""
 
 
 def make_record(target: Target, product: Product, project: str, suffix: str) -> dict[str, Any]:
@@ -48,6 +50,7 @@ def make_record(target: Target, product: Product, project: str, suffix: str) -> 
         "without_gpu": target.without_gpu,
         # Records from before this key lack it.
         "compression": _compression(product),
+        "host_only": product.host_only,
     }
 
 

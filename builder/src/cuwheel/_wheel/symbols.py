@@ -4,7 +4,7 @@ import contextlib
 import importlib.util
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from cuwheel._binary import elf
@@ -44,16 +44,21 @@ def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetCo
         if not missing:
             break
     if missing:
-        names = sorted(missing)[:_LISTED]
-        with contextlib.suppress(ToolError):
-            names = ask("c++filt", *names).splitlines()
-        if len(missing) > _LISTED:
-            names.append(f"and {len(missing) - _LISTED} more")
         raise UserError(
-            "\n  ".join([f"{name} uses what nothing defines, and would not import:", *names])
+            f"{name} uses what nothing defines, and would not import:{listed(missing)}"
             + f"\nDefine each in sources or {backend}-sources, or add its library to libraries"
             + (" or cuda-libraries." if backend == "cuda" else ".")
         )
+
+
+def listed(symbols: Collection[str]) -> str:
+    """The first few as C++ spells them, each on a new line."""
+    names = sorted(symbols)[:_LISTED]
+    with contextlib.suppress(ToolError):
+        names = ask("c++filt", *names).splitlines()
+    if len(symbols) > _LISTED:
+        names.append(f"and {len(symbols) - _LISTED} more")
+    return "".join(f"\n  {name}" for name in names)
 
 
 def _libraries(binary: elf.Binary, context: TargetContext) -> Iterator[elf.Binary]:

@@ -86,7 +86,8 @@ def _describe(name: str, binary: Binary, code: Code | None) -> dict[str, Any]:
 
 def _gpus(contents: Contents, code: Mapping[str, Code]) -> Iterator[dict[str, Any]]:
     """Each generation fares as the binary that fares worst on it."""
-    modules = list(_files(contents))
+    records = contents.records.values()
+    modules = [f for f, r in zip(_files(contents), records, strict=True) if not r.get("host_only")]
     with_cpu = {files.get("cuda") for files in modules if "cpu" in files}
     at_best = [
         "native" if files.get("cuda") in contents.binaries else "cpu" if "cpu" in files else "fails"
@@ -94,7 +95,7 @@ def _gpus(contents: Contents, code: Mapping[str, Code]) -> Iterator[dict[str, An
     ]
     for gpu, (generation, cards) in GENERATIONS.items():
         outcomes = [each.outcome(gpu, name in with_cpu) for name, each in code.items()]
-        outcome = max(outcomes + at_best, key=list(OUTCOMES).index)
+        outcome = max(outcomes + at_best, key=list(OUTCOMES).index, default="cpu")
         partly = outcome in ("native", "ptx") and any(each.partly(gpu) for each in code.values())
         yield {
             "arch": str(gpu),

@@ -72,6 +72,14 @@ class Host:
         flags = ("-shared", f"-Wl,-soname,{soname}", "-x", "c", os.devnull)
         return (*self.command, *flags, "-o", path)
 
+    def localise(self, symbols: Iterable[str], path: str, copy: str) -> tuple[str, ...]:
+        return (
+            self.objcopy,
+            *(f"--localize-symbol={name}" for name in sorted(symbols)),
+            path,
+            copy,
+        )
+
     def find_file(self, name: str) -> str | None:
         """A file on the compiler's own library path."""
         path = ask(*self.command, f"-print-file-name={name}").strip()
@@ -232,3 +240,8 @@ def always_needed(library: str) -> list[str]:
 def run_path(folder: str) -> list[str]:
     # Not -Wl, which splits on commas.
     return ["-Xlinker", "-rpath", "-Xlinker", folder]
+
+
+def response_file(words: Iterable[str]) -> str:
+    """The text from which `@FILE` gives these words."""
+    return "".join(re.sub(r"[\s'\"\\]", r"\\\g<0>", word) + "\n" for word in words)

@@ -18,8 +18,6 @@ FOLDER = "CUWHEEL_FOLDER"
 SOURCE = "CUWHEEL_SOURCE/unit.cu"
 OBJECT = f"{FOLDER}/unit.o"
 
-_NVIDIA_TOOLS = ("cudafe++", "cicc", "ptxas", "fatbinary", "nvlink")
-
 
 @dataclass(frozen=True)
 class Call:
@@ -79,8 +77,6 @@ def _call(line: str, host: str, variables: Mapping[str, str]) -> Call:
     tool = os.path.basename(program)
     if tool == os.path.basename(host):
         return Call("preprocess" if "-E" in args else "compile", host, tuple(args))
-    if tool not in _NVIDIA_TOOLS:
-        raise ToolError(f"nvcc would run {tool}, which cuwheel does not support")
     program = program.replace("$CICC_PATH", variables.get("CICC_PATH", ""))
     # Not the user's PATH, which may lead to another toolkit. Debian keeps some tools in /usr/bin.
     added = variables.get("PATH", "").replace(os.environ.get("PATH", ""), "")

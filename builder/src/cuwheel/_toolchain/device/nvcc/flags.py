@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from cuwheel._config.environment import USE_ARCHS, Flags
 from cuwheel._config.settings import Settings
+from cuwheel._config.target import Rdc
 from cuwheel._messages import UserError
 
 _REFUSED = {
@@ -21,6 +22,7 @@ _REFUSED = {
 # The build runs nvcc's steps in parallel and keeps their files anyway. With these, nvcc would
 # print the steps with redirections, or put the files elsewhere.
 _NEEDLESS = ("-t", "--threads", "-keep-dir", "--keep-dir", "-odir", "--output-directory")
+_FOR_A_TOOL = re.compile(r"-X\w+|--\w+-options")
 _CCBIN = ("-ccbin", "--compiler-bindir")
 _RDC = ("-rdc", "--relocatable-device-code")
 _CUDART = ("-cudart", "--cudart")
@@ -54,7 +56,7 @@ def adopt_ccbin(settings: Settings, flags: Flags) -> Settings:
     return settings
 
 
-def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: bool) -> list[str]:
+def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: Rdc) -> list[str]:
     """The user's nvcc flags in nvcc's order, with a C++ standard, less those that we own."""
     inherited = [flag for flag in flags.cxx if flag.startswith("-std=")]
     standard = "c++20" if inherited and "++2" in inherited[-1] else "c++17"
@@ -70,7 +72,7 @@ def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: bool) -> list[str]:
             fix = _REFUSED.get(option)
             if option in _CCBIN and origin == "nvcc-args":
                 fix = "Use the host-compiler setting, so that linking uses the same compiler."
-            elif option in _RDC and value != str(rdc).lower():
+            elif option in _RDC and rdc != "auto" and value != str(rdc).lower():
                 fix = f"Set rdc = {value} on the extension."
             elif option in _CUDART and value != "static":
                 fix = "Remove it: the runtime is linked statically, so users need no toolkit."
@@ -81,6 +83,24 @@ def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: bool) -> list[str]:
             elif option not in (*_CCBIN, *_RDC, *_CUDART, *_NEEDLESS):
                 kept += words
     return [f"-std={standard}", *kept]
+
+
+def rdc_of(flags: Flags, nvcc_args: Sequence[str], rdc: Rdc) -> Rdc:
+    """nvcc's own flags decide where the extension leaves it open."""
+    if rdc != "auto":
+        return rdc
+    for option, value, _ in _options([*flags.nvcc_prepend, *nvcc_args, *flags.nvcc_append]):
+        if option in _RDC and value in ("true", "false"):
+            rdc = value == "true"
+        elif option in ("-ewp", "--extensible-whole-program"):
+            rdc = False
+    return rdc
+
+
+def passed_on(nvcc_args: Sequence[str]) -> set[str]:
+    """The words that options such as -Xnvlink hand to one of nvcc's tools."""
+    values = [value for option, value, _ in _options(nvcc_args) if _FOR_A_TOOL.fullmatch(option)]
+    return {word for value in values for word in re.split(r"[,\s]+", value)}
 
 
 def for_preprocessor(nvcc_args: Sequence[str]) -> list[str]:
@@ -102,7 +122,7 @@ def _options(args: Sequence[str]) -> list[tuple[str, str, list[str]]]:
         option, equals, value = word.partition("=")
         if re.fullmatch(r"-t\d+", word):
             result.append(("-t", word[2:], [word]))
-        elif not equals and (option in with_value or re.fullmatch(r"-X\w+|--\w+-options", word)):
+        elif not equals and (option in with_value or _FOR_A_TOOL.fullmatch(word)):
             value = next(words, "")
             result.append((option, value, [word, value]))
         else:

@@ -1,28 +1,46 @@
-"""Asking nvcc how it would build an extension's CUDA sources."""
+"""Asking nvcc how it would build a CUDA source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from cuwheel._config.archs import Archs
 from cuwheel._config.environment import Flags
 from cuwheel._config.settings import Settings
-from cuwheel._config.target import Target, language
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError
 from cuwheel._toolchain.device.nvcc import dryrun
-from cuwheel._toolchain.device.nvcc.flags import for_nvcc
+from cuwheel._toolchain.device.nvcc.dryrun import DryRun
+from cuwheel._toolchain.device.nvcc.flags import for_nvcc, passed_on
+from cuwheel._toolchain.device.nvcc.known import unknown_flag, unknown_step
 
 _BUILD_TYPES = {"release": (), "profile": ("-lineinfo",), "debug": ("-G",)}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """How nvcc would compile and link one extension's CUDA sources."""
-
-    compiling: dryrun.DryRun
-    linking: dryrun.DryRun | None
-    """None without relocatable device code."""
+    flags: tuple[str, ...]
+    """For nvcc, without those for architectures, rdc and LTO."""
+    archs: Archs
+    rdc: bool
     lto: bool
+    compiling: DryRun
+    linking: DryRun | None
+    """None without relocatable device code."""
+    whole: bool = False
+    """nvcc runs its steps itself. The dry runs then only tell which programs it calls."""
+    unknown: str | None = None
+    """The step or flag because of which it does."""
+
+    @property
+    def has_debug_info(self) -> bool:
+        calls = (call for call in self.compiling.calls if call.tool == "cicc")
+        return any(arg in ("-g", "-generate-line-info") for call in calls for arg in call.args)
+
+    @property
+    def links_ptx(self) -> bool:
+        """Otherwise each object keeps PTX of its own, which the driver links."""
+        return self.lto and not self.whole
 
 
 def recipe_for(
@@ -33,29 +51,46 @@ def recipe_for(
     can_lto: bool,
     environment: Flags,
     settings: Settings,
-) -> Recipe | None:
-    """None if there is no CUDA source to compile."""
-    if "cuda" not in map(language, target.sources_for("cuda")):
-        return None
+) -> Recipe:
     flags = for_nvcc(environment, target.nvcc_args, target.rdc)
     debug = bool({"-G", "--device-debug"}.intersection(flags))
     if debug and settings.lto == "on":
         raise UserError(f"lto=on cannot go with the -G that {target.name} gets. Use lto=auto.")
     if not debug:
         flags += _BUILD_TYPES[settings.build_type]
-    lto = can_lto and target.rdc and not debug
-    if target.is_kernel_file and target.rdc and not lto:
-        raise UserError(
-            f"The kernel {target.name} has several sources, and linking those into one file "
-            "requires LTO, which is off. Turn it on, or #include them all from one source."
-        )
+    rdc = target.rdc is not False
+    lto = can_lto and rdc and not debug
     try:
-        return _ask(nvcc, host, tuple(flags), archs, target.rdc, lto)
+        recipe = _ask(nvcc, host, tuple(flags), archs, rdc, lto)
     except ToolError as error:
         raise UserError(
             f"nvcc refuses the flags of {target.name}: {error}\n"
             "Correct nvcc-args, NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS or the -std in CXXFLAGS."
         ) from None
+    recipe = _in_mode(recipe, settings)
+    if target.is_kernel_file and rdc and (not lto or (recipe.whole and archs.virtual)):
+        needs = "nvcc-mode=split" if lto else "LTO, which is off"
+        raise UserError(
+            f"The kernel {target.name} has several sources, and linking those into one file "
+            f"requires {needs}. Turn it on, or #include them all from one source."
+        )
+    return recipe
+
+
+def _in_mode(recipe: Recipe, settings: Settings) -> Recipe:
+    if settings.nvcc_mode == "whole":
+        return replace(recipe, whole=True)
+    for run in filter(None, [recipe.compiling, recipe.linking]):
+        step = unknown_step(run)
+        if settings.nvcc_mode == "auto":
+            if unknown := step or unknown_flag(run, passed_on(recipe.flags)):
+                return replace(recipe, whole=True, unknown=unknown)
+        elif step:
+            raise UserError(
+                f"nvcc would run {step}, which cuwheel cannot run itself, as "
+                f"{settings.origins['nvcc-mode']} asks. Set nvcc-mode to auto or whole."
+            )
+    return recipe
 
 
 @cache
@@ -64,14 +99,14 @@ def _ask(
 ) -> Recipe:
     relocatable = ["-rdc=true"] if rdc else []
     compiling = dryrun.compiling(nvcc, host, [*flags, *relocatable, *gencode(archs, lto)])
-    if not {"cicc", "cudafe++", "fatbinary", "compile"} <= {c.tool for c in compiling.calls}:
+    if not any(call.tool == "compile" for call in compiling.calls):
         raise ToolError("with them, it would not make an object file")
     if not rdc:
-        return Recipe(compiling, None, lto)
+        return Recipe(flags, archs, rdc, lto, compiling, None)
     link = gencode(Archs(frozenset(archs.all[:1])), lto=False)
     if lto:
         link.insert(0, "-dlto")
-    return Recipe(compiling, dryrun.linking(nvcc, host, [*flags, *link]), lto)
+    return Recipe(flags, archs, rdc, lto, compiling, dryrun.linking(nvcc, host, [*flags, *link]))
 
 
 def gencode(archs: Archs, lto: bool) -> list[str]:

@@ -49,6 +49,8 @@ class Toolkit:
     libdevice: str
     libnvvm: str | None
     """None where the toolkit cannot do LTO."""
+    prunes: bool = False
+    """Unless told not to, its nvlink drops what the host code of the .cu files does not name."""
 
 
 def probe_nvcc(path: str) -> Nvcc:
@@ -96,10 +98,11 @@ def locate(nvcc: Nvcc, host: Host) -> Toolkit:
     libdevice = os.path.realpath(found.get("NVVMIR_LIBRARY_DIR", f"{root}/nvvm/libdevice"))
     nvvm_folders = [f"{os.path.dirname(libdevice)}/lib64", f"{root}/lib", *libraries]
     nvvm = [p for f in nvvm_folders for p in sorted(glob.glob(f"{glob.escape(f)}/libnvvm.so*"))]
-    can_lto = "-emit-ptx" in _optional(link.first("nvlink").program, "--help")
-    libnvvm = nvvm[0] if nvvm and can_lto else None
+    options = _optional(link.first("nvlink").program, "--help")
+    libnvvm = nvvm[0] if nvvm and "-emit-ptx" in options else None
+    prunes = "-ignore-host-info" in options
     cudart, cudadevrt = library("libcudart_static.a"), library("libcudadevrt.a")
-    return Toolkit(nvcc, root, includes, libraries, cudart, cudadevrt, libdevice, libnvvm)
+    return Toolkit(nvcc, root, includes, libraries, cudart, cudadevrt, libdevice, libnvvm, prunes)
 
 
 def _folders(options: str) -> tuple[str, ...]:

@@ -1,55 +1,55 @@
-"""The task that links device code, filled in from nvcc's own steps."""
+"""The task that links a group's device code in split mode, filled in from nvcc's own steps."""
 
 import os
 from collections.abc import Sequence
 
 from cuwheel._plan.context import TargetContext
-from cuwheel._plan.host_flags import code_flags
+from cuwheel._plan.device_links import DeviceLink
+from cuwheel._plan.device_objects import link_command
 from cuwheel._plan.tasks import Command, Step, Task
 from cuwheel._toolchain.device.nvcc.dryrun import FOLDER, OBJECT
-from cuwheel._toolchain.device.nvcc.flags import for_cuda_host_code
 
 
-def link_task(context: TargetContext, objects: Sequence[str]) -> Task:
+def link_task(context: TargetContext, link: DeviceLink) -> Task:
     """Link each architecture on its own, and wrap the images in one object or file."""
-    build, target, recipe, archs = context.build, context.target, context.recipe, context.archs
+    build, target, recipe, archs = context.build, context.target, link.recipe, link.archs
     toolkit = build.toolchain.toolkit
-    assert toolkit and recipe and recipe.linking
+    assert toolkit and recipe.linking
     nvlink = recipe.linking.first("nvlink")
     register = next(arg for arg in nvlink.args if arg.startswith("--register-link-binaries"))
     nvlink = nvlink.without("--arch", "-nvvmpath", "-L", "-report-arch", OBJECT, register)
     fatbinary = recipe.linking.first("fatbinary").without("--image")
-    stub = recipe.linking.first("compile")
-    host = (*context.host.command, *code_flags(context))
-    host += (*for_cuda_host_code(build.flags.cxx), "-w")
+    stub, host = recipe.linking.first("compile"), link_command(context)
     folder = build.folder(
-        "device-link", target.kind, nvlink.args, fatbinary.args, host, archs.names(), objects
+        "device-link", target.kind, nvlink.args, fatbinary.args, host, archs.names(), link.objects()
     )
 
     # Links spare nvlink the commas in paths, and give it libnvvm under lib64, the only place where
     # it looks, which NVIDIA's wheels lack.
     symlinks = {"libcudadevrt.a": toolkit.cudadevrt}
+    common = [arg for arg in nvlink.args if arg not in ("-o", nvlink.value("-o"))]
+    common += [f"-L{folder}", *link.nvlink_flags(toolkit)]
     if recipe.lto and toolkit.libnvvm:
         symlinks |= {"lib64/libnvvm.so": toolkit.libnvvm, "libdevice": toolkit.libdevice}
-    common = [arg for arg in nvlink.args if arg not in ("-o", nvlink.value("-o"))]
-    common += [f"-L{folder}"]
-    if recipe.lto:
         common.append(f"-nvvmpath={folder}")
-    cost = sum(context.cost(source) for source in target.sources_for("cuda")) / 10
+    cost = sum(context.cost(member.source) for member in link.members) / 3
 
-    # Without LTO there is no linked PTX: the driver links the objects' own. One link to machine
-    # code always runs, because only that reports undefined device functions.
-    jobs = [(arch, "elf") for arch in sorted(archs.real) or archs.all[:1]]
-    jobs += [(arch, "ptx") for arch in sorted(archs.virtual) if recipe.lto]
+    # One link to machine code always runs, because only that reports undefined device functions.
+    jobs = [(arch, "elf") for arch in link.machine_archs]
+    registering = (link.arch_with_all(), "elf")
+    if recipe.links_ptx:
+        jobs += [(arch, "ptx") for arch in sorted(archs.virtual)]
     steps: list[Step] = []
     images = []
     for arch, kind in jobs:
         image = f"{folder}/sm_{arch}.{'ptx' if kind == 'ptx' else 'cubin'}"
-        extra = ["-emit-ptx"] if kind == "ptx" else []
-        if not steps:
-            extra.append(register)
-        link = [nvlink.program, f"--arch=sm_{arch}", *extra, *objects, *common, "-o", image]
-        steps.append(Step(os.path.basename(image), (_fill(link, folder),), cost=cost))
+        command = [nvlink.program, f"--arch=sm_{arch}"]
+        if kind == "ptx":
+            command.append("-emit-ptx")
+        if (arch, kind) == registering:
+            command.append(register)
+        command += [*link.objects(arch), *common, "-o", image]
+        steps.append(Step(os.path.basename(image), (_fill(command, folder),), cost=cost))
         if kind == "ptx" or arch in archs.real:
             images.append(f"--image3=kind={kind},sm={arch},file={image}")
     # The driver compiles PTX with these options, and linked PTX must come out ready to run.
@@ -62,11 +62,12 @@ def link_task(context: TargetContext, objects: Sequence[str]) -> Task:
     steps.append(Step("wrap", wrap, tuple(step.name for step in steps), 0.3))
     return Task(
         folder,
-        f"device link of {target.name}",
+        link.label(target),
         tuple(steps),
         outputs=(f"{folder}/{products.get(target.kind, 'link.o')}",),
-        inputs=tuple(objects),
+        inputs=link.objects(),
         symlinks=symlinks,
+        registered=link.registered(),
         relocatable=build.release,
     )
 

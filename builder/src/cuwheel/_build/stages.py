@@ -1,0 +1,78 @@
+"""Running the planners' stages, and reading between them what the last one has made."""
+
+import contextlib
+import filecmp
+from collections.abc import Sequence
+from pathlib import Path
+
+from cuwheel._binary import elf
+from cuwheel._binary.device_symbols import Symbols, load_symbols
+from cuwheel._binary.reading import FormatError
+from cuwheel._plan.extension import Planner
+from cuwheel._plan.tasks import Task
+from cuwheel._run.runner import Runner
+
+
+def run_stages(planners: Sequence[Planner], runner: Runner) -> list[dict[str, str]]:
+    """For each extension, its binaries by backend."""
+    runner.submit([task for planner in planners for task in planner.compile()])
+    runner.wait(each.symbols for p in planners for each in p.compiled.values() if each.symbols)
+    symbols = [_symbols(planner) for planner in planners]
+    pairs = list(zip(planners, symbols, strict=True))
+    runner.submit([task for planner, own in pairs for task in planner.link_device_code(own)])
+    runner.wait()
+    binaries = []
+    links: list[Task] = []
+    for planner, own in pairs:
+        if planner.context.target.is_kernel_file:
+            (path,) = planner.device_links or planner.objects["cuda"].values()
+            binaries.append({"cuda": path})
+            continue
+        tasks = {
+            backend: planner.link(backend, _private(planner, own) if backend == "cuda" else {})
+            for backend in planner.objects
+            if backend == "cpu" or not _is_host_only(planner)
+        }
+        links += tasks.values()
+        binaries.append({backend: task.outputs[0] for backend, task in tasks.items()})
+    runner.submit(links)
+    runner.wait()
+    return binaries
+
+
+def _symbols(planner: Planner) -> dict[str, Symbols]:
+    compiled = planner.compiled.items()
+    return {source: load_symbols(Path(each.symbols)) for source, each in compiled if each.symbols}
+
+
+def _is_host_only(planner: Planner) -> bool:
+    """Whether the CUDA module would hold nothing that the CPU module lacks."""
+    context, cpu = planner.context, planner.objects.get("cpu")
+    target = context.target
+    if cpu is None or target.cuda_only or target.cuda_libraries or planner.device_links:
+        return False
+    return all(
+        source in cpu and filecmp.cmp(path, cpu[source], shallow=False)
+        for source, path in planner.objects["cuda"].items()
+    )
+
+
+def _private(planner: Planner, symbols: dict[str, Symbols]) -> dict[str, set[str]]:
+    """For each object, its device variables whose names another object defines too.
+
+    The host knows each by a placeholder of that name, which plain nvcc makes static.
+    """
+    objects = planner.objects["cuda"]
+    variables = {objects[source]: each.variables for source, each in symbols.items()}
+    names = frozenset().union(*variables.values())
+    if planner.context.target.rdc != "auto" or not names:
+        return {}
+    seen: set[str] = set()
+    repeated: set[str] = set()
+    for path in objects.values():
+        # With clang's -flto, an object is not an ELF file.
+        with contextlib.suppress(FormatError):
+            defined = elf.symbol_table(path).defined & names
+            repeated |= seen & defined
+            seen |= defined
+    return {path: repeated & own for path, own in variables.items() if repeated & own}

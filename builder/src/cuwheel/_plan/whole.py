@@ -1,0 +1,147 @@
+"""Tasks for CUDA sources in whole mode: ordinary calls of nvcc."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from cuwheel._config.archs import Archs
+from cuwheel._messages import UserError
+from cuwheel._plan.context import TargetContext
+from cuwheel._plan.device_links import DeviceLink
+from cuwheel._plan.device_objects import (
+    SYMBOLS_READER,
+    Compiled,
+    drop_device_code,
+    host_command,
+    keeps_device_code,
+    link_command,
+)
+from cuwheel._plan.tasks import Command, Step, Task
+from cuwheel._toolchain.device.nvcc.dryrun import SOURCE, DryRun
+from cuwheel._toolchain.device.nvcc.recipe import Recipe, gencode
+from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
+from cuwheel._toolchain.host import gnu
+
+_PLAIN_WORD = re.compile(r"[\w./+=:@%-]+", re.ASCII)
+# nvcc puts paths in double quotes, and gives the line to a shell.
+_EXPANDED = re.compile(r"[$`\\]")
+
+
+def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compiled:
+    build, target, toolkit = context.build, context.target, context.build.toolchain.toolkit
+    assert toolkit
+    _refuse_expansion(source)
+    host = host_command(context)
+    flags = [*recipe.flags, f"-rdc={str(recipe.rdc).lower()}", *gencode(recipe.archs, recipe.lto)]
+    if recipe.lto:
+        # nvcc's device link emits no PTX, so the driver links the objects' own.
+        flags += gencode(Archs(virtual=recipe.archs.virtual), lto=False)
+    action = target.kind if target.is_kernel_file and not recipe.rdc else "c"
+    folder = build.folder(os.path.basename(source), source, host, flags, action)
+    output = f"{folder}/unit.{'o' if action == 'c' else action}"
+    nvcc, files = _nvcc(context, toolkit.nvcc.path, (*host, "-MD", "-fno-lto"), folder)
+    commands = [(*nvcc, *flags, "-x", "cu", f"-{action}", source, "-o", output)]
+    result, relocatable, symbols = output, None, None
+    if recipe.rdc:
+        relocatable, symbols = output, f"{folder}/symbols.json"
+        if not keeps_device_code(recipe):
+            result = f"{folder}/host.o"
+            commands += drop_device_code(context.host.objcopy, folder, output, result)
+    cost = context.cost(source) * (1.6 + len(recipe.archs.all))
+    preprocess = recipe.compiling.first("preprocess").args
+    task = Task(
+        folder,
+        source,
+        (Step("nvcc", tuple(commands), cost=cost, symbols=symbols),),
+        outputs=tuple(dict.fromkeys(filter(None, [output, symbols, result]))),
+        inputs=(source, *target.depends, SYMBOLS_READER, *_programs(recipe.compiling)),
+        files=files,
+        environment={"NVVMIR_LIBRARY_DIR": toolkit.libdevice},
+        header_searches=((*host, *preprocess[: preprocess.index(SOURCE)]),),
+        relocatable=build.release and not recipe.has_debug_info,
+    )
+    return Compiled(source, recipe, task, result, relocatable, symbols)
+
+
+def link_task(context: TargetContext, link: DeviceLink) -> Task:
+    build, target, recipe = context.build, context.target, link.recipe
+    toolkit = build.toolchain.toolkit
+    assert toolkit and recipe.linking
+    host = (*link_command(context), *gnu.system_includes(toolkit.include_dirs), "-fno-lto")
+    flags = [*recipe.flags, *gencode(Archs(frozenset(link.machine_archs)), lto=False)]
+    flags += [f"-Xnvlink={flag}" for flag in link.nvlink_flags(toolkit)]
+    if recipe.lto:
+        flags.append("-dlto")
+    folder = build.folder("device-link", target.kind, host, flags, link.objects())
+    symlinks = {"libcudadevrt.a": toolkit.cudadevrt}
+    program = toolkit.nvcc.path
+    if recipe.lto and not os.path.exists(f"{toolkit.libdevice}/../lib64/libnvvm.so"):
+        symlinks |= _with_lib64(toolkit, recipe.linking)
+        program = f"{folder}/cuda/bin/nvcc"
+    # nvlink goes by the suffix, and gets paths that no shell or comma can change.
+    archives = {
+        f"archive{n}{os.path.splitext(path)[1]}": path for n, path in enumerate(link.archives)
+    }
+    symlinks |= {name: os.path.abspath(path) for name, path in archives.items()}
+    objects = [path for path in link.objects() if path not in link.archives]
+    objects += [f"{folder}/{name}" for name in archives]
+    output = f"{folder}/link.{'fatbin' if target.is_kernel_file else 'o'}"
+    if target.is_kernel_file:
+        flags.append("-fatbin")
+    nvcc, files = _nvcc(context, program, host, folder)
+    command = (*nvcc, *flags, f"-L{folder}", "-dlink", *objects, "-o", output)
+    cost = sum(context.cost(member.source) for member in link.members) * len(link.machine_archs) / 3
+    return Task(
+        folder,
+        link.label(target),
+        (Step("nvcc", (command,), cost=cost),),
+        outputs=(output,),
+        inputs=(*link.objects(), *_programs(recipe.linking), *filter(None, [toolkit.libnvvm])),
+        files=files,
+        symlinks=symlinks,
+        registered=link.registered(),
+        relocatable=build.release,
+    )
+
+
+def _nvcc(
+    context: TargetContext, program: str, host: Sequence[str], folder: str
+) -> tuple[Command, dict[str, str]]:
+    """The start of a call that gives the host compiler our flags, and the files that it reads.
+
+    nvcc splits a value at commas and spaces, so a flag with any such character goes in a file.
+    """
+    words = [program, "-ccbin", context.host.path, "--keep", "--keep-dir", folder]
+    files: dict[str, str] = {}
+    for flag in host[host.index(context.host.path) + 1 :]:
+        if not _PLAIN_WORD.fullmatch(flag):
+            name = f"flag{len(files)}"
+            files[name] = gnu.response_file([flag])
+            flag = f"@{folder}/{name}"
+        words.append(f"-Xcompiler={flag}")
+    return tuple(words), files
+
+
+def _programs(run: DryRun) -> list[str]:
+    """What nvcc calls, so that the cache notices when one is replaced."""
+    return list(dict.fromkeys(call.program for call in run.calls))
+
+
+def _with_lib64(toolkit: Toolkit, linking: DryRun) -> dict[str, str]:
+    """Links that make up a toolkit with libnvvm under nvvm/lib64, where alone nvlink finds it."""
+    assert toolkit.libnvvm
+    here = linking.variables["_HERE_"]
+    links = {f"bin/{name}": f"{here}/{name}" for name in ("nvcc", "nvcc.profile", "crt")}
+    links |= {f"bin/{tool}": linking.first(tool).program for tool in ("nvlink", "fatbinary")}
+    links |= {"nvvm/lib64/libnvvm.so": toolkit.libnvvm, "nvvm/libdevice": toolkit.libdevice}
+    return {f"cuda/{name}": path for name, path in links.items()}
+
+
+def _refuse_expansion(source: str) -> None:
+    # The folder's name reaches only debug information, where a lone `$` does no harm.
+    found = _EXPANDED.search(source) or re.search(r"\$[({]|`", os.path.realpath(source))
+    if found:
+        raise UserError(
+            f"nvcc would let a shell interpret the {found[0]} in {os.path.realpath(source)}, which "
+            "it has to compile itself (see nvcc-mode). Rename that file or folder."
+        )

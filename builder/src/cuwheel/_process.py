@@ -1,12 +1,23 @@
-"""Asking a tool a question."""
+"""Running tools: their environment, and asking one a question."""
 
 import os
+import re
+import shutil
 import subprocess
+import sys
+import tempfile
 from collections.abc import Sequence
+from functools import cache
+
+from cuwheel._messages import UserError, say
 
 # The build folds these into its own commands, so nvcc must not apply them a second time.
 _CONSUMED = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN")
+# With these, GCC appends to a file of the user's.
+_UNWANTED = ("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES")
 _TIMEOUT = 120
+_SYSTEM_FOLDERS = ("/tmp", "/var/tmp")
+_MINIMUM_FREE = 32 << 20
 
 
 class ToolError(Exception):
@@ -14,7 +25,44 @@ class ToolError(Exception):
 
 
 def tool_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _CONSUMED}
+    """For every compiler and linker. Raises UserError."""
+    env = {k: v for k, v in os.environ.items() if k not in _CONSUMED and k not in _UNWANTED}
+    return {**env, "TMPDIR": temporary_folder()}
+
+
+def temporary_folder() -> str:
+    """TMPDIR, unless the tools would fail in it, with messages that seem to blame themselves."""
+    if sys.platform == "win32":
+        return tempfile.gettempdir()
+    return _temporary_folder(os.environ.get("TMPDIR") or _SYSTEM_FOLDERS[0], os.getcwd())
+
+
+@cache
+def _temporary_folder(wanted: str, current: str) -> str:
+    first = os.path.join(current, wanted)
+    if not (fault := _fault(first)):
+        return first
+    for folder in (*_SYSTEM_FOLDERS, os.curdir):
+        if not _fault(folder):
+            say(f"temporary files go to {os.path.abspath(folder)}: TMPDIR ({wanted}) {fault}")
+            return folder
+    raise UserError(
+        f"TMPDIR ({wanted}) {fault}, and no other folder can hold the compilers' temporary files. "
+        "Point TMPDIR at a folder that can be written and has free space."
+    )
+
+
+def _fault(folder: str) -> str | None:
+    # nvcc puts the name in shell commands, and in lists that it splits at commas.
+    if not re.fullmatch(r"[\w./+-]+", folder, re.ASCII):
+        return "has characters that NVIDIA's tools do not accept"
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+        usage = shutil.disk_usage(folder)
+    except OSError as error:
+        return f"cannot be written ({error.strerror})"
+    # Some file systems report no size.
+    return "is full" if usage.total and usage.free < _MINIMUM_FREE else None
 
 
 def ask(*argv: str) -> str:

@@ -18,7 +18,7 @@ _FIXES = {
         "A device function from another file needs a device link: remove rdc = false."
     ),
     r"Undefined reference to": "Define that device function, or add its file to cuda-sources.",
-    r"No space left on device": "The disk is full. Free some space and build again.",
+    r"No space left on device": "The disk is full. Free some space there or in TMPDIR.",
     r"fatal error: Python\.h": "Install Python's headers (python3-dev or python3-devel).",
     r"fatal error: '?(thrust/(?!system/cuda)|cuda/std/)": (
         "Without a toolkit, those headers come from PyPI, on Linux: pip install nvidia-cuda-cccl, "

@@ -12,7 +12,7 @@ from cuwheel._binary import elf
 from cuwheel._cache import Cache
 from cuwheel._config.environment import flags_from
 from cuwheel._config.settings import Settings
-from cuwheel._process import ToolError, ask
+from cuwheel._process import ToolError, ask, temporary_folder
 from cuwheel._toolchain.device.nvcc import dryrun, find
 from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, locate
 from cuwheel._toolchain.host.choose import hosts
@@ -127,7 +127,7 @@ def _try_front_end(toolkit: Toolkit, host: Host, cache: Cache, allow: bool) -> N
     run = dryrun.compiling(toolkit.nvcc.path, host.path, flags)
     parse = run.first("cudafe++")
     preprocess = next(c for c in run.calls if c.tool == "preprocess" and c.args[-1] in parse.args)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=temporary_folder()) as folder:
         Path(folder, "unit.cu").touch()
         Path(folder, "unit.module_id").write_text("probe")
         for program, call in ((host.command, preprocess), ((parse.program,), parse)):

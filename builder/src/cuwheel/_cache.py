@@ -117,7 +117,7 @@ class Cache:
         with contextlib.suppress(OSError):
             for path in self.folder.glob(f"{_LAYOUT}/??/*") if self.folder else ():
                 with contextlib.suppress(OSError):
-                    if _OURS.fullmatch(path.name):
+                    if _OURS.fullmatch(path.name) and path.name.startswith(path.parent.name):
                         found.append((path, path.lstat()))
         return sorted(found, key=lambda item: item[1].st_mtime_ns)
 

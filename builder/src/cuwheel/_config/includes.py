@@ -10,6 +10,7 @@ from pathlib import Path
 _DIRECTIVE = re.compile(rb"#[ \t]*(?:include|import|embed|if|elif|define)(?:\\\r?\n|[^\n])*")
 # In angle brackets, in quotes, or bare as the argument of a macro that will quote it.
 _NAME = re.compile(rb'<([\w./+-]+)>|"([^"\n\\\0]{1,255})"|\( *([\w/+-]+\.[a-z]+) *\)')
+_COMMENT = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
 _HEAVY = {"thrust/": 6.0, "cub/": 4.0, "pybind11/": 6.0, "torch/": 20.0, "cutlass/": 20.0}
 
 
@@ -17,6 +18,20 @@ def names_in(text: bytes) -> set[str]:
     """Every name that the text might look for, in whichever branch."""
     directives = b"\n".join(_DIRECTIVE.findall(text))
     return {os.fsdecode(b"".join(groups)) for groups in _NAME.findall(directives)}
+
+
+def without_comments(text: bytes) -> bytes:
+    return _COMMENT.sub(rb"\1 ", text)
+
+
+def directives_in(text: bytes) -> str:
+    """Those that test, include or define, each on one line and without comments."""
+    text = re.sub(rb"\\\r?\n", b"", text)
+    # Removing comments is slow, so the whole text gets it only where a test could be in one.
+    if b"__has_include" in text:
+        return os.fsdecode(b"\n".join(_DIRECTIVE.findall(without_comments(text))))
+    lines = _DIRECTIVE.findall(text)
+    return os.fsdecode(b"\n".join(without_comments(x) if b"/" in x else x for x in lines))
 
 
 class Scanner:

@@ -1,159 +1,163 @@
 """Deciding whether a task's stored outputs are what running it would give.
 
-The key covers the commands, every file that they name (the compilers among them), and what the host
-compiler says of itself. An entry adds the headers that any architecture read, by content, and which
-of the names that they mention exist on the search path: a new header can change a build by
-shadowing an old one, or through `__has_include`, without any listed file changing.
+To the key, an entry adds the headers that any architecture read, by content, and which of the names
+that they mention exist on the search path: a new header can change a build by shadowing an old one,
+or through `__has_include`, without any listed file changing.
 """
 
 import contextlib
-import glob
 import json
 import os
 import re
-import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 from cuwheel._cache import Cache, sha256
-from cuwheel._config.includes import names_in
+from cuwheel._config.arguments import INCLUDE_FILES
+from cuwheel._config.includes import directives_in, names_in, without_comments
+from cuwheel._config.probes import probed_names
 from cuwheel._plan.relocation import Relocation
-from cuwheel._plan.tasks import Command, Task
-from cuwheel._process import ToolError, ask
+from cuwheel._plan.tasks import Task
+from cuwheel._run.changes import Changes
+from cuwheel._run.task_key import Key, Keys
 
-_UNLISTED_INPUT = re.compile(rb"\b__(?:DATE|TIME|TIMESTAMP)__\b|\.incbin\b|\.include +\\\"")
-# Options that read or write files of their own, or that read the clock.
-_UNCACHEABLE = re.compile(
-    r"--coverage|-ftest-coverage|-f(auto-)?profile|-gsplit-dwarf|-fmodules|.*\b__(DATE|TIME)"
+_SUSPECT = (b"__DATE__", b"__TIME", b".incbin", b".INCBIN", b".include")
+_UNLISTED_INPUT = re.compile(
+    rb"\b__(?:DATE|TIME|TIMESTAMP)__\b|\.(?:incbin|INCBIN)\b|\.include(?:\s|\\t)*\\\""
+    rb'|R"[^"]*\.include\s'
 )
-_MACRO = re.compile(r"(^|,)(-D|--define-macro)")
-_COMMENT = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
+_PRECOMPILED = ".gch"
+
+
+@dataclass(frozen=True)
+class _Header:
+    directives: str
+    names: set[str]
+    """That it might include."""
+    is_volatile: bool
+    """It reads the clock, or a file that no list names."""
 
 
 class TaskCache:
-    """For one run: files are read once, so anything edited after `start` is never stored."""
+    """For one run: files are read once, so anything edited after it began is never stored."""
 
     def __init__(self, store: Cache, relocation: Relocation, work: str) -> None:
-        self._store, self._relocation, self._work = store, relocation, work
-        marker = Path(work, "start")
-        marker.write_bytes(b"")
-        self._start = marker.stat().st_ctime_ns
-        self._digest = cache(store.digest)
-        self._is_file = cache(os.path.isfile)
+        self._store, self._relocation = store, relocation
+        self._changes = Changes(Path(work, "start"))
+        for folder in (os.curdir, *relocation.folders.values()):
+            self._changes.settle(folder)
+        self._keys = Keys(store, relocation, work)
+        self._is_file = cache(_is_file)
         self._listing = cache(_listing)
+        self._listed_before: dict[str, set[str]] = {}
         self._scan = cache(_scan)
-        self._compiler = cache(self._ask_compiler)
 
     def restore(self, task: Task) -> str | None:
         """Put the task's outputs in place, and return its warnings. None is a miss."""
-        key = self._key(task)
-        for path, archive in self._store.entries(key) if key else ():
+        key = self._keys.of(task)
+        if not key:
+            return None
+        for path, archive in self._store.entries(key.digest):
             with contextlib.suppress(Exception):  # A header that is gone, or damage of any kind.
                 entry = json.loads(archive.read("entry"))
                 headers = {
                     self._relocation.reveal(h): digest for h, digest in entry["headers"].items()
                 }
-                if any(self._digest(name) != digest for name, digest in headers.items()):
+                if any(self._keys.digest(name) != digest for name, digest in headers.items()):
                     continue
-                if self._fingerprint(self._present(task, headers, entry["names"])) != entry["seen"]:
+                present = self._present(_folders(key, headers), entry["names"])
+                if self._fingerprint(present) != entry["seen"]:
                     continue
-                for output in task.outputs:
-                    Path(output).write_bytes(archive.read(os.path.basename(output)))
+                # All are read first, so that damage leaves none behind.
+                outputs = {out: archive.read(os.path.basename(out)) for out in task.outputs}
+                for output, data in outputs.items():
+                    Path(output).write_bytes(data)
                 self._store.used(path)
                 return self._relocation.reveal(entry["warnings"])
+        self._look_before_running(task, key)
         return None
 
     def save(self, task: Task, warnings: str) -> None:
         with contextlib.suppress(OSError):  # A file went away during the build.
             self._save(task, warnings)
 
+    def _look_before_running(self, task: Task, key: Key) -> None:
+        """What is seen now tells a busy folder, such as /tmp, from one that was swapped."""
+        for folder in _folders(key, task.inputs).difference(self._listed_before):
+            with contextlib.suppress(OSError):
+                self._changes.redirected(folder)
+                self._listed_before[folder] = _listing(folder)
+
     def _save(self, task: Task, warnings: str) -> None:
-        key = self._key(task)
+        key = self._keys.of(task)
         if not key:
             return
-        headers = sorted(h for h in _headers(task.folder) if not self._is_ours(h))
-        names = set().union(*(self._scan(header)[0] for header in headers))
-        for search in task.header_searches:
-            # Names that a macro or an option supplied.
-            names |= names_in(os.fsencode("#if " + " ".join(search)))
-            for folder in self._compiler(search)[1]:
-                names |= {h[len(folder) + 1 :] for h in headers if h.startswith(f"{folder}/")}
+        own = f"{os.path.abspath(task.folder)}/"
+        headers = sorted(h for h in _headers(task.folder) if not os.path.abspath(h).startswith(own))
+        # The user's flags have sent the list elsewhere.
+        if task.header_searches and not headers:
+            return
+        scanned = [self._scan(header) for header in headers]
+        options = _as_directives(key)
+        probed = probed_names("\n".join([options, *(header.directives for header in scanned)]))
+        if probed is None or any(header.is_volatile for header in scanned):
+            return
+        first = names_in(os.fsencode(options))
+        first.update(*(self._scan(path).names for path in task.inputs if path in headers))
+        names = probed.union(first, *(header.names for header in scanned))
+        # Only what the source or an option includes can be replaced by a precompiled header.
+        names.update(name + _PRECOMPILED for name in first)
+        for folder in {folder for compiler in key.compilers for folder in compiler.folders}:
+            # Names that a macro supplied.
+            names |= {h[len(folder) + 1 :] for h in headers if h.startswith(f"{folder}/")}
         self._is_file.cache_clear()
         self._listing.cache_clear()
-        # A precompiled header hides what went into it.
-        present = self._present(task, headers, names)
-        if any(self._is_file(f"{path}.gch") for path in present):
-            return
-        read = [
-            path for path in (*headers, *present, *self._named(task)) if not self._is_ours(path)
-        ]
-        if any(map(self._changed, read)) or any(self._scan(header)[1] for header in headers):
+        folders = _folders(key, headers)
+        present = self._present(folders, names)
+        # It hides what went into it.
+        if any(path.endswith(_PRECOMPILED) for path in present):
             return
         hide = self._relocation.hide
         entry = {
-            "headers": {hide(header): self._digest(header) for header in headers},
+            "headers": {hide(header): self._keys.digest(header) for header in headers},
             "names": sorted(names),
             "seen": self._fingerprint(present),
             "warnings": hide(warnings),
         }
+        # Last, so that it also vouches for what was just read.
+        if self._any_changed({*headers, *present, *key.files}) or self._any_gone(folders, probed):
+            return
         members = {os.path.basename(output): Path(output).read_bytes() for output in task.outputs}
         text = json.dumps(entry)
-        self._store.put(key, sha256(text), {"entry": text.encode(), **members})
+        self._store.put(key.digest, sha256(text), {"entry": text.encode(), **members})
 
-    def _key(self, task: Task) -> str | None:
-        words = [word for step in task.steps for command in step.commands for word in command]
-        if not (task.cacheable and self._store.folder) or any(map(_UNCACHEABLE.match, words)):
-            return None
-        hide = self._relocation.hide if task.relocatable else str
-        # A path in a macro ends up in the code.
-        parts = [
-            w if _MACRO.search(w) or last == "-D" else hide(w) for last, w in pairwise(["", *words])
-        ]
-        parts += [*task.files.values(), *task.outputs, "" if task.relocatable else os.getcwd()]
-        try:
-            parts += [self._compiler(search)[0] for search in task.header_searches]
-            parts += map(self._digest, self._named(task))
-        except (ToolError, OSError):
-            return None  # Running the task gives the better message.
-        return sha256("\0".join(parts))
+    def _any_changed(self, paths: Iterable[str]) -> bool:
+        paths = [path for path in paths if not self._keys.is_built(path)]
+        ways = {path if os.path.islink(path) else os.path.dirname(path) or "." for path in paths}
+        return any(map(self._changes.touched, paths)) or any(map(self._changes.redirected, ways))
 
-    def _named(self, task: Task) -> Iterator[str]:
-        yield from task.inputs
-        for path in (*task.symlinks.values(), *task.environment.values()):
-            yield from (
-                sorted(glob.glob(f"{glob.escape(path)}/*")) if os.path.isdir(path) else [path]
-            )
-        commands = [command for step in task.steps for command in step.commands]
-        for word in dict.fromkeys(word for command in commands for word in command):
-            for path in dict.fromkeys([word, *re.split("[=,@]", word)]):
-                if not self._is_ours(path) and self._is_file(path):
-                    yield path
+    def _any_gone(self, folders: Iterable[str], names: Iterable[str]) -> bool:
+        """Whether a header that was only tested for may have been there when the compiler ran."""
+        for folder in folders:
+            if self._keys.is_built(f"{folder}/"):
+                continue
+            if self._changes.redirected(folder):
+                return True
+            for name in names:
+                at, parts = folder, list(Path(name).parts)
+                while parts and parts[0] in self._listing(at):
+                    at = os.path.join(at, parts.pop(0))
+                before = self._listed_before.get(at)
+                if not parts or (before is not None and parts[0] not in before):
+                    continue
+                if self._changes.touched(at) or (at != folder and self._changes.redirected(at)):
+                    return True
+        return False
 
-    def _changed(self, path: str) -> bool:
-        return max(os.stat(path).st_ctime_ns, os.lstat(path).st_ctime_ns) >= self._start
-
-    def _is_ours(self, path: str) -> bool:
-        return path.removeprefix("./").startswith(f"{self._work}/")
-
-    def _ask_compiler(self, command: Command) -> tuple[str, list[str]]:
-        """All that it reveals (programs, processor, predefined macros), and its search path."""
-        said = ask(*command, "-E", "-v", "-dM", os.devnull)
-        listed = said.partition("search starts here:\n")[2].partition("End of search list")[0]
-        folders = [line[1:].rstrip("/") for line in listed.splitlines() if line.startswith(" ")]
-        programs = [ask(*command, "-print-prog-name=as").strip()]
-        programs += re.findall(r"^ (/.*?/cc1\w*) ", said, re.M)
-        digests = [self._digest(path) for path in map(shutil.which, programs) if path]
-        # Only the macros are sorted: GCC prints them in the order of their addresses.
-        lines = self._relocation.hide(said).splitlines()
-        lines.sort(key=lambda line: line if line.startswith("#define") else "")
-        return sha256("\n".join(lines + digests)), folders
-
-    def _present(self, task: Task, headers: Iterable[str], names: Iterable[str]) -> set[str]:
+    def _present(self, folders: Iterable[str], names: Iterable[str]) -> set[str]:
         """Each file that one of `names` could resolve to."""
-        folders = {".", *(os.path.dirname(header) or "." for header in headers)}
-        folders.update(f for search in task.header_searches for f in self._compiler(search)[1])
         by_top: dict[str, list[str]] = {}
         for name in names:
             by_top.setdefault(name.partition("/")[0], []).append(name)
@@ -169,25 +173,45 @@ class TaskCache:
         return sha256("\n".join(sorted(self._relocation.hide("\n".join(present)).split("\n"))))
 
 
+def _folders(key: Key, headers: Iterable[str]) -> set[str]:
+    """Where an `#include` may look."""
+    searched = (folder for compiler in key.compilers for folder in compiler.folders)
+    return {".", *searched, *(os.path.dirname(header) or "." for header in headers)}
+
+
+def _as_directives(key: Key) -> str:
+    """The macros and headers that options give."""
+    lines = []
+    for compiler in key.compilers:
+        lines += [f"#define {m.replace('=', ' ', 1)}" for m in compiler.arguments.values("-D")]
+        lines += [f'#include "{name}"' for name in compiler.arguments.values(*INCLUDE_FILES)]
+    return "\n".join(dict.fromkeys(lines))
+
+
+def _is_file(path: str) -> bool:
+    # Precompiled headers may come as a folder.
+    return os.path.exists(path) if path.endswith(_PRECOMPILED) else os.path.isfile(path)
+
+
 def _listing(folder: str) -> set[str]:
     try:
-        return {"", ".", "..", *os.listdir(folder)}
+        return {"", "/", ".", "..", *os.listdir(folder)}
     except OSError:
         return set()
 
 
-def _scan(path: str) -> tuple[set[str], bool]:
-    """The names that a file might include, and whether it reads the clock or an unlisted file."""
+def _scan(path: str) -> _Header:
     text = Path(path).read_bytes()
-    suspect = any(word in text for word in (b"__DATE__", b"__TIME", b".incbin", b".include "))
-    volatile = suspect and bool(_UNLISTED_INPUT.search(_COMMENT.sub(rb"\1", text)))
-    return names_in(text), volatile
+    is_suspect = any(word in text for word in _SUSPECT)
+    is_volatile = is_suspect and bool(_UNLISTED_INPUT.search(without_comments(text)))
+    return _Header(directives_in(text), names_in(text), is_volatile)
 
 
 def _headers(folder: str) -> set[str]:
     found = set()
     for depfile in Path(folder).glob("*.d"):
-        text = os.fsdecode(depfile.read_bytes()).replace("\\\n", " ").partition(":")[2]
-        for word in re.findall(r"(?:\\.|[^ \t\n\\])+", text):
+        # Further rules are the empty ones of -MP.
+        rule = os.fsdecode(depfile.read_bytes()).replace("\\\n", " ").partition("\n")[0]
+        for word in re.findall(r"(?:\\.|[^ \t\\])+", re.split(r":(?:\s|$)", rule, maxsplit=1)[-1]):
             found.add(re.sub(r"\\([ #:])", r"\1", word).replace("$$", "$"))
     return found

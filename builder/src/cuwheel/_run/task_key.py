@@ -1,0 +1,171 @@
+"""What is known of a task's inputs before it runs.
+
+The key covers the commands, every file that they name (the compilers among them), the variables
+that NVIDIA's tools read, and what the host compiler says of itself, which reflects its own.
+"""
+
+import glob
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+from cuwheel._cache import Cache, sha256
+from cuwheel._config.arguments import Arguments, paths_in, split, unpack
+from cuwheel._plan.relocation import Relocation
+from cuwheel._plan.tasks import Command, Task
+from cuwheel._process import ToolError, ask, tool_environment
+from cuwheel._toolchain.host import gnu
+
+# Raised whenever earlier versions may have stored a wrong entry.
+_RULES = "2"
+_UNCACHEABLE = re.compile(
+    # Options that read or write files of their own,
+    r"--coverage|-ftest-coverage|-f(auto-)?profile|-fbranch-probabilities|-gsplit-dwarf"
+    r"|-fmodules|-f(prebuilt-)?module-|-include-pch|-ivfsoverlay|-remap$"
+    # that run code which may do so,
+    r"|-f(pass-)?plugin|-load$|-wrapper$"
+    # that leave headers out of the list of dependencies,
+    r"|-MMD?$|--(write-)?user-dep|--generate-nonsystem-dep"
+    # and macros that read the clock or a file.
+    r"|.*(\b__(DATE|TIME)|\.incbin\b)"
+)
+# nvcc adds its own values to these.
+_VARIABLES = re.compile(
+    r"(CUDAFE|CICC|PTXAS|OCG|NVLINK|FATBINARY)_\w+|(NVCC|NVVM|NV_NVVM|LIBNVVM)\w*"
+    r"|(SYSTEM_)?INCLUDES|LIBRARIES"
+)
+_MACRO = re.compile(r"""(^|[,=\s"'])(-D|--define-macro)""")
+_THIN_ARCHIVE = b"!<thin>\n"
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """The host compiler, with one set of options."""
+
+    identity: str
+    folders: tuple[str, ...]
+    """Its search path."""
+    files: tuple[str, ...]
+    """Its programs and specs."""
+    arguments: Arguments
+    """What the compiler proper gets, after wrappers and specs."""
+
+
+@dataclass(frozen=True)
+class Key:
+    digest: str
+    files: tuple[str, ...]
+    compilers: tuple[Compiler, ...]
+
+
+class Keys:
+    """For one run: files outside the work folder are read once."""
+
+    def __init__(self, store: Cache, relocation: Relocation, work: str) -> None:
+        self._store, self._work = store, work
+        self._inside = (f"{work}/", f"./{work}/", f"{os.path.abspath(work)}/")
+        self._hide = cache(relocation.hide)
+        self._digest = cache(store.digest)
+        self._files_in = cache(self._find_files)
+        self._compiler = cache(self._ask_compiler)
+        self._program = cache(shutil.which)
+        self._is_uncacheable = cache(_UNCACHEABLE.match)
+        self._has_macro = cache(_MACRO.search)
+        self._variables = {
+            name: value for name, value in tool_environment().items() if _VARIABLES.fullmatch(name)
+        }
+
+    def of(self, task: Task) -> Key | None:
+        """None if the task is not to be cached."""
+        if not (task.cacheable and self._store.folder):
+            return None
+        try:
+            return self._key(task)
+        except (ToolError, OSError):
+            return None  # Running the task gives the better message.
+
+    def digest(self, path: str) -> str:
+        return self._store.digest(path) if self.is_built(path) else self._digest(path)
+
+    def is_built(self, path: str) -> bool:
+        return path.startswith(self._inside) and "/../" not in path[len(self._work) :]
+
+    def _key(self, task: Task) -> Key | None:
+        commands = [command for step in task.steps for command in step.commands]
+        words = [word for command in commands for word in command]
+        for name, value in sorted({**self._variables, **task.environment}.items()):
+            words += [f"{name}=", value, *split(value)]
+        written = {f"{task.folder}/{name}": text for name, text in task.files.items()}
+        arguments = unpack(words, written)
+        if any(map(self._is_uncacheable, arguments.words)):
+            return None
+        compilers = tuple(map(self._compiler, task.header_searches))
+        if any(self._is_uncacheable(word) for c in compilers for word in c.arguments.words):
+            return None
+        files = list(dict.fromkeys(self._named(task, commands, arguments)))
+        if any(map(_is_thin_archive, files)):
+            return None
+
+        parts = [_RULES, *task.outputs]
+        if task.relocatable:
+            parts += self._relocated(arguments.spelled)
+            if arguments.words != arguments.spelled:
+                parts += self._relocated(arguments.words)
+        else:
+            parts += [os.getcwd(), *arguments.spelled]
+        parts += [text for path, text in written.items() if path not in arguments.response_files]
+        parts += [compiler.identity for compiler in compilers]
+        parts += map(self.digest, files)
+        files += [path for compiler in compilers for path in compiler.files]
+        return Key(sha256("\0".join(parts)), tuple(files), compilers)
+
+    def _relocated(self, words: Sequence[str]) -> Iterator[str]:
+        for previous, word in pairwise(["", *words]):
+            # A path in a macro ends up in the code.
+            is_macro = self._has_macro(word) or previous in ("-D", "--define-macro")
+            yield word if is_macro else self._hide(word)
+
+    def _named(
+        self, task: Task, commands: Iterable[Command], arguments: Arguments
+    ) -> Iterator[str]:
+        yield from task.inputs
+        yield from filter(None, (self._program(command[0]) for command in commands))
+        words = [*arguments.spelled, *arguments.words, *arguments.response_files]
+        words += arguments.libraries()
+        for path in (*task.symlinks.values(), *task.environment.values()):
+            words += [path, *sorted(glob.glob(f"{glob.escape(path)}/*"))] if path else []
+        for word in dict.fromkeys(words):
+            yield from self._files_in(word)
+
+    def _find_files(self, word: str) -> list[str]:
+        return [path for path in paths_in(word) if not self.is_built(path) and os.path.isfile(path)]
+
+    def _ask_compiler(self, command: Command) -> Compiler:
+        # A list of dependencies that the user's flags ask for would land among their sources.
+        said = ask(*command, *gnu.depfile(f"{self._work}/probe"), "-E", "-v", "-dM", os.devnull)
+        report, _, listed = said.partition("search starts here:\n")
+        listed = listed.partition("End of search list")[0]
+        folders = [line[1:].rstrip("/") or "/" for line in listed.splitlines() if line[:1] == " "]
+        calls = re.findall(r'^ "?(.+?)"? (-(?:E|cc1) .*)', report, re.M)
+        programs = [ask(*command, "-print-prog-name=as").strip(), *(name for name, _ in calls)]
+        files = list(filter(None, map(shutil.which, programs)))
+        files += re.findall(r"^(?:Reading specs from|Configuration file:) (.+)", report, re.M)
+        # Only the macros are sorted: GCC prints them in the order of their addresses.
+        lines = self._hide(said).splitlines()
+        lines.sort(key=lambda line: line if line.startswith("#define") else "")
+        identity = sha256("\n".join([*lines, *map(self._digest, files)]))
+        words = [word for _, options in calls for word in split(options)]
+        words += unpack(command).words
+        return Compiler(identity, tuple(folders), tuple(files), Arguments(words))
+
+
+def _is_thin_archive(path: str) -> bool:
+    """One that only names its members."""
+    if not path.endswith(".a"):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(_THIN_ARCHIVE)) == _THIN_ARCHIVE

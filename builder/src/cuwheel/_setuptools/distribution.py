@@ -1,17 +1,15 @@
 """Adding our extensions, commands and checks to a project."""
 
-import contextlib
-import os
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from setuptools import Distribution
 
 from cuwheel._config.target import Target
-from cuwheel._messages import UserError, reported, say
+from cuwheel._messages import UserError, reported
 from cuwheel._setuptools.build_ext import BuildExt
 from cuwheel._setuptools.extension import declared, from_table
+from cuwheel._setuptools.lock import one_build_at_a_time
 from cuwheel._setuptools.placement import ours
 from cuwheel._setuptools.sdist import WithoutGeneratedFiles
 
@@ -46,7 +44,7 @@ def adopt(dist: Distribution, table: Mapping[str, Any]) -> None:
     run = dist.run_commands
 
     def run_commands() -> None:
-        with reported(), _one_build_at_a_time():
+        with reported(), one_build_at_a_time():
             run()
             _check_all_built(dist)
 
@@ -65,25 +63,3 @@ def _check_all_built(dist: Distribution) -> None:
                 "it. Have them call super().run(), super().build_extensions() and "
                 "super().build_extension(ext), or derive from cuwheel.BuildExt."
             )
-
-
-@contextlib.contextmanager
-def _one_build_at_a_time() -> Iterator[None]:
-    """Two builds in one tree would share setuptools' folders, and ours."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    folder = os.open(".", os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            say("waiting for another build in this folder")
-            fcntl.flock(folder, fcntl.LOCK_EX)
-        except OSError:
-            pass  # Some network file systems have no locks.
-        yield
-    finally:
-        os.close(folder)

@@ -2,9 +2,12 @@
 
 import contextlib
 import importlib.util
+import json
 import os
 import re
-from collections.abc import Collection, Iterator
+import sys
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from cuwheel._binary import elf
@@ -13,10 +16,11 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError, warn
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.link import library_folders
-from cuwheel._process import ToolError, ask
+from cuwheel._process import ToolError, ask, temporary_folder
 
 _INTERPRETERS_OWN = re.compile(r"_?Py|__(a|t|ub|l|m)san_|__sanitizer_")
 _LISTED = 10
+_LOOK_UP = Path(__file__).with_name("look_up.py")
 
 
 def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetContext) -> None:
@@ -43,11 +47,28 @@ def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetCo
         missing -= library.exported
         if not missing:
             break
+    fix = f"Define each in sources or {backend}-sources, or add its library to libraries"
+    fix += " or cuda-libraries." if backend == "cuda" else "."
+    if missing and target.preload:
+        holders = _holders(missing, target)
+        try:
+            missing = _not_global(missing, target.preload)
+        except ToolError as error:
+            # It may require a GPU, or be a part of this project.
+            missing = missing.difference(*holders.values())
+            if holders:
+                warn(
+                    f"{name} uses {', '.join(path.name for path in holders)} without linking it, "
+                    "and imports only if a preload module loads that with RTLD_GLOBAL. This "
+                    f"could not be checked: {error}"
+                )
+        unlinked = [path for path, symbols in holders.items() if symbols & missing]
+        if unlinked:
+            fixes = "\n".join(map(_how_to_link, unlinked))
+            fix = f"{fix}\n{fixes}" if missing.difference(*holders.values()) else fixes
     if missing:
         raise UserError(
-            f"{name} uses what nothing defines, and would not import:{listed(missing)}"
-            + f"\nDefine each in sources or {backend}-sources, or add its library to libraries"
-            + (" or cuda-libraries." if backend == "cuda" else ".")
+            f"{name} uses what nothing defines, and would not import:{listed(missing)}\n{fix}"
         )
 
 
@@ -65,7 +86,7 @@ def _libraries(binary: elf.Binary, context: TargetContext) -> Iterator[elf.Binar
     """Those that are loaded with the binary, directly or not."""
     folders = library_folders(context)
     preloaded = {path.name: str(path) for path in _preloaded_files(context.target)}
-    pending, seen = [*binary.needed, *preloaded], set()
+    pending, seen = list(binary.needed), set()
     while pending:
         name = pending.pop(0)
         if name in seen:
@@ -81,6 +102,41 @@ def _libraries(binary: elf.Binary, context: TargetContext) -> Iterator[elf.Binar
                 library = elf.read(file)
                 pending += library.needed
                 yield library
+
+
+def _holders(symbols: set[str], target: Target) -> dict[Path, frozenset[str]]:
+    """The libraries of the preloaded packages that define some of `symbols`."""
+    found = {}
+    for path in sorted(set(_preloaded_files(target))):
+        if not symbols:
+            break
+        with contextlib.suppress(OSError, FormatError), open(path, "rb") as file:
+            if defined := elf.read(file).exported & symbols:
+                found[path] = defined
+                symbols = symbols - defined
+    return found
+
+
+def _not_global(symbols: set[str], modules: Sequence[str]) -> set[str]:
+    """Those that a module cannot bind to, even after `modules` are imported. Raises ToolError."""
+    question = json.dumps([list(map(str, sys.path)), modules, sorted(symbols)])
+    with tempfile.NamedTemporaryFile("w+", dir=temporary_folder()) as file:
+        file.write(question)
+        file.flush()
+        ask(sys.executable, "-B", str(_LOOK_UP), file.name)
+        answer = Path(file.name).read_text()
+    if answer == question:
+        raise ToolError("importing it ends the process")
+    return set(json.loads(answer))
+
+
+def _how_to_link(library: Path) -> str:
+    plain = re.fullmatch(r"lib(.+)\.so", library.name)
+    return (
+        f"{library.name} has what is missing, but preload does not make its symbols global. Add "
+        f'"{plain[1] if plain else f":{library.name}"}" to libraries, and {library.parent} to '
+        "library-dirs."
+    )
 
 
 def _preloaded_files(target: Target) -> Iterator[Path]:

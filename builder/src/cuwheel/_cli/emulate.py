@@ -13,6 +13,7 @@ from cuwheel._config.sources import relative
 from cuwheel._emulation.rewrite import rewrite_file
 from cuwheel._emulation.tokens import Refusal
 from cuwheel._messages import UserError
+from cuwheel._process import tool_environment
 from cuwheel._toolchain import cccl
 from cuwheel._toolchain.host import gnu
 from cuwheel._toolchain.host.choose import hosts
@@ -30,6 +31,12 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
         raise UserError(f"{output} cannot be written. Give a file in a folder that exists.")
     if output.exists() and output.samefile(source):
         raise UserError(f"{output} is the source. Give the library another name.")
+    # A link stays, and what it leads to is replaced.
+    output = Path(os.path.realpath(output))
+    if output.exists() and not _is_replaceable(output):
+        raise UserError(
+            f"{output} exists, and is no library of cuwheel emulate. Remove it, or rename one."
+        )
     host = next(hosts(merge_settings({}, os.environ, {})))
     flags = [*gnu.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
     flags += [*_emulation.CODE_FLAGS, *_emulation.HOST_FLAGS, *options]
@@ -56,5 +63,14 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
     return True
 
 
+def _is_replaceable(path: Path) -> bool:
+    """An empty file, as mktemp leaves, or an earlier library."""
+    if not path.is_file():
+        return False
+    data = path.read_bytes()
+    return not data or b"cuwheel_kernel_at\0" in data
+
+
 def _run(*command: str | Path) -> bool:
-    return subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode == 0
+    env = tool_environment()
+    return subprocess.run(command, env=env, stdin=subprocess.DEVNULL, check=False).returncode == 0

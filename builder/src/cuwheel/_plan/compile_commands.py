@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from cuwheel import _emulation
 from cuwheel._config.target import language
+from cuwheel._messages import say
 from cuwheel._plan import emulated, host
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.extension import backends
@@ -63,4 +65,25 @@ def write(work: str, commands: list[dict[str, object]]) -> None:
     Path(work, "clangd").mkdir(exist_ok=True)
     for name in _PRELUDE:
         Path(work, "clangd", name).touch()
-    Path(work).with_name("compile_commands.json").write_text(json.dumps(commands, indent=1))
+    path = Path(work).with_name("compile_commands.json")
+    if os.path.lexists(path) and not _is_ours(path):
+        say(f"{path} is not cuwheel's and is left as it is; the build's own is in {work}")
+        path = Path(work, path.name)
+    # A file that was cut short would not be recognised as ours.
+    partial = Path(work, "clangd", path.name)
+    partial.write_text(json.dumps(commands, indent=1))
+    shutil.move(partial, path)
+
+
+def _is_ours(path: Path) -> bool:
+    """The format has no room for a signature, but no other tool lays the file out as we do."""
+    try:
+        text = path.read_text()
+        commands = json.loads(text)
+        return (
+            not path.is_symlink()
+            and text == json.dumps(commands, indent=1)
+            and all(entry["arguments"][-2:] == ["-c", entry["file"]] for entry in commands)
+        )
+    except (OSError, ValueError, LookupError, TypeError):
+        return False

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 import sysconfig
 import threading
@@ -108,9 +107,9 @@ class BuildExt(Placement):
         if product.machine in ("x86_64", "aarch64"):
             self._follow_processor(product.machine)
         if target.kind != "module":
-            place.parent.mkdir(parents=True, exist_ok=True)
             (binary,) = product.binaries.values()
-            return [Path(shutil.copy(binary, place))]
+            self._put_file(binary, place)
+            return [place]
         suffix = self._file_name(target).removeprefix(target.short_name)
         suffix = re.sub("x86_64|aarch64", product.machine or r"\g<0>", suffix)
         written = loader_folder.write(place, target, product, self.distribution.get_name(), suffix)

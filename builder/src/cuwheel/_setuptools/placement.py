@@ -13,6 +13,7 @@ from setuptools.command.build_ext import build_ext
 from cuwheel._config.target import Target
 from cuwheel._messages import reported
 from cuwheel._plan.link import file_name
+from cuwheel._setuptools import single_files
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._setuptools.sdist import source_files
 from cuwheel._wheel import loader_folder
@@ -28,6 +29,13 @@ class Placement(build_ext):
 
     _cuwheel_outputs: Mapping[str, list[Path]] = {}
     """By extension, once it is built."""
+
+    _cuwheel_in_place = False
+    """setuptools turns `inplace` off while it builds."""
+
+    def run(self) -> None:
+        self._cuwheel_in_place = bool(self.inplace)
+        super().run()
 
     def _command(self, name: str) -> Any:
         return self.get_finalized_command(name)
@@ -51,22 +59,70 @@ class Placement(build_ext):
             parent = Path(root, *package.split("."))
         return parent / (name if target.kind == "module" else self._file_name(target))
 
-    def _clear(self, root: str | None) -> None:
-        """Removing, unlike overwriting, does not crash a process that has the old file loaded."""
+    def _is_scratch(self, root: str) -> bool:
+        """Whether all in `root` is built or copied. With --build-lib, it may be any folder."""
+        build = self._command("build")
+        is_packed = {"bdist_wheel", "editable_wheel"}.intersection(self.distribution.command_obj)
+        if is_packed and root == build.build_lib:
+            return True
+        return Path(root).parent == Path(build.build_base) and Path(root).name.startswith("lib.")
+
+    def _clear_earlier_builds(self) -> None:
+        self._claim_earlier_files()
+        if self._is_scratch(self.build_lib):
+            self._clear_scratch(self.build_lib)
+        else:
+            # The others are replaced once they are built. These may be left out.
+            for target in self._targets():
+                if target.optional:
+                    self._clear(target, self.build_lib)
+        if folder := getattr(self.distribution.command_obj.get("bdist_wheel"), "bdist_dir", None):
+            self._clear_scratch(os.fspath(folder))
+
+    def _clear_scratch(self, root: str) -> None:
+        """setuptools keeps its folders, and packs whatever they hold."""
+        for record in list(Path(root).rglob(RECORD)):
+            if loader_folder.record_in(record.parent):
+                loader_folder.clear_copy(record.parent)
         for target in self._targets():
             place = self._place(target, root)
             if target.kind == "module":
-                loader_folder.clear(place)
-            if root is not None or target.kind != "module":
-                place.with_name(self._file_name(target)).unlink(missing_ok=True)
+                loader_folder.clear_copy(place)
+            place.with_name(self._file_name(target)).unlink(missing_ok=True)
+            single_files.receipt(place).unlink(missing_ok=True)
 
-    def _clear_earlier_builds(self) -> None:
-        """setuptools keeps its folders, and packs whatever they hold."""
-        wheel = self.distribution.command_obj.get("bdist_wheel")
-        for root in filter(None, [self.build_lib, getattr(wheel, "bdist_dir", None)]):
-            for record in list(Path(root).rglob(RECORD)):
-                loader_folder.clear(record.parent)
-            self._clear(os.fspath(root))
+    def _clear(self, target: Target, root: str | None) -> None:
+        """Removing, unlike overwriting, does not crash a process that has the old file loaded."""
+        if target.kind == "module":
+            loader_folder.clear(self._place(target, root))
+        else:
+            single_files.clear(self._place(target, root))
+
+    def _claim_earlier_files(self) -> None:
+        """The first release left no receipts, but the build folder still has what it linked."""
+        roots: list[str | None] = [] if self._is_scratch(self.build_lib) else [self.build_lib]
+        if self._cuwheel_in_place:
+            roots.append(None)
+        work = Path(self._command("build").build_base, "cuwheel")
+        for target in self._targets():
+            if target.kind == "module":
+                continue
+            suffix = target.kind if target.is_kernel_file else "so"
+            for place in (self._place(target, root) for root in roots):
+                others = list(work.glob(f"*/*.{suffix}"))
+                # build_py may have copied it, as package data.
+                if place != self._place(target, None):
+                    others.append(self._place(target, None))
+                if any(single_files.are_equal(place, other) for other in others):
+                    single_files.claim(place)
+
+    def _put_file(self, built: str, place: Path) -> None:
+        """A library or a kernel file, under `build_lib`."""
+        place.parent.mkdir(parents=True, exist_ok=True)
+        if self._is_scratch(self.build_lib):
+            shutil.copy(built, place)
+        else:
+            single_files.put(Path(built), place)
 
     def _mapping(self) -> dict[Path, Path]:
         """From each file that was built to its place among the sources."""
@@ -88,17 +144,41 @@ class Placement(build_ext):
     def copy_extensions_to_source(self) -> None:
         with self._plain_only():
             super().copy_extensions_to_source()
-        folders = [self._place(t, None) for t in self._targets() if t.kind == "module"]
+        # With --build-lib, they may be there already.
+        targets = [
+            target
+            for target in self._targets()
+            if self._place(target, None).resolve() != self._place(target, self.build_lib).resolve()
+        ]
         with reported():
-            self._clear(None)
-            for folder in folders:
-                loader_folder.refuse_to_overwrite(folder)
-            for built, placed in self._mapping().items():
-                placed.parent.mkdir(parents=True, exist_ok=True)
-                if not placed.exists():
-                    shutil.copy(built, placed)
-            for folder in filter(loader_folder.generated, folders):
-                loader_folder.hide_from_git(folder)
+            for target in targets:
+                self._check_in_place(target)
+            for target in targets:
+                self._put_in_place(target)
+
+    def _check_in_place(self, target: Target) -> None:
+        place, outputs = self._place(target, None), self._cuwheel_outputs.get(target.name, [])
+        if outputs and target.kind == "module":
+            # A stub of the user's own takes the place of ours.
+            names = [path.name for path in outputs if path.suffix != ".pyi"]
+            loader_folder.refuse_to_overwrite(place, names)
+        elif outputs:
+            single_files.refuse_to_overwrite(place, outputs[0])
+
+    def _put_in_place(self, target: Target) -> None:
+        place, outputs = self._place(target, None), self._cuwheel_outputs.get(target.name, [])
+        if not outputs:
+            self._clear(target, None)
+        elif target.kind == "module":
+            self._clear(target, None)
+            place.mkdir(parents=True, exist_ok=True)
+            for built in outputs:
+                if not os.path.lexists(place / built.name):
+                    shutil.copy(built, place)
+            loader_folder.hide_from_git(place)
+        else:
+            place.parent.mkdir(parents=True, exist_ok=True)
+            single_files.put(outputs[0], place)
 
     def get_outputs(self) -> list[str]:
         with self._plain_only():

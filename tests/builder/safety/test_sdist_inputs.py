@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cuwheel._config.target import Target
+from cuwheel._config.target import Override, Target
 from cuwheel._messages import collected_warnings
 from cuwheel._setuptools import sdist
 
@@ -55,6 +55,15 @@ def test_what_an_option_names_is_a_source(project, option, words, expected):
     given = tuple(word.format(root=Path.cwd()) for word in words.split())
     target = Target("k", ("src/k.c",), **{option: given})
     assert sdist.source_files(target) == [*expected, "src/k.c"]
+
+
+@pytest.mark.parametrize("option", ["nvcc_args", "extra_compile_args"])
+def test_so_is_what_an_override_names(project, option):
+    override = Override(("src/k.c",), **{option: ("-Iinc",)})
+    assert sdist.source_files(Target("k", ("src/k.c",), override=(override,))) == [
+        *HEADER,
+        "src/k.c",
+    ]
 
 
 def test_only_what_is_outside_and_not_installed_is_warned_of(project):

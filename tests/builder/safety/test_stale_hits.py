@@ -180,6 +180,21 @@ def test_nvccs_variables_are_part_of_the_key(monkeypatch, name):
     assert not build(replace(naming(), environment={name: "-v"}))
 
 
+def test_nvccs_profile_is_part_of_the_key():
+    write({"bin/nvcc": "", "bin/nvcc.profile": ""})
+    task = naming(inputs=("bin/nvcc",))
+    assert [build(task), build(task)] == [False, True]
+    write({"bin/nvcc.profile": "PTXAS_FLAGS += -O0"})
+    assert not build(task)
+
+
+def test_a_header_behind_a_link_in_the_work_folder_is_watched():
+    Path("work/links").symlink_to("../vendor")
+    task = compiling(f"-I{os.getcwd()}/work/links")
+    build(task, lambda: write({"vendor/v.h": "#define V 2"}))
+    assert [build(task), build(task), value()] == [False, True, 2]
+
+
 def test_another_tasks_output_is_read_anew():
     task = naming(inputs=("work/other/a.o",))
     for text, hit in [("one", False), ("two", False), ("one", True)]:

@@ -51,7 +51,8 @@ class TaskCache:
         self._keys = Keys(store, relocation, work)
         self._is_file = cache(_is_file)
         self._listing = cache(_listing)
-        self._listed_before: dict[str, set[str]] = {}
+        self._note_way = cache(self._changes.redirected)
+        self._listed_before: dict[str, dict[str, set[str]]] = {}
         self._scan = cache(_scan)
 
     def restore(self, task: Task) -> str | None:
@@ -85,10 +86,11 @@ class TaskCache:
 
     def _look_before_running(self, task: Task, key: Key) -> None:
         """What is seen now tells a busy folder, such as /tmp, from one that was swapped."""
-        for folder in _folders(key, task.inputs).difference(self._listed_before):
+        folders = _folders(key, task.inputs) if task.header_searches else set()
+        self._listed_before[task.folder] = {folder: self._listing(folder) for folder in folders}
+        for folder in folders:
             with contextlib.suppress(OSError):
-                self._changes.redirected(folder)
-                self._listed_before[folder] = _listing(folder)
+                self._note_way(folder)
 
     def _save(self, task: Task, warnings: str) -> None:
         key = self._keys.of(task)
@@ -127,18 +129,23 @@ class TaskCache:
             "warnings": hide(warnings),
         }
         # Last, so that it also vouches for what was just read.
-        if self._any_changed({*headers, *present, *key.files}) or self._any_gone(folders, probed):
+        if self._any_changed({*headers, *present, *key.files}):
+            return
+        if task.header_searches and self._any_gone(task, folders, probed):
             return
         members = {os.path.basename(output): Path(output).read_bytes() for output in task.outputs}
         text = json.dumps(entry)
         self._store.put(key.digest, sha256(text), {"entry": text.encode(), **members})
 
     def _any_changed(self, paths: Iterable[str]) -> bool:
-        paths = [path for path in paths if not self._keys.is_built(path)]
+        is_built = self._keys.is_built
+        # The work folder has links to headers elsewhere.
+        paths = [os.path.realpath(path) if is_built(path) else path for path in paths]
+        paths = [path for path in paths if not is_built(path)]
         ways = {path if os.path.islink(path) else os.path.dirname(path) or "." for path in paths}
         return any(map(self._changes.touched, paths)) or any(map(self._changes.redirected, ways))
 
-    def _any_gone(self, folders: Iterable[str], names: Iterable[str]) -> bool:
+    def _any_gone(self, task: Task, folders: Iterable[str], names: Iterable[str]) -> bool:
         """Whether a header that was only tested for may have been there when the compiler ran."""
         for folder in folders:
             if self._keys.is_built(f"{folder}/"):
@@ -149,7 +156,7 @@ class TaskCache:
                 at, parts = folder, list(Path(name).parts)
                 while parts and parts[0] in self._listing(at):
                     at = os.path.join(at, parts.pop(0))
-                before = self._listed_before.get(at)
+                before = self._listed_before.get(task.folder, {}).get(at)
                 if not parts or (before is not None and parts[0] not in before):
                     continue
                 if self._changes.touched(at) or (at != folder and self._changes.redirected(at)):

@@ -67,7 +67,8 @@ class Keys:
 
     def __init__(self, store: Cache, relocation: Relocation, work: str) -> None:
         self._store, self._work = store, work
-        self._inside = (f"{work}/", f"./{work}/", f"{os.path.abspath(work)}/")
+        forms = (work, f"./{work}", os.path.abspath(work), os.path.realpath(work))
+        self._inside = tuple(f"{form}/" for form in forms)
         self._hide = cache(relocation.hide)
         self._digest = cache(store.digest)
         self._files_in = cache(self._find_files)
@@ -89,7 +90,8 @@ class Keys:
             return None  # Running the task gives the better message.
 
     def digest(self, path: str) -> str:
-        return self._store.digest(path) if self.is_built(path) else self._digest(path)
+        is_output = path.startswith(f"{self._work}/")
+        return self._store.digest(path) if is_output else self._digest(path)
 
     def is_built(self, path: str) -> bool:
         return path.startswith(self._inside) and "/../" not in path[len(self._work) :]
@@ -132,9 +134,12 @@ class Keys:
     def _named(
         self, task: Task, commands: Iterable[Command], arguments: Arguments
     ) -> Iterator[str]:
-        yield from task.inputs
-        yield from filter(None, (self._program(command[0]) for command in commands))
+        listed = [*task.inputs, *filter(None, (self._program(c[0]) for c in commands))]
+        yield from listed
         words = [*arguments.spelled, *arguments.words, *arguments.response_files]
+        for folder, name in map(os.path.split, listed):
+            if name in ("nvcc", "cudafe++", "nvlink"):
+                words += [f"{folder}/nvcc.profile", f"{folder}/crt/link.stub"]
         words += arguments.libraries()
         for path in (*task.symlinks.values(), *task.environment.values()):
             words += [path, *sorted(glob.glob(f"{glob.escape(path)}/*"))] if path else []

@@ -10,7 +10,7 @@ from typing import Any
 from cuwheel._config.arguments import INCLUDE_FILES, INCLUDE_FOLDERS, Arguments, paths_in, unpack
 from cuwheel._config.includes import Scanner, names_in
 from cuwheel._config.sources import relative
-from cuwheel._config.target import HEADERS, Target
+from cuwheel._config.target import HEADERS, Override, Target
 from cuwheel._messages import warn
 from cuwheel._setuptools import single_files
 from cuwheel._wheel import loader_folder
@@ -27,13 +27,16 @@ def source_files(target: Target) -> list[str]:
 
 def _inputs(target: Target) -> set[str]:
     """Files, and the include folders."""
-    compiling = unpack([*target.extra_compile_args, *target.cpu_compile_args, *target.nvcc_args])
+    parts: tuple[Target | Override, ...] = (target, *target.override)
+    words = [word for part in parts for word in (*part.extra_compile_args, *part.nvcc_args)]
+    compiling = unpack([*words, *target.cpu_compile_args])
     linking = unpack([*target.extra_link_args, *target.cpu_link_args])
     searched = _existing([*target.include_dirs, *compiling.values(*INCLUDE_FOLDERS)])
     folders = [folder for folder in searched if _is_inside(folder)]
     patterns = (*target.all_sources, *target.depends)
     listed = [*patterns, *(p for pattern in patterns for p in glob.glob(pattern, recursive=True))]
-    macros = "".join(f"#define {m}\n" for m in (*target.define_macros, *compiling.values("-D")))
+    defined = [*(macro for part in parts for macro in part.define_macros), *compiling.values("-D")]
+    macros = "".join(f"#define {macro}\n" for macro in defined)
     for name in (*compiling.values(*INCLUDE_FILES), *names_in(os.fsencode(macros))):
         if not os.path.isabs(name) or _is_inside(relative(name)):
             listed += [os.path.join(folder, name) for folder in (os.curdir, *folders)]

@@ -91,7 +91,6 @@ def link_wheel_headers(toolkit: Toolkit, work: str) -> str:
     Searching the wheels' folders after the toolkit's is not enough. CUDA 13's wheels share one, so
     the `#include "driver_types.h"` in cuBLAS's header would find another release's beside it.
     """
-    # The cache takes a relative path in `work` for the build's own output, and does not watch it.
     links = os.path.abspath(f"{work}/nvidia-headers")
     shutil.rmtree(links, ignore_errors=True)
     os.makedirs(links)

@@ -53,7 +53,9 @@ def test_the_listing_agrees_with_the_machine_code(tiny, toolkit, tmp_path):
     symbols = summarise(tmp_path)
 
     rows = re.findall(
-        r"STB_(\w+) +\S+ +(U?) *(\S+)$", cuobjdump("-symbols", tmp_path / "a.fatbin"), re.M
+        r"(GLOBAL|WEAK|LOCAL) +\S+ +\S+ +(U?) +(\S+)$",
+        cuobjdump("-symbols", tmp_path / "a.fatbin").replace("STB_", ""),
+        re.M,
     )
     strong = {name for binding, undefined, name in rows if binding == "GLOBAL" and not undefined}
     assert symbols.defined == strong and "plain" in strong

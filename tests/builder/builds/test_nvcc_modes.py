@@ -12,12 +12,13 @@ RUN = "from tiny._core import *; print(backend(), scale(21))"
 HOPPER = """
 __device__ int times_factor(int x);
 __device__ int from_hopper;
-__global__ void hopper_kernel(int x) {
+__global__ void __launch_bounds__(128, 1) hopper_kernel(int x) {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
   asm volatile("wgmma.fence.sync.aligned;");
   from_hopper = times_factor(x);
 }
 int on_hopper(int x) {
-  hopper_kernel<<<1, 1>>>(x);
+  hopper_kernel<<<1, 128>>>(x);
   return cudaMemcpyFromSymbol(&x, from_hopper, sizeof x) ? -1 : x;
 }
 """
@@ -99,7 +100,7 @@ def test_a_kernel_that_the_link_drops_fails_the_build_every_time(tiny):
     tiny.append("src/scale.cu", "__global__ void other() {}")
     tiny.option('nvcc-args = ["-Xnvlink", "--kernels-used=other"]')
     for _ in range(2):
-        assert "lacks what the host code registers:\n  result\n  scale_kernel(int)" in tiny.fail()
+        assert "lacks what the host code registers:\n  scale_kernel(int)\n  result" in tiny.fail()
 
 
 def test_ptx_that_cannot_be_complete_is_refused(tiny):
@@ -137,7 +138,8 @@ def test_hopper_code_goes_beside_the_other_architectures(tiny, shared):
     binary = wheel.binary("cuda")
     expected = {"sm_80.cubin", "sm_90.cubin", "sm_90.ptx", "sm_90a.cubin"}
     assert set(images(binary)) == expected - ({"sm_90.cubin"} if shared else set())
-    assert "hopper_kernel" in cuobjdump("-sass", "-arch=sm_90a", binary)
+    hopper = cuobjdump("-sass", "-arch=sm_90a", binary)
+    assert "USETMAXREG" in hopper and "CALL" not in hopper
     assert "hopper_kernel" not in cuobjdump("-sass", "-arch=sm_80", binary) + cuobjdump(
         "-ptx", binary
     )

@@ -54,6 +54,11 @@ class Archs:
     def all(self) -> list[Arch]:
         return sorted(self.real | self.virtual)
 
+    @property
+    def specific(self) -> list[Arch]:
+        """Those with a suffix. nvlink's LTO drops it, and then refuses instructions like wgmma."""
+        return [arch for arch in self.all if arch.suffix]
+
     @staticmethod
     def union(parts: Iterable["Archs"]) -> "Archs":
         listed = list(parts)

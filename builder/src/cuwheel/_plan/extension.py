@@ -133,8 +133,10 @@ def _common(
     mixed = any(recipe.lto != lto or recipe.whole for recipe in everyone)
     # Prebuilt code has no IR, so PTX that went through LTO would lack it. nvcc's way leaves that
     # link to the driver.
-    unlinkable = group.prebuilt and lto and bool(lead.archs.virtual) and not target.is_kernel_file
-    return {"lto": lto, "whole": mixed or unlinkable}
+    specific = any(recipe.archs.specific for recipe in everyone)
+    needs_ptx = specific or any(recipe.archs.virtual for recipe in everyone)
+    whole = mixed or (group.prebuilt and lto and needs_ptx and not target.is_kernel_file)
+    return {"lto": lto and not (whole and specific), "whole": whole}
 
 
 def _check_ptx(device_link: DeviceLink) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from cuwheel._config.archs import Arch
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.device_links import DeviceLink
 from cuwheel._plan.device_objects import link_command
@@ -43,13 +44,20 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
     images = []
     for arch, kind in jobs:
         image = f"{folder}/sm_{arch}.{'ptx' if kind == 'ptx' else 'cubin'}"
-        command = [nvlink.program, f"--arch=sm_{arch}"]
-        if kind == "ptx":
-            command.append("-emit-ptx")
+        command = [nvlink.program, f"--arch=sm_{arch}", *link.objects(arch), *common]
         if (arch, kind) == registering:
             command.append(register)
-        command += [*link.objects(arch), *common, "-o", image]
-        steps.append(Step(os.path.basename(image), (_fill(command, folder),), cost=cost))
+        if recipe.lto and arch.suffix:
+            ptx = image if kind == "ptx" else f"{folder}/for_{arch}.ptx"
+            commands = [(*command, "-emit-ptx", "-o", ptx), _restore_suffix(ptx, arch)]
+            if kind == "elf":
+                commands.append(_assemble(link, ptx, image, arch))
+        elif kind == "ptx":
+            commands = [(*command, "-emit-ptx", "-o", image)]
+        else:
+            commands = [(*command, "-o", image)]
+        filled = tuple(_fill(each, folder) for each in commands)
+        steps.append(Step(os.path.basename(image), filled, cost=cost))
         if kind == "ptx" or arch in archs.real:
             images.append(f"--image3=kind={kind},sm={arch},file={image}")
     # The driver compiles PTX with these options, and linked PTX must come out ready to run.
@@ -70,6 +78,18 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
         registered=link.registered(),
         relocatable=build.release,
     )
+
+
+def _restore_suffix(ptx: str, arch: Arch) -> Command:
+    return ("sed", "-i", rf"s/^\.target sm_{arch.number}\b/.target sm_{arch}/", ptx)
+
+
+def _assemble(link: DeviceLink, ptx: str, image: str, arch: Arch) -> Command:
+    """What nvlink would do itself, if it kept the suffix."""
+    calls = (recipe.assembling for recipe in (link.recipe, *(m.recipe for m in link.members)))
+    ptxas = next(filter(None, calls))
+    options = ptxas.without("-arch", FOLDER).args
+    return (ptxas.program, *(o for o in options if o != "-o"), f"-arch=sm_{arch}", ptx, "-o", image)
 
 
 def _fill(command: Sequence[str], folder: str) -> Command:

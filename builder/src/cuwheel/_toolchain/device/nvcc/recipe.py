@@ -10,7 +10,7 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError
 from cuwheel._toolchain.device.nvcc import dryrun
-from cuwheel._toolchain.device.nvcc.dryrun import DryRun
+from cuwheel._toolchain.device.nvcc.dryrun import Call, DryRun
 from cuwheel._toolchain.device.nvcc.flags import for_nvcc, passed_on
 from cuwheel._toolchain.device.nvcc.known import unknown_flag, unknown_step
 
@@ -27,6 +27,8 @@ class Recipe:
     compiling: DryRun
     linking: DryRun | None
     """None without relocatable device code."""
+    assembling: Call | None = None
+    """nvcc's call of ptxas for a whole program, where LTO needs it: see `Archs.specific`."""
     whole: bool = False
     """nvcc runs its steps itself. The dry runs then only tell which programs it calls."""
     unknown: str | None = None
@@ -36,6 +38,9 @@ class Recipe:
     def has_debug_info(self) -> bool:
         calls = (call for call in self.compiling.calls if call.tool == "cicc")
         return any(arg in ("-g", "-generate-line-info") for call in calls for arg in call.args)
+
+    def in_whole_mode(self) -> "Recipe":
+        return replace(self, whole=True, lto=self.lto and not self.archs.specific)
 
     @property
     def links_ptx(self) -> bool:
@@ -79,12 +84,12 @@ def recipe_for(
 
 def _in_mode(recipe: Recipe, settings: Settings) -> Recipe:
     if settings.nvcc_mode == "whole":
-        return replace(recipe, whole=True)
+        return recipe.in_whole_mode()
     for run in filter(None, [recipe.compiling, recipe.linking]):
         step = unknown_step(run)
         if settings.nvcc_mode == "auto":
             if unknown := step or unknown_flag(run, passed_on(recipe.flags)):
-                return replace(recipe, whole=True, unknown=unknown)
+                return replace(recipe.in_whole_mode(), unknown=unknown)
         elif step:
             raise UserError(
                 f"nvcc would run {step}, which cuwheel cannot run itself, as "
@@ -106,7 +111,11 @@ def _ask(
     link = gencode(Archs(frozenset(archs.all[:1])), lto=False)
     if lto:
         link.insert(0, "-dlto")
-    return Recipe(flags, archs, rdc, lto, compiling, dryrun.linking(nvcc, host, [*flags, *link]))
+    linking, assembling = dryrun.linking(nvcc, host, [*flags, *link]), None
+    if lto and archs.specific:
+        one = gencode(Archs(frozenset(archs.specific[:1])), lto=False)
+        assembling = dryrun.compiling(nvcc, host, [*flags, *one]).first("ptxas")
+    return Recipe(flags, archs, rdc, lto, compiling, linking, assembling)
 
 
 def gencode(archs: Archs, lto: bool) -> list[str]:

@@ -64,7 +64,7 @@ def test_the_listing_agrees_with_the_machine_code(tiny, toolkit, tmp_path):
     assert symbols.needed_variables == {"_ZN3far5tableE"}
     assert symbols.variables == {"_ZN3far4gridE", "named_in_ptx", "pointer", "managed", "bytes"}
     assert symbols.weak_variables == {"_Z4eachIiE", "_ZZ5countvE5calls"}
-    assert symbols.weak_kernels == {"_Z4fillIiEvPT_"} and "_Z8fallbackv" in symbols.weak
+    assert symbols.weak_kernels == {"_Z4fillIiEvPT_"} and "_Z5countv" in symbols.weak
     assert "named_in_ptx" in symbols.in_assembly
     assert symbols.takes_addresses and symbols.has_function_pointers
     assert symbols.variables | {"_Z6kernelPi"} < symbols.registered <= {name for *_, name in rows}

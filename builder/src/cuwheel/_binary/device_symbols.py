@@ -16,7 +16,8 @@ _DECLARATION = re.compile(r"^((?=.*(?:___device__\(|\b__global__ |\b__var_used__
 _ATTRIBUTE = re.compile(r"\b__\w+__\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 _FUNCTION_NAME = re.compile(r"([\w$]+)\(")
 _VARIABLE_NAME = re.compile(r"([\w$]+)\s*(?:[\[);]|$)")
-_WEAK = re.compile(r"nv_weak_odr|nv_linkonce_odr|__weak__|__inline__")
+# Not __attribute__((weak)), which nvcc ignores in device code.
+_WEAK = re.compile(r"nv_weak_odr|nv_linkonce_odr|__inline__")
 _DISCARDABLE = re.compile(r"\bstatic\b|nv_linkonce_odr")
 _WORD = re.compile(r"(?<![\w$])([A-Za-z_$][\w$]*)(\(?)")
 _FUNCTION_TYPE = re.compile(r"\(\*[\w$* ]*(?:\[\d*\])*\)\(|^typedef [^{\n]*\w\(", re.M)

@@ -55,10 +55,10 @@ def _for_target(build: BuildContext, target: Target, scanner: Scanner) -> Target
 
 
 def _has_plain_init(source: str, target: Target, scanner: Scanner) -> bool:
-    if target.kind != "module":
-        return False
-    text = b"\n".join(scanner.texts(source, target.include_dirs))
-    return b"PyInit_" in text and b"PyMODINIT_FUNC" not in text
+    def mentions(word: bytes) -> bool:
+        return scanner.mentions(source, target.include_dirs, word)
+
+    return target.kind == "module" and mentions(b"PyInit_") and not mentions(b"PyMODINIT_FUNC")
 
 
 def _with_cuda(context: TargetContext, toolkit: Toolkit) -> TargetContext:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -38,30 +38,38 @@ class Scanner:
     """Follows includes through a project, reading each file once."""
 
     def __init__(self) -> None:
-        self._names = cache(lambda path: names_in(Path(path).read_bytes()))
+        self._text = cache(lambda path: Path(path).read_bytes())
+        self._names = cache(lambda path: names_in(self._text(path)))
+        self._included = cache(self._find_included)
 
     def reach(self, sources: Iterable[str], folders: Sequence[str]) -> set[str]:
         """`sources`, and the files in or relative to `folders` that they lead to."""
-        found, pending = set(), list(sources)
+        found = {os.path.normpath(source) for source in sources if os.path.isfile(source)}
+        pending = list(found)
         while pending:
-            path = os.path.normpath(pending.pop())
-            if path not in found and os.path.isfile(path):
-                found.add(path)
-                bases = [os.path.dirname(path), *folders]
-                pending += [os.path.join(b, name) for name in self._names(path) for b in bases]
+            new = self._included(pending.pop(), tuple(folders)) - found
+            found |= new
+            pending += new
         return found
 
     def packages(self, sources: Iterable[str], folders: Sequence[str]) -> set[str]:
         """Such as "thrust/", for each folder that the project's own files include from."""
-        files = self.reach(sources, [f for f in folders if not os.path.isabs(f)])
+        files = self._own(sources, folders)
         return {name.partition("/")[0] + "/" for path in files for name in self._names(path)}
 
-    def texts(self, source: str, folders: Sequence[str]) -> Iterator[bytes]:
-        """Of a source, and of the project's own headers that it includes."""
-        for path in self.reach([source], [f for f in folders if not os.path.isabs(f)]):
-            yield Path(path).read_bytes()
+    def mentions(self, source: str, folders: Sequence[str], word: bytes) -> bool:
+        """Whether a source does, or one of the project's own headers that it includes."""
+        return any(word in self._text(path) for path in self._own([source], folders))
 
     def cost(self, source: str, folders: Sequence[str]) -> float:
         """A guess at the seconds that one pass of a compiler takes."""
         heavy = max((_HEAVY.get(top, 0.0) for top in self.packages([source], folders)), default=0)
         return 0.5 + heavy + os.path.getsize(source) / 50_000
+
+    def _own(self, sources: Iterable[str], folders: Sequence[str]) -> set[str]:
+        return self.reach(sources, [folder for folder in folders if not os.path.isabs(folder)])
+
+    def _find_included(self, path: str, folders: Sequence[str]) -> set[str]:
+        bases = [os.path.dirname(path), *folders]
+        paths = (os.path.join(base, name) for name in self._names(path) for base in bases)
+        return set(filter(os.path.isfile, map(os.path.normpath, paths)))

@@ -38,6 +38,9 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
     # One link to machine code always runs, because only that reports undefined device functions.
     jobs = [(arch, "elf") for arch in link.machine_archs]
     registering = (link.arch_with_all(), "elf")
+    files = {}
+    if recipe.lto and registering[0].suffix:
+        files[os.path.basename(register)] = _registrations(link)
     if recipe.links_ptx:
         jobs += [(arch, "ptx") for arch in sorted(archs.virtual)]
     steps: list[Step] = []
@@ -74,10 +77,18 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
         tuple(steps),
         outputs=(f"{folder}/{products.get(target.kind, 'link.o')}",),
         inputs=link.objects(),
+        files=files,
         symlinks=symlinks,
         registered=link.registered(),
         relocatable=build.release,
     )
+
+
+def _registrations(link: DeviceLink) -> str:
+    """The list of objects that nvlink writes, but only along with machine code."""
+    names = [member.task.files["unit.module_id"] for member in link.members]
+    lines = [f"DEFINE_REGISTER_FUNC({name})\n" for name in names]
+    return "".join([f"#define NUM_PRELINKED_OBJECTS {len(names)}\n", *lines])
 
 
 def _restore_suffix(ptx: str, arch: Arch) -> Command:

@@ -1,0 +1,3 @@
+static __device__ int tickets;
+
+__device__ int next_ticket() { return ++tickets; }

@@ -1,0 +1,1 @@
+__constant__ int weights[3] = {1, 2, 3};

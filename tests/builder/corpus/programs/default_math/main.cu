@@ -1,0 +1,3 @@
+#include "rounding.h"
+
+extern "C" void run() { print_rounding(); }

@@ -1,0 +1,3 @@
+#pragma once
+
+inline __constant__ int scale = 1;

@@ -1,0 +1,1 @@
+__global__ void squares(int* out) { out[threadIdx.x] = threadIdx.x * threadIdx.x; }

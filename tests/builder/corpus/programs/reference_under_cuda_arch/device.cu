@@ -1,0 +1,1 @@
+__device__ int on_the_device() { return 2; }

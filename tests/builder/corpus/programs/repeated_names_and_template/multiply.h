@@ -1,0 +1,6 @@
+#pragma once
+
+template <int N>
+__global__ void multiply(int* out) {
+  *out *= N;
+}

@@ -1,19 +1,11 @@
 #include "corpus.h"
+#include "weak.h"
 
-// Device code ignores the plain `weak` attribute.
-#ifdef __CUDA_ARCH__
-#define WEAK __attribute__((nv_weak))
-#else
-#define WEAK __attribute__((weak))
-#endif
-
-__device__ WEAK int replaced() { return 1; }
-
-__device__ WEAK int kept() { return 2; }
+__device__ int in_other();
 
 __global__ void ask(int* out) {
-  out[0] = replaced();
-  out[1] = kept();
+  out[0] = in_other();
+  out[1] = in_both();
 }
 
 extern "C" void run() {

@@ -1,0 +1,3 @@
+#include "weak.h"
+
+__device__ WEAK int in_other() { return 5 * in_both(); }

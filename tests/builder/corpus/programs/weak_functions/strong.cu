@@ -1,1 +1,0 @@
-__device__ int replaced() { return 10; }

@@ -89,6 +89,15 @@ def test_an_edit_relinks_only_its_own_group(tiny):
     assert len(re.findall(r" result$", cuobjdump("-symbols", wheel.binary("cuda")), re.M)) == 2
 
 
+def test_sources_that_are_linked_keep_their_own_rounding(tiny):
+    tiny.append("src/scale.cu", "__global__ void exact(float* p) { p[0] += p[1]; }")
+    tiny.append("src/factor.cu", "__global__ void fast(float* p) { p[0] *= p[1]; }")
+    tiny.append("pyproject.toml", "[[tool.cuwheel.extension.override]]")
+    tiny.append("pyproject.toml", 'sources = ["src/factor.cu"]\nnvcc-args = ["-ftz=true"]')
+    code = cuobjdump("-sass", tiny.build().binary("cuda"))
+    assert "FMUL.FTZ" in code and "FADD " in code
+
+
 def test_a_debug_build_links_its_sources_apart_too(tiny):
     tiny.join_kernels()
     tiny.write("src/alone.cu", "__global__ void k() {}\nint f() { return cudaGetLastError(); }")

@@ -11,6 +11,9 @@ from cuwheel._plan.device_objects import Compiled
 from cuwheel._toolchain.device.nvcc.recipe import Recipe
 from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
 
+# nvlink ignores these options of the front end, which would undo -use_fast_math and -fmad=false.
+_LOST_IN_LTO = {"-ftz=1": "-ftz=1", "-fmad=0": "-fma=0"}
+
 
 @dataclass(frozen=True)
 class DeviceLink:
@@ -67,6 +70,12 @@ class DeviceLink:
         return {str(arch): names(arch) for arch in self.machine_archs}
 
     def nvlink_flags(self, toolkit: Toolkit) -> list[str]:
-        """A .cpp file or another library may name what no .cu file does, so all of it stays."""
-        chosen = any("host-info" in flag for flag in self.recipe.flags)
-        return ["-ignore-host-info"] if toolkit.prunes and not chosen else []
+        flags = []
+        # A .cpp file or another library may name what no .cu file does, so all of it stays.
+        if toolkit.prunes and not any("host-info" in flag for flag in self.recipe.flags):
+            flags.append("-ignore-host-info")
+        if self.recipe.lto:
+            given = " ".join(self.recipe.flags)
+            lost = [_LOST_IN_LTO[name] for name in self.recipe.arithmetic if name in _LOST_IN_LTO]
+            flags += [f"-Xnvvm={option}" for option in sorted(lost) if option not in given]
+        return flags

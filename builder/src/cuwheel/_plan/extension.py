@@ -129,7 +129,7 @@ def _common(
 ) -> dict[str, Any]:
     """What all sources of a group must be compiled with."""
     everyone = [lead, *recipes.values()]
-    lto = all(recipe.lto for recipe in everyone)
+    lto = all(recipe.lto and recipe.arithmetic == lead.arithmetic for recipe in everyone)
     mixed = any(recipe.lto != lto or recipe.whole for recipe in everyone)
     # Prebuilt code has no IR, so PTX that went through LTO would lack it. nvcc's way leaves that
     # link to the driver.

@@ -39,6 +39,12 @@ class Recipe:
         calls = (call for call in self.compiling.calls if call.tool == "cicc")
         return any(arg in ("-g", "-generate-line-info") for call in calls for arg in call.args)
 
+    @property
+    def arithmetic(self) -> frozenset[str]:
+        """The front end's options for rounding, which LTO has only once for a whole link."""
+        args = (arg for call in self.compiling.calls if call.tool == "cicc" for arg in call.args)
+        return frozenset(arg for arg in args if arg.startswith(("-ftz=", "-fmad=", "-prec_")))
+
     def in_whole_mode(self) -> "Recipe":
         return replace(self, whole=True, lto=self.lto and not self.archs.specific)
 

@@ -12,7 +12,12 @@ setup(
     ext_modules=[
         CudaExtension(
             "cukernels._core",
-            ["csrc/bindings/*.cpp", "csrc/core/**/*.cpp", "csrc/cpu/**/*.cpp"],
+            [
+                "csrc/bindings/together.cpp",
+                "csrc/bindings/array_type.cpp",
+                "csrc/core/**/*.cpp",
+                "csrc/cpu/**/*.cpp",
+            ],
             cuda_sources=["cuda/**/*.cu", "cuda/**/*.cpp"],
             cpu_sources=["csrc/nocuda/*.cpp"],
             include_dirs=["csrc", "."],

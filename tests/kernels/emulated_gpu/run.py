@@ -40,7 +40,8 @@ def host_objects():
     """csrc/ as `make install` compiled it. It sees no CUDA header, so it serves unchanged."""
     objects = sorted(REPOSITORY.glob("build/cuwheel/*/cpu.o"))
     files = [path for path in (REPOSITORY / "csrc").rglob("*") if path.suffix in (".h", ".cpp")]
-    complete = len(objects) == sum(path.suffix == ".cpp" for path in files)
+    included = (REPOSITORY / "csrc/bindings/together.cpp").read_text().count("#include")
+    complete = len(objects) == sum(path.suffix == ".cpp" for path in files) - included
     if not complete or max(map(os.path.getmtime, files)) > min(map(os.path.getmtime, objects)):
         sys.exit("build/cuwheel holds no current build of csrc/. Run `make install` first.")
     # The emulated cuda/ takes the place of csrc/nocuda/no_device.cpp.

@@ -25,7 +25,7 @@ test: install
 	$(PYTEST_EMULATED)
 
 test-emulated: install
-	$(PYTEST_EMULATED)
+	$(PYTEST_EMULATED) --full
 
 test-gpu: install
 	$(PYTEST) --require-gpu
@@ -33,7 +33,7 @@ test-gpu: install
 
 test-full: install lint
 	$(PYTEST) --full
-	$(PYTEST_EMULATED)
+	$(PYTEST_EMULATED) --full
 
 lint: $(VENV)/ready
 	$(BIN)/ruff check

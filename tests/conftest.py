@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from sampling import each_value_once
+
 NO_GPU = "there is no GPU"
 
 # Independent of the loader, whose choice the tests check.
@@ -41,8 +43,11 @@ def is_selected(item):
 
 
 def pytest_collection_modifyitems(config, items):
-    config.hook.pytest_deselected(items=[item for item in items if not is_selected(item)])
-    items[:] = filter(is_selected, items)
+    selected = list(filter(is_selected, items))
+    if config.getoption("--emulated-gpu") and not config.getoption("--full"):
+        selected = each_value_once(selected)
+    config.hook.pytest_deselected(items=list(set(items) - set(selected)))
+    items[:] = selected
 
 
 def pytest_runtest_setup(item):

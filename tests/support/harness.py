@@ -23,6 +23,8 @@ EXTRA_TOOLKITS = sorted(path.parent for path in REPOSITORY.glob(".toolkits/*/rea
 # Parameters: the machine's own choice, and then those of ci/install-toolkit.sh.
 TOOLKITS = [pytest.param(None, id="default"), *(pytest.param(p, id=p.name) for p in EXTRA_TOOLKITS)]
 TIMEOUT = 1500
+# For bindings whose speed is beside the point. Optimising their templates takes most of a build.
+UNOPTIMISED = {"CXXFLAGS": "-O0"}
 
 # What a developer may have set, and what would change a test's build.
 SCRUBBED = re.compile(
@@ -39,6 +41,11 @@ from cuwheel._toolchain.device.nvcc import find
 find.search = lambda environ: iter(())
 """
 TOOLKIT_VARIABLES = ("CUDACXX", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT")
+
+
+def full(*values):
+    """Parameters that only --full runs."""
+    return [pytest.param(value, marks=pytest.mark.full) for value in values]
 
 
 def run_cache(tmp_path_factory):

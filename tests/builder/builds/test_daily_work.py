@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import conda_environment, run
+from harness import conda_environment, full, run
 from plans import plan
 
 RUN = "from tiny._core import *; print(scale(21))"
@@ -23,7 +23,7 @@ def venv(tmp_path):
     return tmp_path / "venv/bin/python"
 
 
-@pytest.mark.parametrize("mode", ["lenient", "strict"])
+@pytest.mark.parametrize("mode", ["lenient", *full("strict")])
 def test_an_editable_install_follows_each_rebuild(tiny, venv, tmp_path, mode):
     install = [
         venv,

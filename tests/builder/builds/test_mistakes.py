@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from harness import full
+
 
 @pytest.mark.parametrize("name", ["src/*.cuda", "src/missing.cu"])
 def test_a_source_that_is_not_there_is_named(tiny, name):
@@ -12,7 +14,7 @@ def test_a_source_that_is_not_there_is_named(tiny, name):
     assert f"'{name}' in cuda-sources of tiny._core matches no file" in tiny.fail(no_toolkit=True)
 
 
-@pytest.mark.parametrize("settings", [{}, {"lto": "off"}, {"archs": "90-virtual"}])
+@pytest.mark.parametrize("settings", [{}, *full({"lto": "off"}), {"archs": "90-virtual"}])
 def test_an_undefined_device_function_is_named(tiny, settings):
     (tiny.root / "src/factor.cu").unlink()
     assert re.search("device link.*times_factor", tiny.fail(settings), re.S)

@@ -7,13 +7,12 @@ import sys
 
 import pytest
 
-from harness import PROJECTS, REPOSITORY, cuobjdump, exports, images, run
+from harness import PROJECTS, REPOSITORY, UNOPTIMISED, cuobjdump, exports, images, run
 from plans import plan
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 MODULES = ["nanobind", "cython", "abi3", "mixed", "driver"]
-# Optimising the bindings' templates would take most of the time.
-SETTINGS = {"CUWHEEL_ARCHS": "80+PTX", "CXXFLAGS": "-O0"}
+SETTINGS = {"CUWHEEL_ARCHS": "80+PTX", **UNOPTIMISED}
 KERNEL_SETTINGS = {"CUWHEEL_ARCHS": "80 90+PTX"}
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import EXTRA_TOOLKITS, REFERENCE, cuobjdump, exports, images, run
+from harness import EXTRA_TOOLKITS, REFERENCE, UNOPTIMISED, cuobjdump, exports, images, run
 
 pytestmark = pytest.mark.xdist_group("reference")
 
@@ -26,7 +26,8 @@ def choice(request):
 
 @pytest.fixture(scope="module")
 def wheel(choice, copy_project):
-    return copy_project(REFERENCE).build(**choice)
+    flags = UNOPTIMISED if choice["CUWHEEL_ARCHS"] else {}
+    return copy_project(REFERENCE).build(**choice, **flags)
 
 
 def test_it_holds_the_architectures_asked_for_or_the_toolkits_default_ones(wheel, choice):

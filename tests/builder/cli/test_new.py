@@ -14,7 +14,7 @@ import pytest
 from cuwheel import _cli
 from cuwheel._cli import new as new_command
 from cuwheel._config.pyproject import tomllib
-from harness import REPOSITORY, images, run
+from harness import REPOSITORY, UNOPTIMISED, full, images, run
 
 BUILDER = REPOSITORY / "builder"
 TEMPLATES = {
@@ -57,7 +57,7 @@ def installed(cuwheel_links, tmp_path):
 
 
 @pytest.mark.xdist_group("new")
-@pytest.mark.parametrize("how", [pytest.param("file", marks=pytest.mark.full), "find-links"])
+@pytest.mark.parametrize("how", [*full("file"), "find-links"])
 def test_pip_installs_the_project_and_its_tests_pass(how, new, cuwheel_links, tmp_path):
     wheel = next(cuwheel_links.glob("*.whl"))
     wanted = [wheel] if how == "file" else ["--no-index", "-f", cuwheel_links, "cuwheel"]
@@ -71,6 +71,7 @@ def test_pip_installs_the_project_and_its_tests_pass(how, new, cuwheel_links, tm
         sys.executable, "-m", "build", "--sdist", "--no-isolation", "--skip-dependency-check"
     )
     site = tmp_path / "site"
+    project.env |= UNOPTIMISED
     project.run(*pip, site, "--no-cache-dir", *project.root.glob("dist/*"), PYTHONPATH=None)
     env = {"PYTHONPATH": site, "CUDA_VISIBLE_DEVICES": ""}
     assert "7 passed" in project.run(sys.executable, "-m", "pytest", **env).stdout

@@ -11,7 +11,8 @@ from cuwheel._config.pyproject import spelled
 from cuwheel._config.settings import FIELDS
 from cuwheel._config.target import OPTIONS
 from cuwheel._toolchain.device.nvcc import find
-from harness import PROJECTS, REPOSITORY, images, run
+from harness import PROJECTS, REPOSITORY, UNOPTIMISED, images, run
+from plans import plan
 
 PAGES = [
     *REPOSITORY.glob("*.md"),
@@ -66,6 +67,7 @@ def follow(tmp_path, shared_cache):
             PYTHONPATH=None,
             UV_CACHE_DIR=tmp_path / "uv",
             UV_PYTHON_DOWNLOADS="never",
+            **UNOPTIMISED,
             **toolkit(),
         ).stdout
 
@@ -107,16 +109,23 @@ def test_the_search_in_the_readme_of_cukernels(tmp_path):
     assert re.match(r"(cpu|cuda) 7$", run(sys.executable, "-c", code, cwd=tmp_path).stdout)
 
 
-@pytest.mark.parametrize(
-    "after", blocks("docs/cuwheel/migrating.md", "toml"), ids=["setup", "torch", "cmake"]
-)
-def test_each_migrated_table_builds(after, tiny):
+@pytest.fixture(params=blocks("docs/cuwheel/migrating.md", "toml"), ids=["setup", "torch", "cmake"])
+def migrated(request, tiny):
     sources = PROJECTS / "tiny/src"
     shutil.copy(sources / "module.cpp", tiny.root / "src/bindings.cpp")
     tiny.write("src/kernels.cu", '#include "factor.cu"\n#include "scale.cu"\n')
     head = '[project]\nname = "pkg"\nversion = "1"\n[tool.setuptools]\npackages = []\n'
-    tiny.write("pyproject.toml", head + after)
-    assert images(tiny.build().binary("cuda")) == ["sm_90.cubin"]
+    tiny.write("pyproject.toml", head + request.param)
+    return tiny
+
+
+def test_each_migrated_table_is_accepted(migrated):
+    assert plan(migrated).cuda_archs("src/kernels.cu") == [900]
+
+
+@pytest.mark.full
+def test_each_migrated_table_builds(migrated):
+    assert images(migrated.build().binary("cuda")) == ["sm_90.cubin"]
 
 
 def test_the_table_of_settings_is_the_model():

@@ -4,6 +4,7 @@
 
 This checks what the kernels compute and the order of the calls. It says nothing of races between
 warps, of timing, or of NVIDIA's libraries. The package is built in build/emulated.
+Without --full, a test meets each value of its parameters, but not each combination.
 """
 
 import json
@@ -65,7 +66,8 @@ def build(folder):
     project.option(f"extra-objects = {json.dumps(objects, ensure_ascii=False)}")
     claim = 'from cukernels import _core\n_core.__cuwheel__["backend"] = "cuda"'
     project.append("python/cukernels/__init__.py", claim)
-    site = project.build({"cuda": "off"}).site
+    # More optimisation costs more time to compile than it saves in the tests.
+    site = project.build({"cuda": "off"}, CXXFLAGS="-O1").site
     return {
         "PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")])),
         "LD_PRELOAD": standin("cublas", folder / "libcublas.so.12", f"-I{REPOSITORY}/csrc"),

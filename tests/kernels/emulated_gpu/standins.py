@@ -12,7 +12,7 @@ def headers(product):
 
 
 def standin(name, library, *options):
-    flags = ["-std=c++17", "-O2", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", *options]
+    flags = ["-std=c++17", "-O1", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", *options]
     source = Path(__file__).with_name(f"standin_{name}.cpp")
     run("g++", *flags, f"-Wl,-soname,{library.name}", source, "-o", library)
     return library

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from harness import run
+from harness import full, run
 from standins import headers, standin
 
 pytestmark = pytest.mark.emulated
@@ -179,7 +179,7 @@ def test_two_gpus_copy_to_each_other(lines, peers):
             print(b.device, (a.T.to("cuda") + b).numpy().tolist(), second.pool.used_bytes())
     """
     matrix, *calls, result = lines(
-        body, PRETEND_GPUS="80:99 80:99", PRETEND_LACKS="peers" * (not peers)
+        body, PRETEND_GPUS="80:99 80:99", PRETEND_LACKS="" if peers else "peers"
     )
     assert matrix == str([[False, peers], [peers, False]])
     assert calls[:2] == ["cuda:1 0 follows cuda:0 0", "cuda:1 copies 0 to 1"]
@@ -239,7 +239,7 @@ def profiler(tmp_path):
     return standin("profiler", tmp_path / "profiler.so", "-isystem", headers("nvtx"))
 
 
-@pytest.mark.parametrize("metric", ["cosine", "dot", "l2"])
+@pytest.mark.parametrize("metric", ["cosine", *full("dot", "l2")])
 def test_the_filter_settles_ordinary_queries_and_passes_on_ties(lines, profiler, metric):
     """Answers alone cannot show this: a filter that settled nothing would give right ones."""
     body = f"""
@@ -290,7 +290,7 @@ def test_a_profiler_sees_our_ranges_and_the_users(lines, profiler):
 
 @pytest.mark.parametrize("old", [False, True])
 def test_modules_load_and_launch_through_the_driver(lines, tmp_path, old):
-    options = ["-isystem", headers("cuda_runtime"), *["-DOLD_DRIVER"] * old]
+    options = ["-isystem", headers("cuda_runtime"), "-DOLD_DRIVER" if old else "-UOLD_DRIVER"]
     driver = standin("driver", tmp_path / "libcuda.so.1", *options)
     source, library = tmp_path / "k.cu", tmp_path / "k.so"
     source.write_text("__global__ void put(int* out, int v) { out[blockIdx.y + threadIdx.z] = v; }")

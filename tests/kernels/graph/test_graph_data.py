@@ -11,7 +11,7 @@ from rdflib import RDF, RDFS
 
 import cukernels as ck
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.hardware]
 
 
 @pytest.fixture

@@ -19,7 +19,10 @@ def test_random_shapes_match_numpy(device, seed):
     check_similarity(normal(seed, batch, dim), normal(seed + 100, n, dim), device)
 
 
-@pytest.mark.parametrize(("batch", "n", "dim"), [(3, 1100, 4096), (1100, 3, 4096), (1030, 50, 8)])
+@pytest.mark.parametrize(
+    ("batch", "n", "dim"),
+    [(3, 1100, 4096), pytest.param(1100, 3, 4096, marks=pytest.mark.full), (1030, 50, 8)],
+)
 def test_more_rows_than_one_batch_holds(backend, batch, n, dim):
     check_similarity(normal(0, batch, dim), normal(1, n, dim), backend)
 

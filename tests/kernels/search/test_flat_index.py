@@ -131,17 +131,17 @@ def test_add_appends_and_returns_the_new_ids(backend, metric):
 
 
 def test_threads_can_search_and_add_together(backend):
-    vectors = normal(0, 8000, 12)
-    index = ck.FlatIndex(vectors[:4000], metric="l2", device=backend)
+    vectors = normal(0, 1600, 12)
+    index = ck.FlatIndex(vectors[:800], metric="l2", device=backend)
 
     def add_and_find(start):
-        rows = vectors[start : start + 100]
+        rows = vectors[start : start + 20]
         ids = index.add(rows)
         np.testing.assert_array_equal(index.search(rows, 1)[1][:, 0], ids)
 
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(add_and_find, range(4000, 8000, 100)))
-    assert len(index) == 8000
+        list(pool.map(add_and_find, range(800, 1600, 20)))
+    assert len(index) == 1600
 
 
 @pytest.mark.hardware

@@ -7,6 +7,7 @@ import cukernels as ck
 
 
 @pytest.mark.full
+@pytest.mark.hardware
 def test_sift_queries_give_the_published_top_20(device, published_data):
     folder = published_data / "vectors"
     vectors = np.loadtxt(folder / "sift-dataset-5k.tsv.gz", usecols=range(128))

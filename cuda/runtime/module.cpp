@@ -136,9 +136,9 @@ std::unique_ptr<Module> CudaGpu::load_module(const std::string& image) {
   void* values[] = {log, reinterpret_cast<void*>(sizeof log - 1)};
   Handle handle = nullptr;
   const cudaError_t status = driver().load.call(&handle, image.c_str(), 2, options, values);
-  const auto refuse = [&](const std::string& cure) {
+  const auto refuse = [&](const std::string& fix) {
     throw KernelError(std::string("CUDA failed to load the module: ") + cudaGetErrorString(status) +
-                      " (" + cudaGetErrorName(status) + "). " + cure + (*log ? "\n" : "") + log);
+                      " (" + cudaGetErrorName(status) + "). " + fix + (*log ? "\n" : "") + log);
   };
   if (status == cudaErrorNoKernelImageForDevice) {
     refuse("Build it for sm_" + std::to_string(attribute(cudaDevAttrComputeCapabilityMajor)) +

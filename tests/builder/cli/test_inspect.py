@@ -31,7 +31,9 @@ def inspect(capsys):
 
 
 def outcomes(report, *gpus):
-    rows = {int(row["arch"]): row["outcome"] + "?" * row["partly"] for row in report["gpus"]}
+    rows = {
+        int(row["arch"]): row["outcome"] + ("?" if row["partly"] else "") for row in report["gpus"]
+    }
     return " ".join(rows[gpu] for gpu in gpus)
 
 
@@ -156,12 +158,14 @@ def test_a_wheel_over_the_limit_of_pypi_is_told_so(tiny_wheel, tmp_path, inspect
 
 @pytest.mark.parametrize("mode, name", [("none", None), ("speed", "lz4"), ("size", "zstd")])
 def test_compression_and_suffixes_are_read_as_nvcc_writes_them(tmp_path, inspect, mode, name):
-    flags = ["-fatbin", f"--compress-mode={mode}", *["-Xfatbin=-compress-all"] * bool(name)]
+    flags = ["-fatbin", f"--compress-mode={mode}"]
+    if name:
+        flags.append("-Xfatbin=-compress-all")
     report = inspect(nvcc(tmp_path / "k.fatbin", "sm_90a compute_90a sm_100f", *flags))
     assert_agrees_with_cuobjdump(report, tmp_path)
     (binary,) = report["binaries"]
     assert binary["archs"] == ["90a+PTX", "100f"]
-    assert all(image["compression"] == [name] * bool(name) for image in binary["images"])
+    assert all(image["compression"] == ([name] if name else []) for image in binary["images"])
     assert outcomes(report, 89, 90, 100, 103, 120) == "fails native native native fails"
 
 
@@ -198,7 +202,7 @@ def test_a_gpu_that_only_some_kernels_are_built_for_is_marked(tmp_path, inspect)
         ("sm_80", {}, None, None),
     ],
 )
-def test_the_least_driver_follows_the_images(tmp_path, inspect, unit, options, driver, release):
+def test_the_minimum_driver_follows_the_images(tmp_path, inspect, unit, options, driver, release):
     report = inspect(fatbin(tmp_path / "k.fatbin", unit, **options))
     assert (report["least_driver"], report["ptx_needs_cuda"]) == (driver, release)
 

@@ -16,7 +16,7 @@ def for_nvcc(args="", rdc=True, **environ):
 
 @pytest.mark.parametrize("origin", ["nvcc-args", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"])
 @pytest.mark.parametrize(
-    ("flag", "cure"),
+    ("flag", "fix"),
     [
         ("-arch=sm_80", "archs setting"),
         ("-arch native", "archs setting"),
@@ -30,8 +30,8 @@ def for_nvcc(args="", rdc=True, **environ):
         ("--ptx", "Remove it"),
     ],
 )
-def test_a_flag_that_a_setting_owns_is_refused(origin, flag, cure):
-    with pytest.raises(UserError, match=f"^{origin} holds {flag.split()[0]}.*{cure}"):
+def test_a_flag_that_a_setting_owns_is_refused(origin, flag, fix):
+    with pytest.raises(UserError, match=f"^{origin} holds {flag.split()[0]}.*{fix}"):
         for_nvcc(flag) if origin == "nvcc-args" else for_nvcc(**{origin: flag})
 
 

@@ -242,14 +242,14 @@ def failing_compiler(path, real, error):
 
 
 @pytest.mark.parametrize(
-    ("error", "cure"), [(TOO_NEW, "Install g++-9."), (GLIBC_CLASH, "This glibc is too new")]
+    ("error", "fix"), [(TOO_NEW, "Install g++-9."), (GLIBC_CLASH, "This glibc is too new")]
 )
 def test_without_a_compiler_that_works_the_error_says_which_to_install(
-    choose, toolkit, real, tmp_path, monkeypatch, error, cure
+    choose, toolkit, real, tmp_path, monkeypatch, error, fix
 ):
     bad = failing_compiler(tmp_path / "g++", real, error)
     monkeypatch.setattr(gnu, "installed", lambda near: [str(bad)])
-    assert cure in refusal(choose, toolkit("a", "12.4"))
+    assert fix in refusal(choose, toolkit("a", "12.4"))
 
 
 def test_a_named_compiler_is_used_or_refused(choose, toolkit, real, tmp_path, monkeypatch):

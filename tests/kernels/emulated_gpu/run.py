@@ -4,6 +4,7 @@
 
 This checks what the kernels compute and the order of the calls. It says nothing of races between
 warps, of timing, or of NVIDIA's libraries. The package is built in build/emulated.
+Without --full, a test meets each value of its parameters, but not each combination.
 """
 
 import json
@@ -40,7 +41,8 @@ def host_objects():
     """csrc/ as `make install` compiled it. It sees no CUDA header, so it serves unchanged."""
     objects = sorted(REPOSITORY.glob("build/cuwheel/*/cpu.o"))
     files = [path for path in (REPOSITORY / "csrc").rglob("*") if path.suffix in (".h", ".cpp")]
-    complete = len(objects) == sum(path.suffix == ".cpp" for path in files)
+    included = (REPOSITORY / "csrc/bindings/together.cpp").read_text().count("#include")
+    complete = len(objects) == sum(path.suffix == ".cpp" for path in files) - included
     if not complete or max(map(os.path.getmtime, files)) > min(map(os.path.getmtime, objects)):
         sys.exit("build/cuwheel holds no current build of csrc/. Run `make install` first.")
     # The emulated cuda/ takes the place of csrc/nocuda/no_device.cpp.
@@ -64,7 +66,8 @@ def build(folder):
     project.option(f"extra-objects = {json.dumps(objects, ensure_ascii=False)}")
     claim = 'from cukernels import _core\n_core.__cuwheel__["backend"] = "cuda"'
     project.append("python/cukernels/__init__.py", claim)
-    site = project.build({"cuda": "off"}).site
+    # More optimisation costs more time to compile than it saves in the tests.
+    site = project.build({"cuda": "off"}, CXXFLAGS="-O1").site
     return {
         "PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")])),
         "LD_PRELOAD": standin("cublas", folder / "libcublas.so.12", f"-I{REPOSITORY}/csrc"),

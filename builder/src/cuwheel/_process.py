@@ -1,5 +1,6 @@
 """Running tools: their environment, and asking one a question."""
 
+import ctypes
 import os
 import re
 import shutil
@@ -16,6 +17,8 @@ _CONSUMED = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN")
 # With these, GCC appends to a file of the user's.
 _UNWANTED = ("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES")
 _TIMEOUT = 120
+_LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
+_PR_SET_PDEATHSIG = 1
 _SYSTEM_FOLDERS = ("/tmp", "/var/tmp")
 _MINIMUM_FREE = 32 << 20
 
@@ -28,6 +31,12 @@ def tool_environment() -> dict[str, str]:
     """For every compiler and linker. Raises UserError."""
     env = {k: v for k, v in os.environ.items() if k not in _CONSUMED and k not in _UNWANTED}
     return {**env, "TMPDIR": temporary_folder()}
+
+
+def end_with_parent(signal: int) -> None:
+    """Have this process sent `signal` when the one that started it ends. Only Linux can."""
+    if _LIBC:
+        _LIBC.prctl(_PR_SET_PDEATHSIG, int(signal))
 
 
 def temporary_folder() -> str:

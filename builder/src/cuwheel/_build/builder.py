@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Sequence
 
 from cuwheel._build import bindings, work_folder
+from cuwheel._build.announce import announce, announce_modes
 from cuwheel._build.contexts import gather
 from cuwheel._build.stages import run_stages
 from cuwheel._cache import open_cache
@@ -15,11 +16,10 @@ from cuwheel._config.sources import resolve
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError, say, warn
 from cuwheel._plan import compile_commands
-from cuwheel._plan.context import BuildContext, TargetContext
+from cuwheel._plan.context import BuildContext
 from cuwheel._plan.extension import Planner
 from cuwheel._run.runner import Runner
-from cuwheel._runtime import driver, verdict
-from cuwheel._toolchain.choose import Toolchain, choose
+from cuwheel._toolchain.choose import choose
 from cuwheel._toolchain.device.nvcc.flags import adopt_ccbin
 from cuwheel._toolchain.device.nvcc.libraries import at_run_time
 from cuwheel._toolchain.host import gnu
@@ -59,7 +59,7 @@ class Builder:
         work = work_folder.fresh(work)
         self._context = BuildContext(settings, self.toolchain, flags, work, includes)
         self._commands: list[dict[str, object]] = []
-        _announce(self.toolchain)
+        announce(self.toolchain)
 
     def build(self, declared: Sequence[Target]) -> list[Product]:
         toolchain = self.toolchain
@@ -71,7 +71,7 @@ class Builder:
         contexts = gather(self._context, wanted)
         self._commands += [e for context in contexts for e in compile_commands.entries(context)]
         compile_commands.write(self._context.work, self._commands)
-        _announce_modes(contexts)
+        announce_modes(contexts)
         planners = list(map(Planner, contexts))
         shared = contexts[0].build if contexts else self._context
         with Runner(shared, self._cache, check_device_link) as runner:
@@ -81,31 +81,6 @@ class Builder:
             for planner, own in zip(planners, binaries, strict=True)
         }
         return [products.get(target.name, Product({}, toolchain.reason)) for target in declared]
-
-
-def _announce(toolchain: Toolchain) -> None:
-    for notice in (*toolchain.passed_over, *toolchain.notices):
-        say(notice)
-    say(toolchain.reason if toolchain.toolkit else f"building for the CPU: {toolchain.reason}")
-    say(f"host compiler: {toolchain.host}")
-    if toolchain.toolkit and (found := driver.survey()).version:
-        release = verdict.release(found.version)
-        supported = tuple(map(int, release.split(".")))
-        if supported < toolchain.toolkit.nvcc.release:
-            whole = supported[0] < toolchain.toolkit.nvcc.release[0]
-            warn(
-                f"CUDA {toolchain.toolkit.nvcc.version} is newer than this machine's driver, "
-                f"which supports {release}, so {'this build' if whole else 'its PTX'} will not "
-                "run here. Upgrade the driver, or point CUWHEEL_TOOLKIT at an older toolkit."
-            )
-
-
-def _announce_modes(contexts: Sequence[TargetContext]) -> None:
-    recipes = [recipe for context in contexts for recipe in context.recipes.values()]
-    for unknown in dict.fromkeys(recipe.unknown for recipe in recipes if recipe.unknown):
-        say(f"building with nvcc-mode=whole: nvcc would run {unknown}, which cuwheel does not know")
-    if any(recipe.whole for recipe in recipes) and contexts[0].build.settings.launcher:
-        say("nvcc is called without the launcher, which would hide what it reads from the cache")
 
 
 def _check(planner: Planner, binaries: dict[str, str]) -> Product:

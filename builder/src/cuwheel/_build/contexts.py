@@ -48,6 +48,7 @@ def _for_target(build: BuildContext, target: Target, scanner: Scanner) -> Target
         build,
         target,
         costs={source: scanner.cost(source, target.include_dirs) for source in target.all_sources},
+        memory={s: scanner.memory(s, target.include_dirs) for s in target.all_sources},
         cccl=cccl.include_dir(toolkit) if cccl.is_needed(target, scanner) else None,
         plain_inits=frozenset(s for s in target.all_sources if _has_plain_init(s, target, scanner)),
     )

@@ -11,7 +11,7 @@ _FALLBACK = "build/cuwheel"
 # All that a build makes at the top of the folder: one folder for each task, and these. A new name
 # must be added here, or it is taken for the user's.
 _MADE = re.compile(
-    r"\w+-[0-9a-f]{10}|clangd|cython|nvidia-headers|start|probe\.d|compile_commands\.json"
+    r"\w+-[0-9a-f]{10}|nvidia-\w+|clangd|cython|nvidia-headers|start|probe\.d|compile_commands\.json"
     r"|build\.ninja|\.ninja_\w+"
 )
 

@@ -11,7 +11,10 @@ _DIRECTIVE = re.compile(rb"#[ \t]*(?:include|import|embed|if|elif|define)(?:\\\r
 # In angle brackets, in quotes, or bare as the argument of a macro that will quote it.
 _NAME = re.compile(rb'<([\w./+-]+)>|"([^"\n\\\0]{1,255})"|\( *([\w/+-]+\.[a-z]+) *\)')
 _COMMENT = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
-_HEAVY = {"thrust/": 6.0, "cub/": 4.0, "pybind11/": 6.0, "torch/": 20.0, "cutlass/": 20.0}
+_HEAVY = {"thrust/": 6.0, "cub/": 4.0, "pybind11/": 6.0, "ATen/": 12.0}
+_HEAVY |= dict.fromkeys(["torch/", "cutlass/", "cute/"], 20.0)
+# With torch/extension.h, cicc peaks at 3.1 GB.
+_MEMORY = {"ATen/": 2_200_000_000, **dict.fromkeys(["torch/", "cutlass/", "cute/"], 3_300_000_000)}
 
 
 def names_in(text: bytes) -> set[str]:
@@ -65,6 +68,10 @@ class Scanner:
         """A guess at the seconds that one pass of a compiler takes."""
         heavy = max((_HEAVY.get(top, 0.0) for top in self.packages([source], folders)), default=0)
         return 0.5 + heavy + os.path.getsize(source) / 50_000
+
+    def memory(self, source: str, folders: Sequence[str]) -> int:
+        """A guess at a compiler's bytes, or 0 if it is nothing unusual."""
+        return max((_MEMORY.get(top, 0) for top in self.packages([source], folders)), default=0)
 
     def _own(self, sources: Iterable[str], folders: Sequence[str]) -> set[str]:
         return self.reach(sources, [folder for folder in folders if not os.path.isabs(folder)])

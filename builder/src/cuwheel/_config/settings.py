@@ -18,7 +18,7 @@ from cuwheel._messages import UserError, suggest, warn
 Parser = Callable[[str], Any]
 
 _SYNONYMS = {"1": "on", "true": "on", "yes": "on", "0": "off", "false": "off", "no": "off"}
-_OTHER_VARIABLES = ("CUWHEEL_BACKEND", "CUWHEEL_FORCE_CPU")
+_OTHER_VARIABLES = ("CUWHEEL_BACKEND", "CUWHEEL_FORCE_CPU", "CUWHEEL_TORCH")
 
 
 class InvalidArchs(UserError):

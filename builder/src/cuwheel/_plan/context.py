@@ -63,6 +63,10 @@ class TargetContext:
     plain_inits: frozenset[str] = frozenset()
     """Sources that define the module's init function without asking for it to be exported."""
     costs: Mapping[str, float] = field(default_factory=dict)
+    memory: Mapping[str, int] = field(default_factory=dict)
+    """Bytes that a compiler requires, for the sources that require unusually many."""
+    verbatim: bool = False
+    """Its flags are another builder's, and complete. Ours would change what it builds."""
     libraries: Mapping[str, Library] = field(default_factory=dict)
     """Its `cuda-libraries`."""
     archives: tuple[str, ...] = ()

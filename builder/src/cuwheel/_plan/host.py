@@ -15,7 +15,8 @@ def command(context: TargetContext, source: str, backend: str) -> Command:
     own = target.extra_compile_args
     if backend == "cpu":
         own += target.cpu_compile_args
-    is_c = language(source) == "c"
+    # PyTorch gives every source to the C++ compiler.
+    is_c = language(source) == "c" and not context.verbatim
     return (
         *context.host.command,
         *code_flags(context),
@@ -32,6 +33,7 @@ def compile_task(context: TargetContext, source: str, backends: list[str]) -> Ta
     build, cost = context.build, context.cost(source)
     commands = {backend: command(context, source, backend) for backend in backends}
     folder = build.folder(os.path.basename(source), source, *commands.values())
+    memory = context.memory.get(source, 0)
     steps = []
     if len(backends) == 2:
         preprocess = [
@@ -43,11 +45,11 @@ def compile_task(context: TargetContext, source: str, backends: list[str]) -> Ta
         stem, first = f"{folder}/{name}", f"{folder}/{backends[0]}"
         if stem == first:
             args = build.launch(*flags, "-c", source, *gnu.depfile(f"{stem}.o"), "-o", f"{stem}.o")
-            steps.append(Step(name, (args,), cost=cost))
+            steps.append(Step(name, (args,), cost=cost, memory=memory))
         else:
             args = build.launch(*flags, "-c", source, "-o", f"{stem}.o")
             shortcut = Shortcut(f"{stem}.ii", f"{first}.ii", {f"{stem}.o": f"{first}.o"})
-            steps.append(Step(name, (args,), ("preprocess",), cost, shortcut))
+            steps.append(Step(name, (args,), ("preprocess",), cost, shortcut, memory=memory))
     return Task(
         folder,
         source,

@@ -9,7 +9,10 @@ def code_flags(context: TargetContext) -> list[str]:
     """Our own choices. They come first, so that the user's win."""
     build, target = context.build, context.target
     hidden = target.kind == "module" and not target.export_symbols and not context.plain_inits
-    flags = context.host.code_flags(build.settings.build_type, hide_symbols=hidden)
+    if context.verbatim:
+        flags = context.host.flags_beside_others(build.settings.build_type)
+    else:
+        flags = context.host.code_flags(build.settings.build_type, hide_symbols=hidden)
     if build.release:
         flags += gnu.prefix_maps(build.relocation.folders)
     return flags
@@ -17,6 +20,8 @@ def code_flags(context: TargetContext) -> list[str]:
 
 def preprocessor_flags(context: TargetContext, backend: str) -> list[str]:
     target = context.target
+    if context.verbatim:
+        return [f"-idirafter{folder}" for folder in filter(None, [context.wheel_headers])]
     flags = gnu.includes(target.include_dirs) + gnu.system_includes(context.build.include_dirs)
     flags += gnu.defines(target.define_macros)
     if backend == "cuda":

@@ -32,7 +32,7 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
     calls = _calls(recipe, source, relocatable, target.is_kernel_file)
     strip = recipe.rdc and not keeps_device_code(recipe)
     folder = build.folder(os.path.basename(source), host, [c.args for c in calls], strip)
-    cost = context.cost(source)
+    cost, memory = context.cost(source), context.memory.get(source, 0)
 
     def command(call: Call) -> Command:
         args = [arg.replace(FOLDER, folder) for arg in call.args]
@@ -53,8 +53,9 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
         shortcut = shortcuts.get(call)
         reads = {*call.args, *([shortcut.theirs.replace(folder, FOLDER)] if shortcut else [])}
         after = [_name(c) for c in early if c is not call and _output(c) in reads]
+        needs = memory if call.tool in ("cicc", "cudafe++") else memory // 10
         weight = _WEIGHTS[call.tool] * cost
-        steps.append(Step(_name(call), (command(call),), tuple(after), weight, shortcut))
+        steps.append(Step(_name(call), (command(call),), tuple(after), weight, shortcut, needs))
     # nvcc derives this name from the absolute path and the clock, in a step that all others would
     # wait for.
     files = {"unit.module_id": "_" + os.path.basename(folder).replace("-", "_")}
@@ -73,7 +74,7 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
         result = OBJECT.replace(FOLDER, folder)
         if strip:
             finish += drop_device_code(context.host.objcopy, folder, result)
-        steps.append(Step("host", tuple(finish), ("pack", "split"), cost * 0.8))
+        steps.append(Step("host", tuple(finish), ("pack", "split"), cost * 0.8, memory=memory))
     libdevice = recipe.compiling.variables.get("NVVMIR_LIBRARY_DIR", "")
     preprocess = next(call for call in calls if call.tool == "preprocess")
     task = Task(

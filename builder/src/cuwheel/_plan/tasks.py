@@ -27,6 +27,8 @@ class Step:
     cost: float = 1.0
     """Roughly seconds. Only the order of starting depends on it."""
     shortcut: Shortcut | None = None
+    memory: int = 0
+    """Roughly its bytes, if that is more than a job is assumed to require."""
     symbols: str | None = None
     """A file in which to list the task's device symbols, once the commands have run."""
 

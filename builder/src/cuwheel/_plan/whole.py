@@ -32,7 +32,9 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
     assert toolkit
     _refuse_expansion(source)
     host = host_command(context)
-    flags = [*recipe.flags, f"-rdc={str(recipe.rdc).lower()}", *gencode(recipe.archs, recipe.lto)]
+    flags = list(recipe.flags)
+    if not context.verbatim:
+        flags += [f"-rdc={str(recipe.rdc).lower()}", *gencode(recipe.archs, recipe.lto)]
     if recipe.lto:
         # nvcc's device link emits no PTX, so the driver links the objects' own.
         flags += gencode(Archs(virtual=recipe.archs.virtual), lto=False)
@@ -52,7 +54,15 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
     task = Task(
         folder,
         source,
-        (Step("nvcc", tuple(commands), cost=cost, symbols=symbols),),
+        (
+            Step(
+                "nvcc",
+                tuple(commands),
+                cost=cost,
+                memory=context.memory.get(source, 0),
+                symbols=symbols,
+            ),
+        ),
         outputs=tuple(dict.fromkeys(filter(None, [output, symbols, result]))),
         inputs=(source, *target.depends, SYMBOLS_READER, *_programs(recipe.compiling)),
         files=files,
@@ -73,11 +83,7 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
     if recipe.lto:
         flags.append("-dlto")
     folder = build.folder("device-link", target.kind, host, flags, link.objects())
-    symlinks = {"libcudadevrt.a": toolkit.cudadevrt}
-    program = toolkit.nvcc.path
-    if recipe.lto and not os.path.exists(f"{toolkit.libdevice}/../lib64/libnvvm.so"):
-        symlinks |= _with_lib64(toolkit, recipe.linking)
-        program = f"{folder}/cuda/bin/nvcc"
+    program, symlinks = _linker(toolkit, folder, recipe.lto)
     # nvlink goes by the suffix, and gets paths that no shell or comma can change.
     archives = {
         f"archive{n}{os.path.splitext(path)[1]}": path for n, path in enumerate(link.archives)
@@ -104,6 +110,30 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
     )
 
 
+def verbatim_link_task(
+    context: TargetContext, flags: Sequence[str], objects: Sequence[str]
+) -> Task:
+    """nvcc's device link, with another builder's flags."""
+    toolkit = context.build.toolchain.toolkit
+    assert toolkit
+    host = (*context.host.command, *gnu.system_includes(toolkit.include_dirs))
+    folder = context.build.folder("device-link", host, flags, objects)
+    program, symlinks = _linker(toolkit, folder, lto=True)
+    nvcc, files = _nvcc(context, program, host, folder)
+    command = (*nvcc, *objects, *flags, f"-L{folder}", "-o", f"{folder}/link.o")
+    return Task(
+        folder,
+        f"device link of {context.target.name}",
+        (Step("nvcc", (command,)),),
+        outputs=(f"{folder}/link.o",),
+        inputs=tuple(objects),
+        files=files,
+        symlinks=symlinks,
+        # It searches folders for libraries.
+        cacheable=False,
+    )
+
+
 def _nvcc(
     context: TargetContext, program: str, host: Sequence[str], folder: str
 ) -> tuple[Command, dict[str, str]]:
@@ -127,14 +157,20 @@ def _programs(run: DryRun) -> list[str]:
     return list(dict.fromkeys(call.program for call in run.calls))
 
 
-def _with_lib64(toolkit: Toolkit, linking: DryRun) -> dict[str, str]:
-    """Links that make up a toolkit with libnvvm under nvvm/lib64, where alone nvlink finds it."""
-    assert toolkit.libnvvm
-    here = linking.variables["_HERE_"]
-    links = {f"bin/{name}": f"{here}/{name}" for name in ("nvcc", "nvcc.profile", "crt")}
-    links |= {f"bin/{tool}": linking.first(tool).program for tool in ("nvlink", "fatbinary")}
-    links |= {"nvvm/lib64/libnvvm.so": toolkit.libnvvm, "nvvm/libdevice": toolkit.libdevice}
-    return {f"cuda/{name}": path for name, path in links.items()}
+def _linker(toolkit: Toolkit, folder: str, lto: bool) -> tuple[str, dict[str, str]]:
+    """The nvcc to link with, and the links that it requires in `folder`.
+
+    nvlink finds libnvvm only under nvvm/lib64, so a toolkit that lacks that gets a double.
+    """
+    links = {"libcudadevrt.a": toolkit.cudadevrt}
+    if not (lto and toolkit.libnvvm) or os.path.exists(f"{toolkit.libdevice}/../lib64/libnvvm.so"):
+        return toolkit.nvcc.path, links
+    for name in ("nvcc", "nvcc.profile", "crt", "nvlink", "fatbinary"):
+        if os.path.exists(f"{toolkit.root}/bin/{name}"):
+            links[f"cuda/bin/{name}"] = f"{toolkit.root}/bin/{name}"
+    links["cuda/nvvm/lib64/libnvvm.so"] = toolkit.libnvvm
+    links["cuda/nvvm/libdevice"] = toolkit.libdevice
+    return f"{folder}/cuda/bin/nvcc", links
 
 
 def _refuse_expansion(source: str) -> None:

@@ -37,11 +37,11 @@ def explain(failure: ninja.Outcome, jobs: int) -> str:
             f"the compiler was killed while building {label}, most likely for lack of memory. "
             f"Give the build more memory{fewer}."
         )
-    fixs = [fix for pattern, fix in _FIXES.items() if re.search(pattern, output)]
+    fixes = [fix for pattern, fix in _FIXES.items() if re.search(pattern, output)]
     if not failure.task.advice:
-        fixs += _missing_nvidia_header(output)
+        fixes += _missing_nvidia_header(output)
     script = f"{failure.task.folder}/{failure.step.name}.sh"
-    ending = fixs[:1] or [f"{failure.task.advice} The command is in {script}.".lstrip()]
+    ending = fixes[:1] or [f"{failure.task.advice} The command is in {script}.".lstrip()]
     return "\n".join([f"building {label} failed:", output or f"status {failure.status}", *ending])
 
 

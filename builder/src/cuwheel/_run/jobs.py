@@ -2,30 +2,53 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-# A file that includes Thrust takes about half of this, and one that includes PyTorch twice.
+# A file that includes Thrust takes about half of this. Steps that require more say so.
 _BYTES_PER_JOB = 1 << 30
 
 
 def available_jobs(root: Path = Path("/")) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits: list[float] = [cores or 1]
-    memory = _fields(root / "proc/meminfo").get("MemAvailable:")
-    if memory:
-        limits.append(memory * 1024 // _BYTES_PER_JOB)
+    limits: list[float] = [cores or 1, available_memory(root) / _BYTES_PER_JOB]
     for group in _groups(root):
         quota = _numbers(group, "cpu.max") or _numbers(
             group, "cpu.cfs_quota_us", "cpu.cfs_period_us"
         )
         if len(quota) == 2:
             limits.append(math.ceil(quota[0] / quota[1]))
+    return max(1, int(min(limits)))
+
+
+def available_memory(root: Path = Path("/")) -> float:
+    """In bytes, and infinite where the system does not say."""
+    limits = [_fields(root / "proc/meminfo").get("MemAvailable:", math.inf) * 1024]
+    for group in _groups(root):
         for limit in _numbers(group, "memory.max", "memory.limit_in_bytes"):
             # The group's page cache gives way, so only anonymous memory counts as used.
             used = _fields(group / "memory.stat")
-            limits.append((limit - used.get("anon", used.get("total_rss", 0))) // _BYTES_PER_JOB)
-    return max(1, int(min(limits)))
+            limits.append(limit - used.get("anon", used.get("total_rss", 0)))
+    return min(limits)
+
+
+def pool_depths(needs: Collection[int], jobs: int, memory: float) -> dict[str, int]:
+    """How many steps of each size may run at once, given the bytes that steps say they require.
+
+    This holds even where the user has allowed more jobs, since those would only be killed.
+    """
+    large = max((need for need in needs if pool_of(need) == "large"), default=0)
+    small = max((need for need in needs if pool_of(need) == "small"), default=1)
+    if large * jobs <= memory:
+        return {"large": jobs, "small": jobs}
+    depth = max(1, int(memory // (large + small)))
+    return {"large": depth, "small": max(depth, int((memory - depth * large) // small))}
+
+
+def pool_of(need: int) -> str | None:
+    if not need:
+        return None
+    return "large" if need > _BYTES_PER_JOB else "small"
 
 
 def _groups(root: Path) -> Iterator[Path]:

@@ -6,14 +6,12 @@ that are planned later get a ninja of their own, and all of them share one set o
 """
 
 import contextlib
-import ctypes
 import os
 import queue
 import shlex
 import shutil
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,10 +19,10 @@ from pathlib import Path
 
 from cuwheel._messages import UserError
 from cuwheel._plan.tasks import Step, Task
-from cuwheel._process import tool_environment
+from cuwheel._process import end_with_parent, tool_environment
+from cuwheel._run.jobs import available_memory, pool_depths, pool_of
 
 _PRIORITY_LEVELS = 48
-_PR_SET_PDEATHSIG = 1
 
 
 @dataclass(frozen=True)
@@ -53,13 +51,16 @@ def script(task: Task, step: Step) -> str:
     return "\n".join([*lines, *map(shlex.join, step.commands), ""])
 
 
-def manifest(tasks: Sequence[Task], folder: str, jobs: int, slots: tuple[int, int]) -> str:
+def manifest(
+    tasks: Sequence[Task], folder: str, jobs: int, slots: tuple[int, int], memory: float
+) -> str:
     """Steps start in order of the longest path that still follows them.
 
     `slots` are the ends of a pipe that holds a line for each job that may start.
     """
     needs: dict[str, list[str]] = {}
     costs: dict[str, float] = {}
+    pools: dict[str, str] = {}
     # A preprocessed file is megabytes for each architecture. Letting a source start only when an
     # earlier one has ended and been cleaned up bounds the disk in use.
     window = max(32, 4 * jobs)
@@ -72,7 +73,7 @@ def manifest(tasks: Sequence[Task], folder: str, jobs: int, slots: tuple[int, in
         for step in task.steps:
             node = _stem(task, step)
             needs[node] = [f"{task.folder}/{name}" for name in step.after] or gate
-            costs[node] = step.cost
+            costs[node], pools[node] = step.cost, pool_of(step.memory) or ""
 
     remaining = dict.fromkeys(needs, 0.0)
     for node in reversed(needs):
@@ -80,13 +81,15 @@ def manifest(tasks: Sequence[Task], folder: str, jobs: int, slots: tuple[int, in
         for need in needs[node]:
             remaining[need] = max(remaining[need], remaining[node])
     order = sorted(remaining, key=lambda node: -remaining[node])
+    depths = pool_depths({step.memory for task in tasks for step in task.steps}, jobs, memory)
     take, give = f"read _ </dev/fd/{slots[0]}", f"echo >/dev/fd/{slots[1]}"
     lines = [
         f"builddir = {folder}",
         f"rule step\n  command = {take}; : >$out.began; sh $out.sh; s=$$?; {give}; exit $$s"
         "\n  description = $out",
         "rule pad\n  command = :\n  description = pad",
-        *(f"build {node}: step {' '.join(needs[node])}" for node in order),
+        *(f"pool {name}\n  depth = {depth}" for name, depth in depths.items()),
+        *(f"build {node}: step {' '.join(needs[node])}\n  pool = {pools[node]}" for node in order),
     ]
     # Up to 1.11, ninja starts edges in the order above. Later ones start with the longest chain,
     # counting edges, so each step feeds a chain of empty edges as long as its rank.
@@ -111,6 +114,7 @@ class Ninjas:
 
     def __init__(self, work: str, jobs: int) -> None:
         self._work, self._jobs = work, jobs
+        self._memory = available_memory()
         self._slots = os.pipe()
         # A pipe holds no more than a page on some systems.
         os.write(self._slots[1], b"\n" * min(jobs, 4096))
@@ -126,9 +130,9 @@ class Ninjas:
                 Path(f"{_stem(task, step)}.sh").write_bytes(os.fsencode(script(task, step)))
                 self._steps[_stem(task, step)] = (task, step)
         folder = tasks[0].folder
-        Path(folder, "build.ninja").write_text(manifest(tasks, folder, self._jobs, self._slots))
-        # However this process ends, ninja then stops its compilers and itself.
-        prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+        Path(folder, "build.ninja").write_text(
+            manifest(tasks, folder, self._jobs, self._slots, self._memory)
+        )
         process = subprocess.Popen(
             [_program(), "-f", f"{folder}/build.ninja", f"-j{self._jobs}"],
             env={**tool_environment(), "NINJA_STATUS": ""},
@@ -138,7 +142,8 @@ class Ninjas:
             pass_fds=self._slots,
             text=True,
             errors="replace",
-            preexec_fn=(lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))) if prctl else None,
+            # However this process ends, ninja then stops its compilers and itself.
+            preexec_fn=lambda: end_with_parent(signal.SIGTERM),
         )
         self._running.append(process)
         threading.Thread(target=self._listen, args=(process,), daemon=True).start()

@@ -53,6 +53,11 @@ class Runner:
         if kind is None and self._tasks:
             say(self._summary())
 
+    @property
+    def headers(self) -> frozenset[str]:
+        """Every file that the compilers read, now or when their results were stored."""
+        return frozenset(self._stored.headers)
+
     def submit(self, tasks: Iterable[Task]) -> None:
         """Each after those whose outputs it reads."""
         for task in tasks:

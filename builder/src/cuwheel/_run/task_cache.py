@@ -54,6 +54,8 @@ class TaskCache:
         self._note_way = cache(self._changes.redirected)
         self._listed_before: dict[str, dict[str, set[str]]] = {}
         self._scan = cache(_scan)
+        self.headers: set[str] = set()
+        """That went into the tasks that were restored or saved."""
 
     def restore(self, task: Task) -> str | None:
         """Put the task's outputs in place, and return its warnings. None is a miss."""
@@ -76,13 +78,17 @@ class TaskCache:
                 for output, data in outputs.items():
                     Path(output).write_bytes(data)
                 self._store.used(path)
+                self.headers.update(headers)
                 return self._relocation.reveal(entry["warnings"])
         self._look_before_running(task, key)
         return None
 
     def save(self, task: Task, warnings: str) -> None:
+        own = f"{os.path.abspath(task.folder)}/"
+        headers = sorted(h for h in _headers(task.folder) if not os.path.abspath(h).startswith(own))
+        self.headers.update(headers)
         with contextlib.suppress(OSError):  # A file went away during the build.
-            self._save(task, warnings)
+            self._save(task, headers, warnings)
 
     def _look_before_running(self, task: Task, key: Key) -> None:
         """What is seen now tells a busy folder, such as /tmp, from one that was swapped."""
@@ -92,12 +98,10 @@ class TaskCache:
             with contextlib.suppress(OSError):
                 self._note_way(folder)
 
-    def _save(self, task: Task, warnings: str) -> None:
+    def _save(self, task: Task, headers: list[str], warnings: str) -> None:
         key = self._keys.of(task)
         if not key:
             return
-        own = f"{os.path.abspath(task.folder)}/"
-        headers = sorted(h for h in _headers(task.folder) if not os.path.abspath(h).startswith(own))
         # The user's flags have sent the list elsewhere.
         if task.header_searches and not headers:
             return

@@ -11,6 +11,7 @@ from typing import Any
 from setuptools import Distribution
 
 from cuwheel._config.pyproject import read_table
+from cuwheel._frameworks.torch.installed import is_switched_on
 from cuwheel._messages import reported
 
 
@@ -27,6 +28,10 @@ def _patch() -> None:
     @functools.wraps(original)
     def parse_config_files(self: Distribution, *args: Any, **kwargs: Any) -> None:
         original(self, *args, **kwargs)
+        if "torch.utils.cpp_extension" in sys.modules and is_switched_on():
+            from cuwheel._setuptools.torch_build_ext import adopt_torch
+
+            adopt_torch(self)
         with reported():
             table = read_table(Path())
             if table or "cuwheel._setuptools.extension" in sys.modules:

@@ -4,10 +4,10 @@ import os
 
 from cuwheel._binary import elf, fatbin
 from cuwheel._config.archs import Archs
-from cuwheel._messages import UserError, warn
+from cuwheel._messages import UserError, say, warn
 from cuwheel._plan.context import TargetContext
 from cuwheel._wheel.device_code import check_images
-from cuwheel._wheel.symbols import check_symbols
+from cuwheel._wheel.symbols import check_symbols, listed, undefined
 
 
 def audit(path: str, backend: str, context: TargetContext, archs: Archs) -> tuple[str, ...]:
@@ -24,6 +24,29 @@ def audit(path: str, backend: str, context: TargetContext, archs: Archs) -> tupl
     check_symbols(name, binary, backend, context)
     check_images(name, binary.images, archs)
     return binary.needed
+
+
+def audit_verbatim(path: str, context: TargetContext, symbols: bool = True) -> None:
+    """Of another builder's extension, for which only the lack of device code is an error."""
+    name = context.target.name
+    with open(path, "rb") as file:
+        binary = elf.read(file, symbols)
+    if context.archs.all:
+        check_images(
+            name, [image for image in binary.images if not image.relocatable], context.archs
+        )
+    # C functions may come from what PyTorch loads globally, such as cuBLAS.
+    if missing := undefined({s for s in binary.unbound if s.startswith("_Z")}, binary, context):
+        warn(
+            f"{name} uses what none of its libraries defines, and will not import unless something "
+            f"else has loaded it:{listed(missing)}"
+        )
+    details = f"{os.path.getsize(path) / 1e6:.2f} MB"
+    say(
+        f"built {name} ({details}, {archs})"
+        if (archs := context.built_archs).all
+        else f"built {name} ({details})"
+    )
 
 
 def _check_paths(name: str, binary: elf.Binary, context: TargetContext) -> None:

@@ -43,10 +43,7 @@ def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetCo
         missing = {
             s for s in missing if not (re.match("cu[A-Z]", s) and s.partition("_")[0] in declared)
         }
-    for library in _libraries(binary, context) if missing else ():
-        missing -= library.exported
-        if not missing:
-            break
+    missing = undefined(missing, binary, context)
     fix = f"Define each in sources or {backend}-sources, or add its library to libraries"
     fix += " or cuda-libraries." if backend == "cuda" else "."
     if missing and target.preload:
@@ -70,6 +67,15 @@ def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetCo
         raise UserError(
             f"{name} uses what nothing defines, and would not import:{listed(missing)}\n{fix}"
         )
+
+
+def undefined(symbols: set[str], binary: elf.Binary, context: TargetContext) -> set[str]:
+    """Those that none of the binary's libraries defines."""
+    for library in _libraries(binary, context) if symbols else ():
+        symbols = symbols - library.exported
+        if not symbols:
+            break
+    return symbols
 
 
 def listed(symbols: Collection[str]) -> str:

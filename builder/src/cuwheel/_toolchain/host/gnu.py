@@ -58,11 +58,16 @@ class Host:
     def code_flags(self, build_type: str, hide_symbols: bool) -> list[str]:
         flags = [*platform_flags(), *_OPTIMISE[build_type]]
         flags += ["-ffunction-sections", "-fdata-sections"]
-        # Otherwise the list of headers has links resolved, and the cache misses one being moved.
-        flags += self.if_gcc("-fno-canonical-system-headers")
+        flags += self.flags_beside_others("release")
         if hide_symbols:
             flags.append("-fvisibility=hidden")
         return flags
+
+    def flags_beside_others(self, build_type: str) -> list[str]:
+        """Those that may be added to another builder's, as they leave its code as it is."""
+        # Otherwise the list of headers has links resolved, and the cache misses one being moved.
+        flags = [*self.if_gcc("-fno-canonical-system-headers")]
+        return flags if build_type == "release" else [*flags, "-g"]
 
     def runtime_flags(self) -> list[str]:
         """For a link."""

@@ -10,9 +10,9 @@ from cuwheel._config.settings import Settings
 from cuwheel._config.target import Rdc
 from cuwheel._messages import UserError
 
+_ARCHS = ("-arch", "--gpu-architecture", "-code", "--gpu-code", "-gencode", "--generate-code")
 _REFUSED = {
-    **dict.fromkeys(["-arch", "--gpu-architecture", "-code", "--gpu-code"], USE_ARCHS),
-    **dict.fromkeys(["-gencode", "--generate-code"], USE_ARCHS),
+    **dict.fromkeys(_ARCHS, USE_ARCHS),
     **dict.fromkeys(["-dlto", "--dlink-time-opt", "-lto", "--lto"], "Use the lto setting."),
     **dict.fromkeys(["-dc", "--device-c", "-dw", "--device-w"], "Set rdc on the extension."),
     **dict.fromkeys(["-c", "--compile", "-dlink", "--device-link", "-o"], "Remove it."),
@@ -89,12 +89,40 @@ def rdc_of(flags: Flags, nvcc_args: Sequence[str], rdc: Rdc) -> Rdc:
     """nvcc's own flags decide where the extension leaves it open."""
     if rdc != "auto":
         return rdc
-    for option, value, _ in _options([*flags.nvcc_prepend, *nvcc_args, *flags.nvcc_append]):
+    for option, value, _ in _options(_in_order(flags, nvcc_args)):
         if option in _RDC and value in ("true", "false"):
             rdc = value == "true"
         elif option in ("-ewp", "--extensible-whole-program"):
             rdc = False
     return rdc
+
+
+def plain_flags(flags: Flags, given: Sequence[str], archs: Sequence[str] = ()) -> list[str]:
+    """Another builder's flags as nvcc would see them, with `archs`, if any, in place of its own."""
+    if archs:
+        given = [w for option, _, words in _options(given) if option not in _ARCHS for w in words]
+    options = _options(_in_order(flags, [*given, *archs]))
+    return [w for option, _, words in options if option not in (*_CCBIN, *_NEEDLESS) for w in words]
+
+
+def names_archs(nvcc_args: Sequence[str]) -> bool:
+    return any(option in _ARCHS for option, _, _ in _options(nvcc_args))
+
+
+def is_relocatable(nvcc_args: Sequence[str]) -> bool:
+    options = _options(nvcc_args)
+    return any((o in _RDC and v == "true") or o in ("-dc", "--device-c") for o, v, _ in options)
+
+
+def ccbin_in(flags: Flags, nvcc_args: Sequence[str]) -> str | None:
+    named = [
+        value for option, value, _ in _options(_in_order(flags, nvcc_args)) if option in _CCBIN
+    ]
+    return named[-1] if named else None
+
+
+def _in_order(flags: Flags, nvcc_args: Sequence[str]) -> list[str]:
+    return [*flags.nvcc_prepend, *flags.cudacxx, *nvcc_args, *flags.nvcc_append]
 
 
 def passed_on(nvcc_args: Sequence[str]) -> set[str]:
@@ -116,7 +144,7 @@ def for_preprocessor(nvcc_args: Sequence[str]) -> list[str]:
 
 def _options(args: Sequence[str]) -> list[tuple[str, str, list[str]]]:
     """Each option of nvcc with its value and the words that spelled them."""
-    with_value = (*_CCBIN, *_RDC, *_CUDART, *_STD, *_NEEDLESS, *_PREPROCESSOR, "-arch", "-gencode")
+    with_value = (*_CCBIN, *_RDC, *_CUDART, *_STD, *_NEEDLESS, *_PREPROCESSOR, *_ARCHS)
     result, words = [], iter(args)
     for word in words:
         option, equals, value = word.partition("=")

@@ -1,9 +1,11 @@
 """Asking nvcc how it would build a CUDA source."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from cuwheel._config.archs import Archs
+from cuwheel._config.archs import Arch, Archs
 from cuwheel._config.environment import Flags
 from cuwheel._config.settings import Settings
 from cuwheel._config.target import Target
@@ -86,6 +88,27 @@ def recipe_for(
             f"requires {needs}. Turn it on, or #include them all from one source."
         )
     return recipe
+
+
+def verbatim_recipe(
+    name: str, flags: Sequence[str], nvcc: str, host: str, settings: Settings
+) -> Recipe:
+    """For another builder's complete flags. nvcc itself tells which architectures they mean."""
+    flags = (*flags, *_BUILD_TYPES[settings.build_type])
+    try:
+        compiling = dryrun.compiling(nvcc, host, flags)
+        if not any(call.tool == "compile" for call in compiling.calls):
+            raise ToolError("with them, it would not make an object file")
+    except ToolError as error:
+        raise UserError(f"nvcc refuses the flags of {name}: {error}") from None
+    words = " ".join(word for call in compiling.calls for word in call.args)
+
+    def images(kind: str) -> frozenset[Arch]:
+        found = re.findall(rf"--image3=kind={kind},sm=(\d+)([af]?)", words)
+        return frozenset(Arch(int(number), suffix) for number, suffix in found)
+
+    archs = Archs(images("elf"), images("ptx"))
+    return _in_mode(Recipe(flags, archs, False, False, compiling, None), settings)
 
 
 def _in_mode(recipe: Recipe, settings: Settings) -> Recipe:

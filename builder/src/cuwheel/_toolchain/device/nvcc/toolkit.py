@@ -72,6 +72,17 @@ def version_of(nvcc: str) -> str:
     raise ToolError("its --version names no CUDA release")
 
 
+def root_of(nvcc: str) -> str:
+    """The folder with the real nvcc in its bin, behind any link or wrapper. Raises ToolError."""
+    here = os.path.dirname(os.path.realpath(nvcc))
+    if not os.path.exists(f"{here}/nvcc.profile"):
+        said = ask(nvcc, "--dryrun", "-E", "-x", "cu", os.devnull)
+        if not (match := re.search(r"^#\$ _HERE_=(.*)", said, re.M)):
+            raise ToolError("its --dryrun names no folder")
+        here = os.path.realpath(match[1])
+    return os.path.dirname(here)
+
+
 def _optional(*argv: str) -> str:
     try:
         return ask(*argv)

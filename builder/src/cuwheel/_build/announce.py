@@ -1,0 +1,33 @@
+"""Saying what a build has chosen."""
+
+from collections.abc import Sequence
+
+from cuwheel._messages import say, warn
+from cuwheel._plan.context import TargetContext
+from cuwheel._runtime import driver, verdict
+from cuwheel._toolchain.choose import Toolchain
+
+
+def announce(toolchain: Toolchain) -> None:
+    for notice in (*toolchain.passed_over, *toolchain.notices):
+        say(notice)
+    say(toolchain.reason if toolchain.toolkit else f"building for the CPU: {toolchain.reason}")
+    say(f"host compiler: {toolchain.host}")
+    if toolchain.toolkit and (found := driver.survey()).version:
+        release = verdict.release(found.version)
+        supported = tuple(map(int, release.split(".")))
+        if supported < toolchain.toolkit.nvcc.release:
+            whole = supported[0] < toolchain.toolkit.nvcc.release[0]
+            warn(
+                f"CUDA {toolchain.toolkit.nvcc.version} is newer than this machine's driver, "
+                f"which supports {release}, so {'this build' if whole else 'its PTX'} will not "
+                "run here. Upgrade the driver, or point CUWHEEL_TOOLKIT at an older toolkit."
+            )
+
+
+def announce_modes(contexts: Sequence[TargetContext]) -> None:
+    recipes = [recipe for context in contexts for recipe in context.recipes.values()]
+    for unknown in dict.fromkeys(recipe.unknown for recipe in recipes if recipe.unknown):
+        say(f"building with nvcc-mode=whole: nvcc would run {unknown}, which cuwheel does not know")
+    if any(recipe.whole for recipe in recipes) and contexts[0].build.settings.launcher:
+        say("nvcc is called without the launcher, which would hide what it reads from the cache")

@@ -1,0 +1,1 @@
+"""What PyTorch and JAX require of a build. Neither is imported until a project asks for it."""

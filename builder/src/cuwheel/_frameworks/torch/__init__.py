@@ -1,0 +1,1 @@
+"""PyTorch: its installed release, and the commands that its own builder works out."""

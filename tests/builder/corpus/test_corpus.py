@@ -56,6 +56,8 @@ VARIANTS = {
     "default": Variant(Mode(), "nvcc"),
     "no_lto": Variant(NO_LTO, "nvcc"),
     "whole": Variant(WHOLE, "nvcc"),
+    # The build itself fails if trimming changes a source's code.
+    "trimmed": Variant(Mode(settings={"trim-headers": "verify"}), "nvcc"),
     "rdc_true": Variant(Mode(rdc=True), "nvcc"),
     "rdc_false": Variant(Mode(rdc=False), "nvcc"),
     "older_nvcc": Variant(Mode(plain=True), for_older_gpu=True),

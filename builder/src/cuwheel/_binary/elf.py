@@ -24,6 +24,7 @@ _FATBIN_SECTIONS = {".nv_fatbin": False, "__nv_relfatbin": True}
 _SYMBOL = {32: "I8xBxH", 64: "IBxH16x"}
 _TAG = {32: "II", 64: "QQ"}
 _GLOBAL = 1
+_VARIABLE_TYPES = (1, 6)
 _NEEDED, _SONAME, _RPATH, _RUNPATH = 1, 14, 15, 29
 _LARGEST_TABLE = 128 << 20
 _MOST_TAGS = 10_000
@@ -79,6 +80,7 @@ class _File:
             for row in rows
             if row.sh_type != "SHT_NOBITS"
         }
+        self.zeroed = {index for index, row in enumerate(rows) if row.sh_type == "SHT_NOBITS"}
         if any(at + size > self._size for at, size in self.sections.values()):
             raise FormatError("it is cut short")
 
@@ -165,6 +167,39 @@ def symbol_table(path: str) -> Names:
             else:
                 local.add(strings[offset])
     return Names(frozenset(local), frozenset(defined), frozenset(undefined))
+
+
+class Effects(NamedTuple):
+    """What an object gives a program, whichever functions its compiler has inlined."""
+
+    strong: frozenset[str]
+    weak: frozenset[str]
+    undefined: frozenset[str]
+    variables: frozenset[str]
+    """Those that start as zeros, as the ones that an initialiser fills in do, and their guards."""
+    initialisers: dict[str, int]
+    """The size of each table of functions that run at loading or unloading."""
+
+
+def effects(path: str) -> Effects:
+    """Of an object file. Raises FormatError."""
+    with open(path, "rb") as stream:
+        file = _File(stream)
+        strings = _Strings(file.data(".strtab"))
+        strong, weak, undefined, variables = set(), set(), set(), set()
+        for offset, info, section in file.rows(".symtab", _SYMBOL):
+            name = strings[offset]
+            if not section:
+                undefined.add(name)
+            elif info >> 4:
+                (strong if info >> 4 == _GLOBAL else weak).add(name)
+            if info & 15 in _VARIABLE_TYPES and section in file.zeroed:
+                variables.add(name.partition(".")[0])
+    tables = (".init_array", ".fini_array", ".ctors", ".dtors")
+    sizes = {name: size for name, (_, size) in file.sections.items() if name.startswith(tables)}
+    return Effects(
+        frozenset(strong), frozenset(weak), frozenset(undefined), frozenset(variables), sizes
+    )
 
 
 def archive_machine(path: str) -> str | None:

@@ -49,6 +49,7 @@ def _for_target(build: BuildContext, target: Target, scanner: Scanner) -> Target
         target,
         costs={source: scanner.cost(source, target.include_dirs) for source in target.all_sources},
         memory={s: scanner.memory(s, target.include_dirs) for s in target.all_sources},
+        trimmed_memory=scanner.trimmed_memory(target.all_sources, target.include_dirs),
         cccl=cccl.include_dir(toolkit) if cccl.is_needed(target, scanner) else None,
         plain_inits=frozenset(s for s in target.all_sources if _has_plain_init(s, target, scanner)),
     )

@@ -114,6 +114,7 @@ class VerbatimBuilder:
             target,
             costs={source: self._scanner.cost(source, own) for source in sources},
             memory={source: self._scanner.memory(source, own) for source in sources},
+            trimmed_memory=self._scanner.trimmed_memory(sources, own),
             verbatim=True,
         )
         if commands.nvcc_flags is None:

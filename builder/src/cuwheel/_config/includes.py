@@ -15,6 +15,7 @@ _HEAVY = {"thrust/": 6.0, "cub/": 4.0, "pybind11/": 6.0, "ATen/": 12.0}
 _HEAVY |= dict.fromkeys(["torch/", "cutlass/", "cute/"], 20.0)
 # With torch/extension.h, cicc peaks at 3.1 GB.
 _MEMORY = {"ATen/": 2_200_000_000, **dict.fromkeys(["torch/", "cutlass/", "cute/"], 3_300_000_000)}
+_TRIMMED_MEMORY = {"ATen/": 1_000_000_000, "torch/": 1_000_000_000}
 
 
 def names_in(text: bytes) -> set[str]:
@@ -72,6 +73,15 @@ class Scanner:
     def memory(self, source: str, folders: Sequence[str]) -> int:
         """A guess at a compiler's bytes, or 0 if it is nothing unusual."""
         return max((_MEMORY.get(top, 0) for top in self.packages([source], folders)), default=0)
+
+    def trimmed_memory(self, sources: Iterable[str], folders: Sequence[str]) -> dict[str, int]:
+        """The same with trimmed headers, for those of `sources` for which trimming them pays."""
+        sizes = _MEMORY | _TRIMMED_MEMORY
+        return {
+            source: max(sizes.get(top, 0) for top in tops)
+            for source in sources
+            if (tops := self.packages([source], folders)).intersection(_TRIMMED_MEMORY)
+        }
 
     def _own(self, sources: Iterable[str], folders: Sequence[str]) -> set[str]:
         return self.reach(sources, [folder for folder in folders if not os.path.isabs(folder)])

@@ -99,6 +99,7 @@ class Settings:
     )
     lto: str = _setting(Choice("auto", "on", "off"), "auto")
     nvcc_mode: str = _setting(Choice("auto", "split", "whole"), "auto")
+    trim_headers: str = _setting(Choice("auto", "off", "verify"), "auto")
     toolkit: str | None = _setting(
         os.path.expanduser,
         CUDACXX=lambda text: split_cudacxx(text)[0],

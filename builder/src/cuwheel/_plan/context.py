@@ -65,6 +65,8 @@ class TargetContext:
     costs: Mapping[str, float] = field(default_factory=dict)
     memory: Mapping[str, int] = field(default_factory=dict)
     """Bytes that a compiler requires, for the sources that require unusually many."""
+    trimmed_memory: Mapping[str, int] = field(default_factory=dict)
+    """The same with trimmed headers, for the sources for which trimming them pays."""
     verbatim: bool = False
     """Its flags are another builder's, and complete. Ours would change what it builds."""
     libraries: Mapping[str, Library] = field(default_factory=dict)

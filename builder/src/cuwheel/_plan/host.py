@@ -3,6 +3,7 @@
 import os
 
 from cuwheel._config.target import language
+from cuwheel._plan import trimming
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.host_flags import code_flags, preprocessor_flags
 from cuwheel._plan.tasks import Command, Shortcut, Step, Task
@@ -50,7 +51,7 @@ def compile_task(context: TargetContext, source: str, backends: list[str]) -> Ta
             args = build.launch(*flags, "-c", source, "-o", f"{stem}.o")
             shortcut = Shortcut(f"{stem}.ii", f"{first}.ii", {f"{stem}.o": f"{first}.o"})
             steps.append(Step(name, (args,), ("preprocess",), cost, shortcut, memory=memory))
-    return Task(
+    task = Task(
         folder,
         source,
         tuple(steps),
@@ -59,3 +60,8 @@ def compile_task(context: TargetContext, source: str, backends: list[str]) -> Ta
         header_searches=tuple(commands.values()),
         relocatable=build.release,
     )
+    # A launcher has a cache of its own, which preprocessed input would bypass.
+    is_eligible = language(source) == "c++" and not build.settings.launcher
+    if is_eligible and trimming.applies(context, source, list(commands.values())):
+        return trimming.for_cxx(context, task, commands)
+    return task

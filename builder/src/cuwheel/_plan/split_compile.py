@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from cuwheel._plan import trimming
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.device_objects import (
     SYMBOLS_READER,
@@ -89,6 +90,15 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
         header_searches=((*host, *preprocess.args[: preprocess.args.index(source)]),),
         relocatable=relocatable,
     )
+    # Device debug information describes declarations that nothing uses.
+    debugs = any("-g" in call.args for call in calls if call.tool == "cicc")
+    if not debugs and trimming.applies(context, source, [host, *(call.args for call in calls)]):
+        passes = {
+            _name(call): "host" if _output(call).endswith(".cpp4.ii") else "device"
+            for call in calls
+            if call.tool == "preprocess"
+        }
+        task = trimming.for_cuda(context, task, passes)
     return Compiled(source, recipe, task, result, carrier, symbols)
 
 

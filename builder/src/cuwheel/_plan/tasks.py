@@ -31,6 +31,10 @@ class Step:
     """Roughly its bytes, if that is more than a job is assumed to require."""
     symbols: str | None = None
     """A file in which to list the task's device symbols, once the commands have run."""
+    on_failure: str | None = None
+    """A file to make in place of failing. The step does not run if that exists already."""
+    only_if: str | None = None
+    """A file without which it does not run."""
 
 
 @dataclass(frozen=True)
@@ -59,3 +63,7 @@ class Task:
     """Its outputs do not record where the project and the packages lie."""
     advice: str = ""
     """What to tell the user if it fails."""
+    tools: tuple["Task", ...] = ()
+    """Tasks that build programs which it runs. They are submitted with it."""
+    verifies_trimming: bool = False
+    """It leaves the results of both the trimmed and the full text, which are to be compared."""

@@ -43,6 +43,11 @@ def log(task: Task, step: Step) -> str:
 def script(task: Task, step: Step) -> str:
     stem = _stem(task, step)
     lines = [f"exec >{stem}.log 2>&1", "set -e", f"trap 'echo $? >{stem}.status' EXIT"]
+    if failed := step.on_failure:
+        lines[-1] = f"trap '[ $? = 0 ] || : >{failed}; echo 0 >{stem}.status; exit 0' EXIT"
+        lines.append(f"[ ! -e {failed} ] || exit 0")
+    if step.only_if:
+        lines.append(f"[ -e {step.only_if} ] || exit 0")
     lines += [f"export {name}={shlex.quote(value)}" for name, value in task.environment.items()]
     if shortcut := step.shortcut:
         links = [f"ln -s {os.path.basename(to)} {name}" for name, to in shortcut.links.items()]

@@ -18,6 +18,7 @@ from cuwheel._run import ninja
 from cuwheel._run.diagnose import explain
 from cuwheel._run.jobs import available_jobs
 from cuwheel._run.task_cache import TaskCache
+from cuwheel._trim.verify import verdict
 
 _BULKY = ("*.ii", "*.gpu", "*.cudafe1.cpp")
 # Between the ends of tasks, progress is reported at least this often.
@@ -60,7 +61,7 @@ class Runner:
 
     def submit(self, tasks: Iterable[Task]) -> None:
         """Each after those whose outputs it reads."""
-        for task in tasks:
+        for task in (each for task in tasks for each in (*task.tools, task)):
             if self._tasks.setdefault(task.folder, task) is task:
                 self._held.append(task)
                 self._awaited.update(task.outputs)
@@ -126,6 +127,8 @@ class Runner:
     def _finish(self, task: Task) -> None:
         self._check(task)
         self._warnings.append(_warnings(task))
+        if task.verifies_trimming:
+            self._warnings[-1] += f"{verdict(Path(task.folder), task.label)}\n"
         self._stored.save(task, self._warnings[-1])
         for path in (path for pattern in _BULKY for path in Path(task.folder).glob(pattern)):
             path.unlink()

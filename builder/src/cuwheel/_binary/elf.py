@@ -186,7 +186,9 @@ def effects(path: str) -> Effects:
     with open(path, "rb") as stream:
         file = _File(stream)
         strings = _Strings(file.data(".strtab"))
-        strong, weak, undefined, variables = set(), set(), set(), set()
+        strong: set[str] = set()
+        weak: set[str] = set()
+        undefined, variables = set(), set()
         for offset, info, section in file.rows(".symtab", _SYMBOL):
             name = strings[offset]
             if not section:

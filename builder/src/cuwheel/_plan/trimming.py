@@ -1,7 +1,7 @@
 """Steps that first try a source with its headers trimmed.
 
-The plain steps follow them unchanged, and run only if one of those has failed, or to be compared. So
-the user only ever sees the errors of the full text, and each compile waits for the memory it needs.
+The plain steps follow them unchanged, and run only if one of those has failed, or to be compared.
+So the user only sees the errors of the full text, and each compile waits for the memory it needs.
 """
 
 import os
@@ -142,25 +142,21 @@ def _trim(
 
 
 def _trimmer(context: TargetContext) -> Task:
-    """If it cannot be built, it is a script that fails, and that is not cached."""
-    host = context.host
-    folder = context.build.folder("trimmer", host.command)
+    """One for the whole build. If it cannot be built, it is a script that fails, and not cached."""
+    host, folder = context.host, context.build.folder("trimmer")
     failed, output = f"{folder}/{FAILED}", f"{folder}/trim"
     compiler = (*host.command, "-std=c++17", "-O1", "-fno-exceptions", "-w")
-    stems = [f"{folder}/{name[:-4]}" for name in program.sources() if name.endswith(".cpp")]
-    steps = [
-        Step(stem.rpartition("/")[2], (command,), cost=100, on_failure=failed)
-        for stem in stems
-        for command in [(*compiler, "-c", f"{stem}.cpp", *gnu.depfile(stem), "-o", f"{stem}.o")]
-    ]
-    link = (*compiler, *(f"{stem}.o" for stem in stems), *host.runtime_flags(), "-s", "-o", output)
-    steps.append(Step("link", (link,), tuple(step.name for step in steps), on_failure=failed))
+    files = (f"{folder}/{program.MAIN}", *gnu.depfile(output), "-o", output)
+    build = (*compiler, *host.runtime_flags(), "-s", *files)
     give_up = 'cd "$0"; rm -f *.d *.log; echo "echo not trimmed: no trimmer; exit 1" >trim'
-    steps.append(Step("stand-in", (("sh", "-c", give_up, folder),), ("link",), only_if=failed))
     return Task(
         folder,
         "cuwheel's header trimmer",
-        tuple(steps),
+        (
+            # Everything that is trimmed waits for it.
+            Step("build", (build,), cost=1000, on_failure=failed),
+            Step("stand-in", (("sh", "-c", give_up, folder),), ("build",), only_if=failed),
+        ),
         outputs=(output,),
         files=program.sources(),
         header_searches=((*compiler, "-x", "c++"),),

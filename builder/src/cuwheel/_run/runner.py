@@ -61,7 +61,7 @@ class Runner:
 
     def submit(self, tasks: Iterable[Task]) -> None:
         """Each after those whose outputs it reads."""
-        for task in (each for task in tasks for each in (*task.tools, task)):
+        for task in (each for given in tasks for each in (*given.tools, given)):
             if self._tasks.setdefault(task.folder, task) is task:
                 self._held.append(task)
                 self._awaited.update(task.outputs)

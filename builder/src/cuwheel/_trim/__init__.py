@@ -1,1 +1,1 @@
-"""Cutting unused header text out of a preprocessed source. The program that does it is in native/."""
+"""Cutting unused header text out of a preprocessed source. native/ is the program for that."""

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from cuwheel._config.environment import option_values
 
+MAIN = "together.cpp"
+"""It includes all the others, which so compile in a third of the time."""
+
 # A file that marks an include folder as a library's, and the part of the folder that is.
 _LIBRARIES = {
     "ATen/ATen.h": "",
@@ -21,7 +24,10 @@ _LIBRARIES = {
 def sources() -> dict[str, str]:
     """By file name."""
     paths = sorted(Path(__file__).with_name("native").iterdir())
-    return {p.name: p.read_text(encoding="utf-8") for p in paths if p.suffix in (".h", ".cpp")}
+    files = {p.name: p.read_text(encoding="utf-8") for p in paths if p.suffix in (".h", ".cpp")}
+    return files | {
+        MAIN: "".join(f'#include "{name}"\n' for name in files if name.endswith(".cpp"))
+    }
 
 
 def library_folders(command: Sequence[str], source: str) -> list[str]:

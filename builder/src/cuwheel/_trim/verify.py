@@ -15,7 +15,7 @@ FAILED = "trimming-failed"
 
 # Not LTO IR, which cannot be read and differs even where the PTX that cicc makes from it does not.
 _DEVICE_CODE = ("*.ptx", "*.cubin")
-# A function's static variables wait for its call. The ids of facets have guards, but no initialiser.
+# A function's static variables wait for its call. The ids of facets have guards but no code.
 _INERT = re.compile(r"_Z(GV)?(Z|NSt.*2idE$)")
 
 

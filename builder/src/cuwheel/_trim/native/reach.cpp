@@ -18,6 +18,7 @@ class Reach final : Mentions {
         called_in_(outline.namespaces.count()) {}
 
   void run(bool for_device) {
+    const Ids instantiators = find_instantiators(outline_);
     Rules rules(outline_);
     for (Id id = 1; id < units_.size(); ++id) {
       Unit& unit = units_[id];
@@ -30,7 +31,7 @@ class Reach final : Mentions {
     for (const Outline::Extra& extra : outline_.extras) {
       waiting_[extra.entity].push_back(extra.unit | kSuffices);
     }
-    for (Id id : find_instantiators(outline_)) {
+    for (Id id : instantiators) {
       units_[id].loses_body = false;
       keep(id);
     }

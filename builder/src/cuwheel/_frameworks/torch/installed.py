@@ -22,10 +22,12 @@ class Torch:
 def import_torch(name: str = "torch") -> ModuleType:
     """Raises ModuleNotFoundError, which says what to do."""
     try:
-        return importlib.import_module(name)
+        importlib.import_module("torch")
     except ModuleNotFoundError as error:
         if error.name != "torch":
             raise
+    else:
+        return importlib.import_module(name)
     raise ModuleNotFoundError(
         "No module named 'torch'. An extension must be built against the PyTorch that will run it, "
         "which an isolated build cannot see. Install PyTorch and cuwheel, then build with "

@@ -20,7 +20,7 @@ RUN = "from tiny._core import *; print(scale(21))"
 
 def compiled(wheel):
     """What was not restored, less the host links, which always run."""
-    return sorted(re.findall(r"cuwheel: \[\d+/\d+\] (src/\S+|device link)", wheel.log))
+    return sorted(set(re.findall(r"cuwheel: \[\d+/\d+\] (src/\S+|device link)", wheel.log)))
 
 
 def contents(wheel):
@@ -174,6 +174,8 @@ def test_an_edit_is_a_miss_for_the_sources_that_it_reaches(warm, name):
     expected = ["src/knobs.cu"]
     if name in ("header", "shadowing header"):
         expected = ["src/cpu.cpp", "src/knobs.cu"]
+    if name == "archs":  # It sees CUWHEEL_HAS_SM90 and the like.
+        expected = ["src/knobs.cu", "src/module.cpp"]
     if name in ("CXXFLAGS", "macro", "CPATH"):
         expected = ["src/cpu.cpp", "src/knobs.cu", "src/module.cpp"]
     assert misses(warm) == expected

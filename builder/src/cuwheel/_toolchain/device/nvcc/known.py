@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from cuwheel._toolchain.device.nvcc.dryrun import DryRun
 
@@ -47,9 +48,11 @@ def unknown_step(run: DryRun) -> str | None:
 def unknown_flag(run: DryRun, passed_on: Collection[str]) -> str | None:
     """`passed_on` are the words that the user addressed to a tool, as with -Xnvlink."""
     for call in run.calls:
-        for word in call.args if call.tool in _PATTERNS else ():
+        for before, word in pairwise(["", *call.args]) if call.tool in _PATTERNS else ():
             name = word.partition("=")[0]
-            known = word in passed_on or _PATTERNS[call.tool].fullmatch(name)
+            # As in nvlink's -Xptxas "-v ".
+            is_value = before in ("-Xptxas", "-Xnvvm")
+            known = is_value or word in passed_on or _PATTERNS[call.tool].fullmatch(name)
             if word.startswith("-") and not known:
                 return f"{call.tool} {name}"
     return None

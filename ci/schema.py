@@ -68,6 +68,7 @@ def of_type(hint: Any) -> Schema:
             {
                 spelled(field.name): of_option(field.name, hints[field.name])
                 for field in fields(hint)
+                if not field.metadata.get("internal")
             },
             [spelled(field.name) for field in fields(hint) if field.default is MISSING],
         )

@@ -136,6 +136,7 @@ def _holds(path: str, text: bytes) -> bool:
 def _relocation(build: BuildContext, contexts: Sequence[TargetContext]) -> Relocation:
     named = {".": os.getcwd(), "python": sysconfig.get_path("include")}
     folders = [*build.include_dirs, *(f for c in contexts for f in c.target.include_dirs)]
+    folders += [f for context in contexts for f in context.target.provided.include_dirs]
     folders += filter(None, (context.cccl for context in contexts))
     if any(context.target.cpu == "emulate" for context in contexts):
         named["cuwheel"] = os.path.dirname(_emulation.FOLDER)

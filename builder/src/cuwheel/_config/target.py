@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from cuwheel._config.archs import Archs, parse_archs
@@ -25,6 +25,7 @@ CHOICES = {
     "without_gpu": ("raise", "load"),
     "kind": ("module", "library"),
     "language": ("c", "c++", "cuda"),
+    "framework": ("torch", "jax"),
 }
 SOURCE_LISTS = ("sources", "cuda_sources", "cpu_sources")
 KERNEL_OPTIONS = (
@@ -53,6 +54,16 @@ class Override:
     nvcc_args: tuple[str, ...] = ()
     extra_compile_args: tuple[str, ...] = ()
     define_macros: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Provided:
+    """What a framework adds to an extension, where no option can say it."""
+
+    include_dirs: tuple[str, ...] = ()
+    """Searched as the system's, ahead of pybind11's."""
+    cuda_libraries: tuple[str, ...] = ()
+    """In `library_dirs`. Unlike the option, they are no reason to build a CUDA module."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +97,8 @@ class Target:
     cpu_link_args: tuple[str, ...] = ()
     kind: str = "module"
     preload: tuple[str, ...] = ()
+    framework: str | None = None
+    provided: Provided = field(default=Provided(), metadata={"internal": True})
 
     @property
     def short_name(self) -> str:
@@ -139,7 +152,7 @@ class Target:
         return tuple(dict.fromkeys([*kernels, *others]))
 
 
-OPTIONS = {f.name: f.default for f in fields(Target)}
+OPTIONS = {f.name: f.default for f in fields(Target) if not f.metadata}
 
 
 def language(source: str) -> str | None:
@@ -219,7 +232,7 @@ def _overrides(tables: object) -> tuple[Override, ...]:
         raise ValueError(
             "Give a list of tables: [[tool.cuwheel.extension.override]], in double brackets."
         )
-    known = [spelled(field.name) for field in fields(Override)]
+    known = [spelled(f.name) for f in fields(Override)]
     found = []
     for table in tables:
         values = {}

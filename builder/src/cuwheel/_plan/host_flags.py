@@ -22,7 +22,8 @@ def preprocessor_flags(context: TargetContext, backend: str) -> list[str]:
     target = context.target
     if context.verbatim:
         return [f"-idirafter{folder}" for folder in filter(None, [context.wheel_headers])]
-    flags = gnu.includes(target.include_dirs) + gnu.system_includes(context.build.include_dirs)
+    flags = gnu.includes(target.include_dirs)
+    flags += gnu.system_includes([*target.provided.include_dirs, *context.build.include_dirs])
     flags += gnu.defines(target.define_macros)
     if backend == "cuda":
         flags += gnu.defines(["CUWHEEL_WITH_CUDA", *_arch_macros(context)])

@@ -61,6 +61,7 @@ def link_task(
     # A shared runtime would tie the wheel to a toolkit; the static one below replaces it.
     command += [*own, *(f"-l{name}" for name in target.libraries if "cudart" not in name)]
     if backend == "cuda" and (toolkit := build.toolchain.toolkit):
+        command += [f"-l{name}" for name in target.provided.cuda_libraries]
         for library in context.libraries.values():
             if library.path:
                 command += _link_to(library.path, target)

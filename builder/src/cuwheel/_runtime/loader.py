@@ -57,6 +57,8 @@ def _create(backend: str) -> tuple[ModuleType, ModuleSpec]:
     loader = ExtensionFileLoader(__name__, path)
     spec = ModuleSpec(__name__, loader, origin=path)
     spec.has_location = True
+    if _BUILD["framework"] and (module := _part("framework").without_init(spec)):
+        return module, spec
     return loader.create_module(spec), spec
 
 
@@ -67,6 +69,10 @@ def _load() -> ModuleType:
     for name in _BUILD["preload"]:
         import_module(name)
     usable, reason, warning = _decide(wish)
+    if _BUILD["framework"]:
+        usable, reason, warning = _part("framework").review(
+            _BUILD, (usable, reason, warning), lambda: _part("verdict").reinstall(_BUILD)
+        )
     backend = "cpu"
     if usable or (_BUILD["without_gpu"] == "load" and "cpu" not in _BUILD["files"]):
         try:

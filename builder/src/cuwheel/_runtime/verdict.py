@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 MINIMUM_DRIVER = {11: "450.80", 12: "525", 13: "580"}
 ZSTD_DRIVER = "550.54"
 _ZSTD_VERSION = 12040  # The CUDA release of that driver.
+_REQUIRE = "CUWHEEL_CUDA=require"
 
 # Jetson Thor was sm_101 until CUDA 13 renamed it.
 _THOR = (101, 110)
@@ -65,7 +66,8 @@ def obstacle(build: Mapping[str, Any], driver: int, gpu: int) -> str:
         return ""
     held = f"the module holds code for {', '.join(f'sm_{name}' for name in names)}"
     if not any(runs_on(image, True, gpu) for image in ptx):
-        return f"{held}. Build it for this GPU: {_reinstall(build, f'CUWHEEL_ARCHS={gpu} ')}"
+        command = reinstall(build, _REQUIRE, f"CUWHEEL_ARCHS={gpu}")
+        return f"{held}. Build it for this GPU: {command}"
     if os.environ.get("CUDA_DISABLE_PTX_JIT") == "1":
         return f"{held}, and CUDA_DISABLE_PTX_JIT=1 forbids compiling its PTX. Unset that"
     if driver < major * 1000 + minor * 10:
@@ -84,7 +86,7 @@ def decide(build: Mapping[str, Any], found: Survey) -> tuple[bool, str, str]:
         reason = (
             f"{found.gpus[0]} is here, but the module was built without CUDA: {build['reason']}. "
             "Install a CUDA toolkit (or add CUWHEEL_TOOLKIT=pip), and build it again: "
-            + _reinstall(build, "")
+            + reinstall(build, _REQUIRE)
         )
         return False, reason, reason
     obstacles = {str(gpu): obstacle(build, found.version, gpu.arch) for gpu in found.gpus}
@@ -97,7 +99,7 @@ def decide(build: Mapping[str, Any], found: Survey) -> tuple[bool, str, str]:
     return True, f"{', '.join(fit)} can run it", unfit
 
 
-def _reinstall(build: Mapping[str, Any], setting: str) -> str:
+def reinstall(build: Mapping[str, Any], *variables: str) -> str:
     """The command that rebuilds the package from where it came, past pip's cache of wheels."""
     import json
     import shlex
@@ -115,6 +117,8 @@ def _reinstall(build: Mapping[str, Any], setting: str) -> str:
             url += f"#subdirectory={folder}"
         source = "PATH_TO_ITS_SOURCE" if url.endswith(".whl") else f"{name} @ {url}"
     options = f"--force-reinstall --no-deps --no-cache-dir --no-binary {name}"
+    if build.get("framework"):
+        options = f"--no-build-isolation {options}"
     if origin.get("dir_info", {}).get("editable"):
         options, source = f"{options} -e", url
-    return f"`CUWHEEL_CUDA=require {setting}pip install {options} {shlex.quote(source)}`"
+    return f"`{' '.join([*variables, 'pip install', options, shlex.quote(source)])}`"

@@ -15,6 +15,7 @@ from cuwheel._build.builder import Builder
 from cuwheel._build.settings import load_settings
 from cuwheel._config.settings import Settings, warn_of_unknown_variables
 from cuwheel._config.target import Target
+from cuwheel._frameworks import option
 from cuwheel._messages import UserError, reported
 from cuwheel._setuptools import windows
 from cuwheel._setuptools.extension import CudaExtension, declared
@@ -70,7 +71,8 @@ class BuildExt(Placement):
     @cached_property
     def _cuwheel_builder(self) -> Builder:
         work = f"{self._command('build').build_base}/cuwheel"
-        return Builder(self._cuwheel_settings, work, self._targets())
+        targets = self._targets()
+        return Builder(option.settings_for(targets, self._cuwheel_settings), work, targets)
 
     def _target(self, ext: CudaExtension) -> Target:
         """With the command's own options, less the folders that setuptools adds for Python."""
@@ -97,7 +99,9 @@ class BuildExt(Placement):
         if windows.IN_USE:
             products = [windows.build(self, target, self._cuwheel_settings) for target in targets]
         else:
+            targets = list(map(option.complete, targets))
             products = self._cuwheel_builder.build(targets)
+            products = list(map(option.with_requirement, targets, products))
         for target, product in zip(targets, products, strict=True):
             outputs = self._install(target, product) if product.binaries else []
             self._cuwheel_outputs = {**self._cuwheel_outputs, target.name: outputs}

@@ -41,6 +41,7 @@ class CudaExtension(Extension):
         cpu_link_args: Sequence[str] = (),
         kind: Literal["module", "library"] = "module",
         preload: Sequence[str] = (),
+        framework: Literal["torch", "jax"] | None = None,
         **options: Any,
     ) -> None:
         options |= {key: value for key, value in locals().items() if key in OPTIONS}
@@ -48,7 +49,8 @@ class CudaExtension(Extension):
             target = declare(options)
         super().__init__(name, [])
         # As lists, and under setuptools' names, so that a project's build_ext can adjust them.
-        for key, value in vars(target).items():
+        for key in OPTIONS:
+            value = getattr(target, key)
             setattr(self, key, list(value) if isinstance(value, tuple) else value)
         self.archs, self.override = archs, list(override or ())
         pairs = [macro.partition("=") for macro in target.define_macros]

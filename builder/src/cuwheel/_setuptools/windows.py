@@ -30,6 +30,8 @@ def build(command: Any, declared: Target, settings: Settings) -> Product:
         return Product({}, _REASON)
     if target.kind == "library":
         raise UserError(f"{target.name} is a library, which cuwheel builds under WSL2 only.")
+    if target.framework:
+        raise UserError(f"{target.name} sets framework, which cuwheel builds under WSL2 only.")
     if "cuda" in map(language, target.sources_for("cpu")):
         raise UserError(
             f"{target.name} emulates CUDA, which native Windows cannot. Build it under WSL2, or "

@@ -35,6 +35,8 @@ def write(folder: Path, target: Target, product: Product, project: str, suffix: 
     parts = ["driver", "verdict"] if product.wanted_cuda else []
     if product.libraries:
         parts.append("libraries")
+    if product.framework:
+        parts += ["framework", "verdict"]
     for part in parts:
         texts[f"_cuwheel_{part}.py"] = (_RUNTIME / f"{part}.py").read_text(encoding="utf-8")
     refuse_to_overwrite(folder, [*texts, *build["files"].values()])

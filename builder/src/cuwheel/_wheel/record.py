@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cuwheel._binary import elf
@@ -14,6 +14,22 @@ from cuwheel._config.target import Target
 RECORD = "cuwheel.json"
 
 _FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """The releases of a framework with which a module can be imported."""
+
+    name: str
+    """For messages."""
+    module: str
+    """The one whose `__version__` tells."""
+    version: str
+    """That it was built with."""
+    minimum: str | None = None
+    """The oldest that will do. Without one, only `version` will."""
+    cuda: str | None = None
+    """The release of CUDA that the framework had, if the CUDA module depends on it."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +48,7 @@ class Product:
     """The processor, on Linux."""
     host_only: bool = False
     """It has no device code, so its CPU module is all that it needs on any machine."""
+    framework: Requirement | None = None
 
 
 def make_record(target: Target, product: Product, project: str, suffix: str) -> dict[str, Any]:
@@ -51,6 +68,7 @@ def make_record(target: Target, product: Product, project: str, suffix: str) -> 
         # Records from before this key lack it.
         "compression": _compression(product),
         "host_only": product.host_only,
+        "framework": product.framework and asdict(product.framework),
     }
 
 

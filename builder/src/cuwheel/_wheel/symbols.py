@@ -26,7 +26,9 @@ _LOOK_UP = Path(__file__).with_name("look_up.py")
 def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetContext) -> None:
     target, toolkit = context.target, context.build.toolchain.toolkit
     inits = {f"{prefix}_{target.short_name}" for prefix in ("PyInit", "PyModExport")}
-    if target.kind == "module" and target.short_name.isascii() and not inits & binary.exported:
+    # A framework's operators register themselves, so the loader can do without one.
+    needs_init = target.kind == "module" and (has_init(binary) or not target.framework)
+    if needs_init and target.short_name.isascii() and not inits & binary.exported:
         found = ", ".join(sorted(s for s in binary.exported if s.startswith("PyInit"))) or "none"
         raise UserError(
             f"{name} does not define PyInit_{target.short_name} (it has: {found}). Give the module "
@@ -67,6 +69,11 @@ def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetCo
         raise UserError(
             f"{name} uses what nothing defines, and would not import:{listed(missing)}\n{fix}"
         )
+
+
+def has_init(binary: elf.Binary) -> bool:
+    """Whether it is a Python module, of whatever name."""
+    return any(symbol.startswith(("PyInit", "PyModExport")) for symbol in binary.exported)
 
 
 def undefined(symbols: set[str], binary: elf.Binary, context: TargetContext) -> set[str]:

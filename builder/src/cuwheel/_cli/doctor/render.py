@@ -21,6 +21,8 @@ def render(found: Mapping[str, Any]) -> Iterator[str]:
         outcome = "taken" if toolkit["taken"] else "passed over"
         yield textwrap.indent(f"{outcome}: {toolkit['reason']}", "    ")
     yield f"\nHost compiler\n  {found['host_compiler'] or 'none that runs'}"
+    yield "\nPyTorch"
+    yield from (textwrap.indent(line, "  ") for line in _render_pytorch(found["pytorch"]))
     yield "\nDriver and GPUs"
     if found["driver"]["cuda"]:
         yield f"  the driver supports CUDA {found['driver']['cuda']}"
@@ -34,6 +36,15 @@ def render(found: Mapping[str, Any]) -> Iterator[str]:
     else:
         yield "  failed" if trial else "  not tried, for lack of a toolchain"
     yield from (f"\nnote: {note}" for note in found["notes"])
+
+
+def _render_pytorch(torch: Mapping[str, Any] | None) -> Iterator[str]:
+    if not torch:
+        yield "none was found"
+        return
+    cuda = f"for CUDA {torch['cuda']}" if torch["cuda"] else "without CUDA"
+    yield f"{torch['version']} at {torch['path']}, {cuda}" if torch["version"] else torch["path"]
+    yield torch["reason"]
 
 
 def _render_build(found: Mapping[str, Any]) -> Iterator[str]:

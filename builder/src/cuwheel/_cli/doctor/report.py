@@ -17,14 +17,13 @@ from typing import Any
 
 from cuwheel._build.builder import Builder
 from cuwheel._cache import Cache, default_folder
+from cuwheel._cli.doctor import extensions, pytorch
 from cuwheel._cli.text import size
 from cuwheel._config.environment import flags_from
 from cuwheel._config.pyproject import read_table
 from cuwheel._config.settings import FIELDS, Settings, merge_settings, warn_of_unknown_variables
-from cuwheel._config.sources import resolve
-from cuwheel._config.target import Target, declare
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError, collected_warnings
-from cuwheel._plan.extension import backends
 from cuwheel._process import ToolError
 from cuwheel._runtime import driver, verdict
 from cuwheel._toolchain.choose import Toolchain, choose, fit
@@ -62,9 +61,15 @@ def report() -> dict[str, Any]:
             project = read_table(Path())
         warn_of_unknown_variables(os.environ)
         settings = _load_settings(project, findings)
+        targets = []
+        for entry in project.get("extension", []):
+            with findings.noted():
+                targets.append(extensions.declared(entry))
+        torch = pytorch.describe(settings)
         # Empty, so that every tool is really asked, and each question only once.
         cache = Cache(os.path.join(folder, "answers"))
         with findings.noted():
+            settings = pytorch.settings_for(targets, settings)
             flags = flags_from(os.environ, settings.origins.get("toolkit"))
             settings = adopt_ccbin(settings, flags)
             toolchain = choose(settings, os.environ, cache)
@@ -73,7 +78,11 @@ def report() -> dict[str, Any]:
         with contextlib.suppress(UserError, ToolError):
             off = replace(settings, cuda="off", origins={**settings.origins, "cuda": "doctor"})
             host = host or choose(off, os.environ, cache).host
-        extensions = list(_extensions(project, toolchain, findings))
+        predicted = []
+        for target in targets:
+            with findings.noted():
+                if toolchain:
+                    predicted.append(extensions.predict(target, toolchain))
         trial = _try(settings, toolchain, folder, findings) if toolchain else None
     found = driver.survey()
     gpus = [_gpu(gpu, found, toolchain, settings) for gpu in found.gpus]
@@ -88,13 +97,14 @@ def report() -> dict[str, Any]:
         "variables": {name: os.environ[name] for name in _FLAG_VARIABLES if name in os.environ},
         "toolkits": toolkits,
         "host_compiler": host and f"{host}, for {host.machine}",
+        "pytorch": torch,
         "driver": {
             "cuda": verdict.release(found.version) if found.version else None,
             "reason": found.reason,
         },
         "gpus": gpus,
         "build": toolchain and _outline(toolchain),
-        "extensions": extensions,
+        "extensions": predicted,
         "trial": trial,
         "notes": list(dict.fromkeys(warnings)),
         "findings": list(dict.fromkeys(findings)),
@@ -184,24 +194,6 @@ def _outline(toolchain: Toolchain) -> dict[str, Any]:
         "lto": toolchain.lto,
         "notices": list(toolchain.notices),
     }
-
-
-def _extensions(
-    project: Mapping[str, Any], toolchain: Toolchain | None, findings: _Findings
-) -> Iterator[dict[str, Any]]:
-    for entry in project.get("extension", []):
-        with findings.noted():
-            options = {key.replace("-", "_"): value for key, value in entry.items()}
-            target = resolve(declare(options))
-            if toolchain is None:
-                continue
-            built = backends(target, toolchain.toolkit is not None)
-            if not built and not target.optional:
-                raise UserError(
-                    f"{target.name} has no CPU version, and {toolchain.reason}. Build with a CUDA "
-                    "toolkit, or give the extension cpu-sources or optional = true."
-                )
-            yield {"name": target.name, "kind": target.kind, "backends": built}
 
 
 def _gpu(

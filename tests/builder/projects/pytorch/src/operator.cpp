@@ -1,5 +1,5 @@
 #include <ATen/core/Tensor.h>
-#include <Python.h>
+#include <ATen/ops/empty_like.h>
 #include <torch/library.h>
 
 TORCH_LIBRARY(demo, m) { m.def("twice(Tensor x) -> Tensor"); }
@@ -8,8 +8,19 @@ TORCH_LIBRARY_IMPL(demo, CPU, m) {
   m.impl("twice", +[](const at::Tensor& x) { return x.add(x); });
 }
 
-// Importing the module registers the operator.
-PyMODINIT_FUNC PyInit__ops() {
-  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_ops", nullptr, -1};
-  return PyModule_Create(&definition);
+#ifdef CUWHEEL_WITH_CUDA
+#include <c10/cuda/CUDAGuard.h>
+
+#include "twice.h"
+
+static at::Tensor twice_cuda(const at::Tensor& input) {
+  const c10::cuda::CUDAGuard guard(input.device());
+  const at::Tensor x = input.contiguous(), y = at::empty_like(x);
+  const char* error = launch_twice(x.const_data_ptr<float>(), y.mutable_data_ptr<float>(),
+                                   x.numel(), c10::cuda::getCurrentCUDAStream().stream());
+  TORCH_CHECK(!error, error);
+  return y;
 }
+
+TORCH_LIBRARY_IMPL(demo, CUDA, m) { m.impl("twice", &twice_cuda); }
+#endif

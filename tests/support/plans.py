@@ -56,7 +56,7 @@ def misses(project, config=None, **env):
 
 def _stopped(hook, project, config, no_toolkit, env):
     with tempfile.NamedTemporaryFile() as saved:
-        prelude = STOP.format(path=saved.name) + hook
+        prelude = env.pop("prelude", "") + STOP.format(path=saved.name) + hook
         _, done = project.call_backend(config, no_toolkit, prelude, **env)
         assert done.returncode == 0, done.stdout
         return Plan(pickle.load(saved), done.stdout)

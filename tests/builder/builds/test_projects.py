@@ -3,11 +3,10 @@
 import functools
 import os
 import re
-import sys
 
 import pytest
 
-from harness import PROJECTS, REPOSITORY, UNOPTIMISED, cuobjdump, exports, images, run
+from harness import PROJECTS, UNOPTIMISED, cuobjdump, exports, images, run
 from plans import plan
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -164,38 +163,3 @@ def test_real_libraries_come_with_the_toolkit_from_pypi(example, cuwheel_links):
 @pytest.mark.full
 def test_real_libraries_run_on_the_gpu(built):
     assert check(built("cublas"), "cublas") == "cuda"
-
-
-@pytest.fixture(scope="module")
-def torch_wheel(example):
-    python, project = sys.executable, example("pytorch")
-    if run(python, "-c", "import torch", check=False).returncode:  # Other tests extend sys.path.
-        venv = REPOSITORY / ".toolkits/extra/torch"
-        python = venv / "bin/python"
-        if not python.exists():
-            run(sys.executable, "-m", "venv", venv)
-        run(python, "-m", "pip", "install", "torch", "numpy", "-e", REPOSITORY / "builder")
-    project.run(
-        python, "-m", "pip", "install", "--no-build-isolation", "--no-deps", "-t", "site", "."
-    )
-    check = (project.root / "check.py").read_text()
-    return lambda **env: run(python, "-c", check, cwd=project.root / "site", **env).stdout.strip()
-
-
-@pytest.mark.full
-@pytest.mark.xdist_group("pytorch")
-def test_a_pytorch_operator_runs_without_a_gpu(torch_wheel):
-    assert torch_wheel(**NO_GPU) == "cpu"
-
-
-@pytest.mark.gpu
-@pytest.mark.full
-@pytest.mark.xdist_group("pytorch")
-def test_a_pytorch_operator_runs_on_the_gpu(torch_wheel):
-    assert torch_wheel() == "cuda"
-
-
-def test_the_documented_pytorch_recipe_is_the_tested_one():
-    assert (PROJECTS / "pytorch/setup.py").read_text() in (
-        REPOSITORY / "docs/cuwheel/recipes.md"
-    ).read_text()

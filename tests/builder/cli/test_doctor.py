@@ -2,13 +2,19 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from cuwheel import _cli
+from cuwheel._cli.doctor import extensions
+from cuwheel._cli.doctor.pytorch import describe
+from cuwheel._config.settings import merge_settings
+from cuwheel._toolchain.device.nvcc.toolkit import version_of
 from cuwheel._runtime import driver
 from cuwheel._toolchain.device.nvcc import find
 from harness import SCRUBBED, TOOLKIT_VARIABLES, environment
+from standin_frameworks import set_torch_version
 
 
 @pytest.fixture
@@ -107,3 +113,61 @@ def test_a_gpu_that_the_build_would_leave_unused_is_a_finding(doctor, monkeypatc
     text = doctor(1)
     assert "supports CUDA 99.0\n  Tesla T4 (sm_75)\n  H100 (sm_90)" in text
     assert text.count("problem:") == 1 and "Tesla T4 would go unused" in text
+
+
+@pytest.fixture
+def no_trial(monkeypatch):
+    monkeypatch.setattr("cuwheel._cli.doctor.report._try", lambda *_: None)
+
+
+@pytest.fixture
+def pytorch(tmp_path, monkeypatch):
+    """The folder of one that fails whoever imports it."""
+    (tmp_path / "torch").mkdir()
+    (tmp_path / "torch/__init__.py").write_text("raise SystemExit('PyTorch was imported')")
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
+    monkeypatch.syspath_prepend(tmp_path)
+    return tmp_path / "torch"
+
+
+def test_a_toolkit_fits_a_pytorch_of_its_major_release(pytorch):
+    settings = merge_settings({}, environment(), {})
+    version = version_of((find.named(settings) or next(find.search(os.environ))).nvcc)
+    for cuda, fits in ((version, True), (f"{version[:2]}.99", True), ("99.0", False), (None, False)):
+        set_torch_version(pytorch.parent, "2.14.1", cuda)
+        found = describe(settings)
+        assert (found["version"], found["cuda"], found["fits"]) == ("2.14.1", cuda, fits)
+
+
+@pytest.mark.full
+def test_it_shows_pytorch_and_whether_the_toolkit_fits(doctor, tiny, pytorch, no_trial):
+    set_torch_version(pytorch.parent, "2.14.1+cu990", "99.0")
+    report = doctor(0, "--json")
+    assert (report["pytorch"]["version"], report["pytorch"]["fits"]) == ("2.14.1+cu990", False)
+    tiny.option('framework = "torch"')
+    text = doctor(1)
+    assert f"PyTorch\n  2.14.1+cu990 at {pytorch}, for CUDA 99.0\n" in text
+    assert "problem: PyTorch 2.14.1+cu990 requires a CUDA 99 toolkit" in text
+    cuda = report["build"]["toolkit"]
+    set_torch_version(pytorch.parent, "2.14.1", cuda)
+    found = doctor(0, "--json")["pytorch"]
+    assert (found["cuda"], found["toolkit"], found["fits"]) == (cuda, cuda, True)
+
+
+def test_pytorch_may_be_broken_or_absent(doctor, tiny, pytorch, no_trial, no_toolkit, monkeypatch):
+    assert "PyTorch is broken" in doctor(0)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    tiny.option('framework = "torch"')
+    report = doctor(0, "--json")
+    assert report["pytorch"] is None and "--no-build-isolation" in report["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("code", "modules"), [("", ["cpu"]), ("#ifdef CUWHEEL_WITH_CUDA\n#endif", ["cpu", "cuda"])]
+)
+def test_no_cuda_module_is_predicted_without_anything_for_it(tiny, monkeypatch, code, modules):
+    monkeypatch.chdir(tiny.root)
+    tiny.append("src/tiny.h", code)
+    target = extensions.declared({"name": "core", "sources": ["src/module.cpp"], "cpu": "sources"})
+    with_toolkit = SimpleNamespace(toolkit=object())
+    assert extensions.predict(target, with_toolkit)["backends"] == modules

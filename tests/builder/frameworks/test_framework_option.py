@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from cuwheel import _cli
 from cuwheel._config.target import declare
 from cuwheel._frameworks import option
 from cuwheel._messages import UserError
@@ -110,6 +111,12 @@ def test_after_an_upgrade_the_import_names_both_versions_and_the_command(operato
         "`pip install --no-build-isolation --force-reinstall --no-deps --no-cache-dir "
         "--no-binary tiny tiny`"
     )
+
+
+@pytest.mark.xdist_group("framework")
+def test_inspect_names_the_release(operator, capsys):
+    assert _cli.main(["inspect", str(operator.path)]) == 0
+    assert "\n  requires PyTorch 2.14.1+cu\n" in capsys.readouterr().out
 
 
 def test_pytorchs_flags_come_before_the_projects(tiny, site):

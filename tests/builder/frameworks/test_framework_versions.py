@@ -49,7 +49,8 @@ def test_the_check_at_import(minimum, version, accepted):
         ({"define_macros": [FOR_2_10]}, [SHIM], "2.10"),
         ({"extra_compile_args": [f"-D{FOR_2_10}ULL"]}, [SHIM], "2.10"),
         ({"nvcc_args": ["-D", f"TORCH_TARGET_VERSION={0x020B << 48}"]}, [SHIM], "2.11"),
-        ({"define_macros": ["TORCH_TARGET_VERSION=TORCH_VERSION_2_10_0"]}, [SHIM], "2.14"),
+        ({"define_macros": ["TORCH_TARGET_VERSION=TORCH_VERSION_2_12_0"]}, [SHIM], "2.12"),
+        ({"define_macros": ["TORCH_TARGET_VERSION=(OLDEST + 1)"]}, [SHIM], "2.14"),
         ({"define_macros": [FOR_2_10]}, [SHIM, CPP], None),
     ],
 )

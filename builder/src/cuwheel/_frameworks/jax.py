@@ -15,7 +15,7 @@ _RUNTIME = "jaxlib"
 def complete(target: Target, jax: ModuleType) -> Target:
     if not hasattr(jax, "ffi"):
         raise UserError(
-            f"{target.name} requires jax.ffi, which JAX {jax.__version__} lacks. Upgrade JAX."
+            f"{target.name} requires jax.ffi, which this JAX lacks. Upgrade JAX."
         )
     return replace(target, provided=Provided((jax.ffi.include_dir(),)))
 

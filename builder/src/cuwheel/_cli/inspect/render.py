@@ -23,6 +23,10 @@ def render(found: Mapping[str, Any]) -> Iterator[str]:
         built = f"with CUDA {toolkit}" if toolkit else f"without CUDA: {record['reason']}"
         fallback = "has a" if "cpu" in record["files"] else "has no"
         yield f"{record['module']} {fallback} CPU module, and was built {built}"
+        if isinstance(needs := record.get("framework"), dict):
+            minimum = needs.get("minimum")
+            release = f"{minimum} or later" if minimum else needs.get("version")
+            yield f"  requires {needs.get('name')} {release}"
     with_code = [binary for binary in found["binaries"] if binary["images"]]
     for binary in with_code:
         yield f"\n{binary['path']} ({binary['machine']})"

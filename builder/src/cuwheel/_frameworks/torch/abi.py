@@ -48,6 +48,8 @@ def _targeted(target: Target) -> list[str]:
 
 def _release(value: str) -> str | None:
     """Its two highest bytes are the major and minor release. None for an expression."""
+    if named := re.fullmatch(r"TORCH_VERSION_(\d+)_(\d+)_0", value.strip()):
+        return f"{named[1]}.{named[2]}"
     found = re.fullmatch(r"(0x[0-9a-f]+|[1-9]\d*)[ul]*", value.strip().lower())
     if not found:
         return None

@@ -10,9 +10,9 @@ from cuwheel import _cli
 from cuwheel._cli.doctor import extensions
 from cuwheel._cli.doctor.pytorch import describe
 from cuwheel._config.settings import merge_settings
-from cuwheel._toolchain.device.nvcc.toolkit import version_of
 from cuwheel._runtime import driver
 from cuwheel._toolchain.device.nvcc import find
+from cuwheel._toolchain.device.nvcc.toolkit import version_of
 from harness import SCRUBBED, TOOLKIT_VARIABLES, environment
 from standin_frameworks import set_torch_version
 
@@ -133,7 +133,12 @@ def pytorch(tmp_path, monkeypatch):
 def test_a_toolkit_fits_a_pytorch_of_its_major_release(pytorch):
     settings = merge_settings({}, environment(), {})
     version = version_of((find.named(settings) or next(find.search(os.environ))).nvcc)
-    for cuda, fits in ((version, True), (f"{version[:2]}.99", True), ("99.0", False), (None, False)):
+    for cuda, fits in (
+        (version, True),
+        (f"{version[:2]}.99", True),
+        ("99.0", False),
+        (None, False),
+    ):
         set_torch_version(pytorch.parent, "2.14.1", cuda)
         found = describe(settings)
         assert (found["version"], found["cuda"], found["fits"]) == ("2.14.1", cuda, fits)

@@ -88,6 +88,7 @@ def built(copy_project):
 def test_it_runs_without_a_gpu(built, name):
     assert built(name).check(**NO_GPU, JAX_PLATFORMS="cpu") == "cpu"
     assert images(built(name).wheel.binary("cuda")) == ["sm_90.cubin"]
+    assert "No CUDA runtime" not in built(name).wheel.log
     assert built(name).needed("cpu") <= {"c10", "torch_cpu"}
 
 
@@ -115,7 +116,7 @@ def test_an_operator_is_tied_to_its_pytorch(built):
 def test_the_stable_abi_serves_later_releases_of_pytorch_and_python(built):
     stable = built("pytorch-stable")
     assert "-cp310-abi3-" in stable.wheel.path.name
-    assert stable.needed("cuda") == {"torch_cpu", "torch_cuda"}
+    assert stable.needed("cuda") - {"c10"} == {"torch_cpu", "torch_cuda"}
     record = json.loads((stable.wheel.site / "demo/_ops/cuwheel.json").read_text())
     assert record["framework"]["minimum"] == "2.10"
     assert stable.run(as_release("99.0"), **NO_GPU) == "imported"

@@ -14,9 +14,7 @@ _RUNTIME = "jaxlib"
 
 def complete(target: Target, jax: ModuleType) -> Target:
     if not hasattr(jax, "ffi"):
-        raise UserError(
-            f"{target.name} requires jax.ffi, which this JAX lacks. Upgrade JAX."
-        )
+        raise UserError(f"{target.name} requires jax.ffi, which this JAX lacks. Upgrade JAX.")
     return replace(target, provided=Provided((jax.ffi.include_dir(),)))
 
 

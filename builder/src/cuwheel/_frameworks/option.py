@@ -1,6 +1,7 @@
 """An extension's `framework` option, before and after the build that knows nothing of it."""
 
 import importlib
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from types import ModuleType
@@ -70,8 +71,14 @@ def missing(target: Target) -> str:
     )
 
 
+def _is_not_of_cuda_home(record: logging.LogRecord) -> bool:
+    return record.funcName != "_find_cuda_home"
+
+
 def _imported(target: Target) -> ModuleType:
     package = str(target.framework)
+    # Without a GPU, PyTorch's builder would announce a CUDA_HOME that this build does not use.
+    logging.getLogger(_MODULES["torch"]).addFilter(_is_not_of_cuda_home)
     try:
         importlib.import_module(package)
         return importlib.import_module(_MODULES[package])

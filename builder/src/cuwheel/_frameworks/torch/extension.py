@@ -33,11 +33,13 @@ def complete(target: Target, builder: ModuleType) -> Target:
     nvcc = [f for f in builder.COMMON_NVCC_FLAGS if f.removeprefix("-D") not in own]
     # Tensors are converted by PyTorch's own pybind11, which no other may hide.
     rivals = [f for f in target.include_dirs if os.path.exists(f"{f}/pybind11/pybind11.h")]
+    # The compiler searches this one last by itself, and libstdc++ breaks if it comes earlier.
+    folders = [f for f in (*builder.include_paths(), *rivals) if Path(f) != Path("/usr/include")]
     libraries = [*_LIBRARIES, "torch_python"] if with_python else _LIBRARIES
     return replace(
         target,
         include_dirs=tuple(folder for folder in target.include_dirs if folder not in rivals),
-        provided=Provided((*builder.include_paths(), *rivals), _CUDA_LIBRARIES),
+        provided=Provided(tuple(folders), _CUDA_LIBRARIES),
         define_macros=(*macros, *target.define_macros),
         extra_compile_args=(standard, *target.extra_compile_args),
         nvcc_args=(standard, *nvcc, *target.nvcc_args),

@@ -153,6 +153,7 @@ def test_it_shows_pytorch_and_whether_the_toolkit_fits(doctor, tiny, pytorch, no
     text = doctor(1)
     assert f"PyTorch\n  2.14.1+cu990 at {pytorch}, for CUDA 99.0\n" in text
     assert "problem: PyTorch 2.14.1+cu990 requires a CUDA 99 toolkit" in text
+    assert "an earlier one was taken" not in text
     cuda = report["build"]["toolkit"]
     set_torch_version(pytorch.parent, "2.14.1", cuda)
     found = doctor(0, "--json")["pytorch"]

@@ -154,7 +154,7 @@ def _setting(settings: Settings, name: str) -> dict[str, str | None]:
 def _toolkits(
     settings: Settings, chosen: Toolchain | None, cache: Cache
 ) -> Iterator[dict[str, Any]]:
-    candidates = list(find.search(os.environ))
+    candidates, named = list(find.search(os.environ)), None
     # `choose` has reported a name that leads nowhere.
     with contextlib.suppress(UserError):
         if named := find.named(settings):
@@ -162,8 +162,10 @@ def _toolkits(
             candidates = [named, *(c for c in candidates if os.path.realpath(c.nvcc) != same)]
     if settings.cuda == "off":
         rival = f"{settings.origins['cuda']} turned CUDA off"
-    elif settings.toolkit:
+    elif settings.toolkit and not (chosen is None and named):
         rival = f"{settings.origins['toolkit']} names another"
+    elif chosen is None:
+        rival = "the build would stop, with a problem below"
     else:
         rival = "an earlier one was taken"
     awaited = bool(chosen and chosen.toolkit)

@@ -53,6 +53,7 @@ def linked(tmp_path_factory):
     return project.build(), TOOLS | {"LD_LIBRARY_PATH": folder}
 
 
+@pytest.mark.full
 def test_repair_bundles_other_libraries_but_not_nvidias(linked, tmp_path):
     wheel, env = linked
     run(REPAIR, wheel.path, tmp_path / "out put", "90", "--exclude", "libtheirs*", **env)
@@ -67,6 +68,7 @@ def test_repair_bundles_other_libraries_but_not_nvidias(linked, tmp_path):
     )
 
 
+@pytest.mark.full
 def test_a_wheel_that_already_bundles_the_driver_is_stopped(linked, tmp_path):
     wheel, env = linked
     run("auditwheel", "repair", "-w", tmp_path / "careless", wheel.path, **env)

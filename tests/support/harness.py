@@ -20,8 +20,11 @@ REPOSITORY = Path(__file__).parents[2]
 PROJECTS = REPOSITORY / "tests" / "builder" / "projects"
 REFERENCE = REPOSITORY / "benchmarks" / "reference-project"
 EXTRA_TOOLKITS = sorted(path.parent for path in REPOSITORY.glob(".toolkits/*/ready"))
-# Parameters: the machine's own choice, and then those of ci/install-toolkit.sh.
-TOOLKITS = [pytest.param(None, id="default"), *(pytest.param(p, id=p.name) for p in EXTRA_TOOLKITS)]
+# Parameters: the machine's own choice, and with --full those of ci/install-toolkit.sh.
+TOOLKITS = [
+    pytest.param(None, id="default"),
+    *(pytest.param(path, id=path.name, marks=pytest.mark.full) for path in EXTRA_TOOLKITS),
+]
 TIMEOUT = 1500
 # For bindings whose speed is beside the point. Optimising their templates takes most of a build.
 UNOPTIMISED = {"CXXFLAGS": "-O0"}

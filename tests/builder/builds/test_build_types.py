@@ -10,6 +10,7 @@ from harness import cuobjdump, run
 RUN = "from tiny._core import *; print(backend(), scale(21))"
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("build_type", ["profile", "debug"])
 def test_profile_and_debug_builds_name_their_source_lines(tiny, build_type):
     tiny.join_kernels()

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import TOOLKITS, cuobjdump, images, run
+from harness import TOOLKITS, cuobjdump, full, images, run
 from plans import plan
 
 RUN = "from tiny._core import *; print(backend(), scale(21))"
@@ -15,6 +15,7 @@ def without_rdc(project):
     project.option("rdc = false")
 
 
+@pytest.mark.full
 def test_lto_removes_a_call_across_files_that_stays_without_it(tiny):
     linked, plain = (tiny.build(CUWHEEL_LTO=lto).binary("cuda") for lto in ("on", "off"))
     assert "CALL" not in cuobjdump("-sass", linked)
@@ -22,7 +23,7 @@ def test_lto_removes_a_call_across_files_that_stays_without_it(tiny):
     assert "__nv_relfatbin" not in run("readelf", "-SW", linked, plain).stdout
 
 
-@pytest.mark.parametrize("mode", ["lto", "no-lto", "no-rdc"])
+@pytest.mark.parametrize("mode", ["lto", *full("no-lto", "no-rdc")])
 def test_the_module_holds_machine_code_ptx_or_both(tiny, mode):
     tiny.join_kernels()
     if mode == "no-rdc":
@@ -32,6 +33,7 @@ def test_the_module_holds_machine_code_ptx_or_both(tiny, mode):
     assert images(wheel.binary("cuda")) == ["sm_80.cubin", "sm_80.ptx", "sm_86.ptx", "sm_90a.cubin"]
 
 
+@pytest.mark.full
 def test_ptx_alone_leaves_out_the_machine_code_that_checked_the_link(tiny):
     assert images(tiny.build(CUWHEEL_ARCHS="90-virtual").binary("cuda")) == ["sm_90.ptx"]
 
@@ -76,6 +78,7 @@ def test_architectures_share_a_front_end_run_only_where_they_read_the_same(tiny,
     assert [path.stem[-2:] for path in shared] == ["86"]
 
 
+@pytest.mark.full
 def test_a_repeated_device_name_in_one_link_names_the_fix(tiny):
     tiny.join_kernels()
     tiny.write("src/again.cu", "__device__ int result;")
@@ -84,6 +87,7 @@ def test_a_repeated_device_name_in_one_link_names_the_fix(tiny):
         assert "remove rdc = true" in tiny.fail(CUWHEEL_LTO=lto)
 
 
+@pytest.mark.full
 def test_a_static_library_supplies_device_functions(tiny):
     nvcc = re.search(r" at (.+) \(from", plan(tiny).log)[1]
     tiny.run(

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 import pytest
 
-from harness import REPOSITORY, SCRUBBED, full, run
+from harness import REPOSITORY, SCRUBBED, run
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -70,7 +70,8 @@ def declared(tmp_path_factory):
     return new_environment(tmp_path_factory.mktemp("declared"), *wanted)
 
 
-@pytest.mark.parametrize("form", ["sdist", *full("git")])
+@pytest.mark.full
+@pytest.mark.parametrize("form", ["sdist", "git"])
 def test_cukernels_becomes_a_wheel_that_installs(form, clone, declared, tmp_path):
     env = as_make_install()
     source = requirement(form, clone, "", tmp_path / "out", "-n", python=declared, **env)
@@ -91,7 +92,8 @@ def test_cukernels_installs_in_isolation(form, clone, tmp_path, shared_cache):
     assert "cuwheel" not in run(*PIP, "--python", python, "list").stdout
 
 
-@pytest.mark.parametrize("form", [*full("wheel", "sdist"), "git"])
+@pytest.mark.full
+@pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
 def test_cuwheel_installs(form, clone, tmp_path, tiny):
     wanted = requirement(form, clone, "builder", tmp_path / "out", "--no-isolation")
     python = new_environment(tmp_path / "v", wanted)

@@ -28,6 +28,7 @@ def nvcc_of(project):
     return re.search(r" at (.+) \(from", plan(project).log)[1]
 
 
+@pytest.mark.full
 def test_whole_mode_takes_any_macro_and_notices_a_header(tiny):
     tiny.join_kernels()
     tiny.write("odd, dir/factor.h", "#define FACTOR 0x1a3b")
@@ -89,6 +90,7 @@ def test_an_edit_relinks_only_its_own_group(tiny):
     assert len(re.findall(r" result$", cuobjdump("-symbols", wheel.binary("cuda")), re.M)) == 2
 
 
+@pytest.mark.full
 def test_sources_that_are_linked_keep_their_own_rounding(tiny):
     tiny.append("src/scale.cu", "__global__ void exact(float* p) { p[0] += p[1]; }")
     tiny.append("src/factor.cu", "__global__ void fast(float* p) { p[0] *= p[1]; }")
@@ -98,6 +100,7 @@ def test_sources_that_are_linked_keep_their_own_rounding(tiny):
     assert "FMUL.FTZ" in code and "FADD " in code
 
 
+@pytest.mark.full
 def test_a_debug_build_links_its_sources_apart_too(tiny):
     tiny.join_kernels()
     tiny.write("src/alone.cu", "__global__ void k() {}\nint f() { return cudaGetLastError(); }")
@@ -112,6 +115,7 @@ def test_a_kernel_that_the_link_drops_fails_the_build_every_time(tiny):
         assert "lacks what the host code registers:\n  scale_kernel(int)\n  result" in tiny.fail()
 
 
+@pytest.mark.full
 def test_ptx_that_cannot_be_complete_is_refused(tiny):
     flags = ("-lib", "-rdc=true", "-gencode=arch=compute_90,code=sm_90", "-Xcompiler=-fPIC")
     tiny.run(nvcc_of(tiny), *flags, "src/factor.cu", "-o", "libf.a")
@@ -120,6 +124,7 @@ def test_ptx_that_cannot_be_complete_is_refused(tiny):
     assert "prebuilt device code that has no PTX" in tiny.fail(CUWHEEL_ARCHS="90+PTX")
 
 
+@pytest.mark.full
 def test_a_kernel_file_whose_ptx_lacks_the_device_runtime_is_refused(tiny):
     tiny.write("k/child.cu", "__global__ void child() {}")
     tiny.write(
@@ -140,7 +145,8 @@ def with_hopper(project, shared):
     project.append("pyproject.toml", 'sources = ["src/hopper.cu"]\narchs = "90a"')
 
 
-@pytest.mark.parametrize("shared", [True, pytest.param(False, marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("shared", [True, False])
 def test_hopper_code_goes_beside_the_other_architectures(tiny, shared):
     with_hopper(tiny, shared)
     wheel = tiny.build(CUWHEEL_ARCHS="80 90+PTX")
@@ -184,6 +190,7 @@ def test_an_extension_without_device_code_is_one_module(tiny, machine):
     assert tiny.build().binary("cuda").exists()
 
 
+@pytest.mark.full
 def test_a_plain_init_function_is_exported(tiny):
     tiny.replace("src/module.cpp", "PyMODINIT_FUNC", 'extern "C" PyObject*')
     assert tiny.build(CUWHEEL_CUDA="off").python(RUN) == "cpu 42"
@@ -203,6 +210,7 @@ def chain(project, last):
     project.env["CUWHEEL_CUDA"] = "off"
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("one_by_one", [False, True])
 def test_libraries_are_built_in_the_order_in_which_they_link(tiny, one_by_one):
     chain(tiny, last=None)

@@ -64,6 +64,7 @@ def test_the_driver_is_needed_by_name_and_never_bundled(built):
     assert not [name for name in wheel.names if "libcuda" in name]
 
 
+@pytest.mark.full
 def test_a_misspelt_driver_call_fails_the_build(example):
     project = example("driver")
     project.append("src/driver.cpp", 'extern "C" int cuInnit();\nint used = cuInnit();')
@@ -76,12 +77,14 @@ def test_an_optional_extension_is_left_out_without_a_toolkit(example):
     assert check(wheel, "mixed", **NO_GPU) == "cpu" and "_extra" not in str(wheel.names)
 
 
+@pytest.mark.full
 def test_a_cython_error_is_one_message(example):
     project = example("cython")
     project.append("src/bindings.pyx", "cdef nonsense x")
     assert re.search(r"building src/bindings.pyx failed.*nonsense", project.fail(), re.S)
 
 
+@pytest.mark.full
 @pytest.mark.xdist_group("library")
 def test_a_library_exports_its_c_functions_or_the_listed_ones(built, example):
     wheel = built("library")
@@ -115,6 +118,7 @@ def test_kernel_files_follow_the_settings(built):
     assert re.search(r"ld\.global.*offset", (folder / "linked.ptx").read_text())
 
 
+@pytest.mark.full
 @pytest.mark.xdist_group("kernels")
 def test_kernel_files_are_cached_and_need_a_toolkit(built, example, tiny):
     built("kernels")
@@ -129,6 +133,7 @@ def test_kernel_files_are_cached_and_need_a_toolkit(built, example, tiny):
     assert "Did you mean 'ptx'?" in tiny.fail()
 
 
+@pytest.mark.full
 def test_a_library_is_found_in_nvidias_wheels_or_else_named(tiny, machine, tmp_path):
     major = re.search(r"using CUDA (\d+)", plan(tiny).log)[1]
     wheel_name = "nvidia-cublas" if int(major) >= 13 else f"nvidia-cublas-cu{major}"

@@ -81,6 +81,7 @@ def test_every_broken_setting_is_reported_and_the_rest_are_kept(doctor, tiny, no
     assert report["trial"]["ok"]
 
 
+@pytest.mark.full
 def test_a_named_toolkit_that_is_missing_still_shows_the_others(doctor, tiny):
     tiny.write("pyproject.toml", "[tool.cuwheel")
     text = doctor(1, CUDA_HOME="/no/such/folder")
@@ -101,6 +102,7 @@ def test_a_link_that_fails_is_a_finding(doctor, no_toolkit):
     assert report["variables"]["LDFLAGS"] == "-lno_such_library"
 
 
+@pytest.mark.full
 def test_a_gpu_that_the_build_would_leave_unused_is_a_finding(doctor, monkeypatch):
     gpus = [driver.Gpu("Tesla T4", 75), driver.Gpu("H100", 90)]
     monkeypatch.setattr(driver, "survey", lambda: driver.Survey(99000, gpus))

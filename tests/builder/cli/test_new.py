@@ -15,7 +15,7 @@ import pytest
 from cuwheel import _cli
 from cuwheel._cli import new as new_command
 from cuwheel._config.pyproject import tomllib
-from harness import REPOSITORY, UNOPTIMISED, full, images, run
+from harness import REPOSITORY, UNOPTIMISED, images, run
 
 BUILDER = REPOSITORY / "builder"
 TEMPLATES = {
@@ -57,8 +57,9 @@ def installed(cuwheel_links, tmp_path):
     return install
 
 
+@pytest.mark.full
 @pytest.mark.xdist_group("new")
-@pytest.mark.parametrize("how", [*full("file"), "find-links"])
+@pytest.mark.parametrize("how", ["file", "find-links"])
 def test_pip_installs_the_project_and_its_tests_pass(how, new, cuwheel_links, tmp_path):
     wheel = next(cuwheel_links.glob("*.whl"))
     wanted = [wheel] if how == "file" else ["--no-index", "-f", cuwheel_links, "cuwheel"]

@@ -76,6 +76,7 @@ def test_the_reference_project_needs_no_toolkit_and_one_stand_in(copy_project, t
     assert wheel.python(code) == "cuda\ncpu"
 
 
+@pytest.mark.full
 def test_thrust_works_on_its_own_vectors_and_with_kernels(project):
     project.write(
         "src/factor.cu",
@@ -126,6 +127,7 @@ def test_the_cache_follows_sources_headers_and_the_emulation_itself(copy_project
         assert hits("63") == 1
 
 
+@pytest.mark.full
 def test_the_recipe_for_addresssanitizer_finds_the_line(project):
     recipe = re.search(
         r"```sh\n(CXXFLAGS=.*?) pip install.*?\n(.*?) pytest",

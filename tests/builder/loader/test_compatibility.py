@@ -75,6 +75,7 @@ def test_only_zstd_requires_a_later_driver():
     assert not verdict.obstacle(build("90", compression=["lz4"]), 12000, 90)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("toolkit", [p for p in EXTRA_TOOLKITS if p.name == "12.9"], ids=["12.9"])
 def test_a_driver_that_cannot_unpack_the_images_gets_the_cpu_module(tiny, machine, toolkit):
     tiny.option('nvcc-args = ["--compress-mode=size"]')

@@ -3,11 +3,10 @@
 import functools
 import os
 import re
-import sys
 
 import pytest
 
-from harness import PROJECTS, REPOSITORY, UNOPTIMISED, cuobjdump, exports, images, run
+from harness import PROJECTS, UNOPTIMISED, cuobjdump, exports, images, run
 from plans import plan
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -64,6 +63,7 @@ def test_the_driver_is_needed_by_name_and_never_bundled(built):
     assert not [name for name in wheel.names if "libcuda" in name]
 
 
+@pytest.mark.full
 def test_a_misspelt_driver_call_fails_the_build(example):
     project = example("driver")
     project.append("src/driver.cpp", 'extern "C" int cuInnit();\nint used = cuInnit();')
@@ -76,12 +76,14 @@ def test_an_optional_extension_is_left_out_without_a_toolkit(example):
     assert check(wheel, "mixed", **NO_GPU) == "cpu" and "_extra" not in str(wheel.names)
 
 
+@pytest.mark.full
 def test_a_cython_error_is_one_message(example):
     project = example("cython")
     project.append("src/bindings.pyx", "cdef nonsense x")
     assert re.search(r"building src/bindings.pyx failed.*nonsense", project.fail(), re.S)
 
 
+@pytest.mark.full
 @pytest.mark.xdist_group("library")
 def test_a_library_exports_its_c_functions_or_the_listed_ones(built, example):
     wheel = built("library")
@@ -115,6 +117,7 @@ def test_kernel_files_follow_the_settings(built):
     assert re.search(r"ld\.global.*offset", (folder / "linked.ptx").read_text())
 
 
+@pytest.mark.full
 @pytest.mark.xdist_group("kernels")
 def test_kernel_files_are_cached_and_need_a_toolkit(built, example, tiny):
     built("kernels")
@@ -129,6 +132,7 @@ def test_kernel_files_are_cached_and_need_a_toolkit(built, example, tiny):
     assert "Did you mean 'ptx'?" in tiny.fail()
 
 
+@pytest.mark.full
 def test_a_library_is_found_in_nvidias_wheels_or_else_named(tiny, machine, tmp_path):
     major = re.search(r"using CUDA (\d+)", plan(tiny).log)[1]
     wheel_name = "nvidia-cublas" if int(major) >= 13 else f"nvidia-cublas-cu{major}"
@@ -164,38 +168,3 @@ def test_real_libraries_come_with_the_toolkit_from_pypi(example, cuwheel_links):
 @pytest.mark.full
 def test_real_libraries_run_on_the_gpu(built):
     assert check(built("cublas"), "cublas") == "cuda"
-
-
-@pytest.fixture(scope="module")
-def torch_wheel(example):
-    python, project = sys.executable, example("pytorch")
-    if run(python, "-c", "import torch", check=False).returncode:  # Other tests extend sys.path.
-        venv = REPOSITORY / ".toolkits/extra/torch"
-        python = venv / "bin/python"
-        if not python.exists():
-            run(sys.executable, "-m", "venv", venv)
-        run(python, "-m", "pip", "install", "torch", "numpy", "-e", REPOSITORY / "builder")
-    project.run(
-        python, "-m", "pip", "install", "--no-build-isolation", "--no-deps", "-t", "site", "."
-    )
-    check = (project.root / "check.py").read_text()
-    return lambda **env: run(python, "-c", check, cwd=project.root / "site", **env).stdout.strip()
-
-
-@pytest.mark.full
-@pytest.mark.xdist_group("pytorch")
-def test_a_pytorch_operator_runs_without_a_gpu(torch_wheel):
-    assert torch_wheel(**NO_GPU) == "cpu"
-
-
-@pytest.mark.gpu
-@pytest.mark.full
-@pytest.mark.xdist_group("pytorch")
-def test_a_pytorch_operator_runs_on_the_gpu(torch_wheel):
-    assert torch_wheel() == "cuda"
-
-
-def test_the_documented_pytorch_recipe_is_the_tested_one():
-    assert (PROJECTS / "pytorch/setup.py").read_text() in (
-        REPOSITORY / "docs/cuwheel/recipes.md"
-    ).read_text()

@@ -75,9 +75,8 @@ def build(project, python, check=True, **env):
     return Built(folder, done.stdout)
 
 
-def assert_same_as_pytorch(project, python):
-    # PyTorch's own builder requires ninja on PATH.
-    theirs = build(project, python, PATH=f"{os.path.dirname(python)}:{os.environ['PATH']}")
+def assert_same_as_pytorch(project, python, for_pytorch):
+    theirs = build(project, python, **for_pytorch)
     ours = build(project, python, CUWHEEL_TORCH="1")
     assert "cuwheel" not in theirs.log and "cuwheel: built pkg._C" in ours.log
     assert ours.facts() == theirs.facts()
@@ -85,21 +84,21 @@ def assert_same_as_pytorch(project, python):
 
 
 @pytest.mark.parametrize("name", OPTIONS)
-def test_the_module_is_the_one_that_pytorch_builds(project, python, name):
+def test_the_module_is_the_one_that_pytorch_builds(project, python, for_pytorch, name):
     project.replace("setup.py", "options = {}", f"options = {OPTIONS[name]!r}")
-    assert_same_as_pytorch(project, python)
+    assert_same_as_pytorch(project, python, for_pytorch)
 
 
 @pytest.mark.parametrize("option", ["use_ninja=False", "no_python_abi_suffix=True"])
-def test_the_options_of_the_command_hold(project, python, option):
+def test_the_options_of_the_command_hold(project, python, for_pytorch, option):
     project.replace("setup.py", ": BuildExtension", f": BuildExtension.with_options({option})")
-    assert_same_as_pytorch(project, python)
+    assert_same_as_pytorch(project, python, for_pytorch)
 
 
-def test_a_projects_own_subclass_keeps_working(project, python):
+def test_a_projects_own_subclass_keeps_working(project, python, for_pytorch):
     project.replace("setup.py", "{}", "{'extra_compile_args': {'cxx': [], 'nvcc': []}}")
     project.replace("setup.py", 'commands = {"build_ext": BuildExtension}', SUBCLASS)
-    assert_same_as_pytorch(project, python)
+    assert_same_as_pytorch(project, python, for_pytorch)
 
 
 def test_one_line_is_enough_and_another_checkout_uses_the_cache(project, python, copy_project):
@@ -138,14 +137,15 @@ def test_a_compile_error_is_shown_once(project, python):
     assert log.count('"no_such_name" is undefined') == 1 and "Traceback" not in log
 
 
-def test_a_project_that_writes_its_own_ninja_file_goes_back_to_pytorch(project, python):
+def test_a_project_that_writes_its_own_ninja_file_goes_back_to_pytorch(
+    project, python, for_pytorch
+):
     patch = """import torch.utils.cpp_extension as builder
 original = builder._write_ninja_file
 builder._write_ninja_file = lambda **written: (print("mine ran"), original(**written))
 options = {}"""
     project.replace("setup.py", "options = {}", patch)
-    path = f"{os.path.dirname(python)}:{os.environ['PATH']}"
-    built = build(project, python, CUWHEEL_TORCH="1", PATH=path)
+    built = build(project, python, CUWHEEL_TORCH="1", **for_pytorch)
     assert "PyTorch builds this itself: _write_ninja_file" in built.log and "mine ran" in built.log
     assert images(built.binary) == ["sm_90.cubin"]
 

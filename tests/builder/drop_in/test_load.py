@@ -1,6 +1,5 @@
 """`load` and `load_inline`."""
 
-import os
 import shutil
 import signal
 import subprocess
@@ -9,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from frameworks import printed
 from harness import REPOSITORY, environment
 
 pytestmark = pytest.mark.full
@@ -46,15 +46,15 @@ module = load_inline(
 
 @pytest.fixture
 def script(project, python):
-    return lambda code, **env: project.run(python, "-c", code, **env).stdout.strip()
+    return lambda code, **env: printed(project.run(python, "-c", code, **env))
 
 
-def test_the_flags_are_those_of_pytorchs_load(script, python, tmp_path):
+def test_the_flags_are_those_of_pytorchs_load(script, for_pytorch, tmp_path):
     code = LOAD + "print(build(extra_cflags=['-O2'], extra_cuda_cflags=['-DMINE=3']).seen())"
     theirs = script(
         code.replace("cuwheel.torch", "torch.utils.cpp_extension"),
         TORCH_EXTENSIONS_DIR=tmp_path / "theirs",
-        PATH=f"{os.path.dirname(python)}:{os.environ['PATH']}",
+        **for_pytorch,
     )
     assert script(code) == theirs
 
@@ -96,6 +96,11 @@ open("src/kernel.cu", "w").write(good)
 print(len(build().seen()))
 """
     assert script(LOAD + code).split() == ["1", "1", "2"]
+
+
+def test_a_wrong_call_gets_pytorchs_message_which_libraries_match(script):
+    code = "from cuwheel.torch import _jit_compile as f\ntry: f()\nexcept TypeError as e: print(e)"
+    assert script(code).startswith("_jit_compile() missing")
 
 
 def test_eight_ranks_build_once(script, tmp_path):

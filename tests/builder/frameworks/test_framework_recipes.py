@@ -4,11 +4,11 @@ import functools
 import json
 import re
 import shutil
-import sys
 import tempfile
 
 import pytest
 
+from frameworks import python_with
 from harness import PROJECTS, REPOSITORY, UNOPTIMISED, Wheel, images, run
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -35,18 +35,6 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   m.def("twice", [](const at::Tensor& x) { return x + x; });
 }
 """
-
-
-@functools.cache
-def python_with(package):
-    """This one if it has the package. Other tests extend sys.path, so a new process is asked."""
-    if not run(sys.executable, "-c", f"import {package}", check=False).returncode:
-        return sys.executable
-    venv = REPOSITORY / ".toolkits/extra" / package
-    if not (python := venv / "bin/python").exists():
-        run(sys.executable, "-m", "venv", venv)
-    run(python, "-m", "pip", "install", package, "numpy", "-e", REPOSITORY / "builder")
-    return python
 
 
 class Built:

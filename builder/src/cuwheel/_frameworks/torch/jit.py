@@ -85,7 +85,11 @@ class _Call:
 
     def _compile_and_load(self, *args: Any, **kwargs: Any) -> Any:
         original = _originals["_jit_compile"]
-        bound = inspect.signature(original).bind(*args, **kwargs)
+        try:
+            bound = inspect.signature(original).bind(*args, **kwargs)
+        except TypeError:
+            # Libraries tell PyTorch's releases apart by the text of its own error.
+            return original(*args, **kwargs)
         self._arguments = bound.arguments
         name, folder = bound.arguments["name"], os.fspath(bound.arguments["build_directory"])
         os.makedirs(folder, exist_ok=True)

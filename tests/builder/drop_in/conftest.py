@@ -27,7 +27,7 @@ def for_pytorch(python, tmp_path_factory):
 @pytest.fixture
 def project(copy_project, tmp_path):
     """It builds with PyTorch's own builder, for sm_90."""
-    project = copy_project("drop_in", "my project")
+    project = copy_project("drop_in")
     project.env |= {
         "CUWHEEL_ARCHS": None,
         "TORCH_CUDA_ARCH_LIST": "9.0",

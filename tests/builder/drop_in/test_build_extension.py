@@ -105,7 +105,7 @@ def test_one_line_is_enough_and_another_checkout_uses_the_cache(project, python,
     project.replace("setup.py", *ONE_LINE)
     first = build(project, python)
     assert first.evaluate(python, "_C.seen()[1]").startswith("_C 1 ")
-    other = copy_project(project.root)
+    other = copy_project(project.root, "my project")
     other.env = project.env
     assert "2 of 2 from the cache" in build(other, python).log
 

@@ -142,5 +142,5 @@ def test_a_compiler_that_cannot_build_the_trimmer_still_builds_the_project(heavy
     compiler.write_text('#!/bin/sh\ncase "$*" in *together.cpp*) exit 1;; esac\nexec g++ "$@"\n')
     compiler.chmod(0o755)
     wheel = heavy.build({"host-compiler": str(compiler)})
-    assert fell_back(heavy) == ["cpu_cpp", "scale_cu"]
+    assert fell_back(heavy) == ["cpu_cpp", "scale_cu", "trimmer"]
     assert wheel.binary("cuda")

@@ -47,7 +47,8 @@ template <class T> struct tuple_size;
 template <decltype(sizeof 0) I, class T> struct tuple_element { using type = int; };
 }
 struct Any { Any(long) {} };
-struct Tag {};
+namespace other { struct Tag {}; }
+using other::Tag;
 inline int operator%(Tag, Any) { return 1; }
 namespace lib {
 struct Range { int items[2] = {1, 2}; };

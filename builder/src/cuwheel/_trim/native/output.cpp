@@ -56,12 +56,15 @@ class Writer {
     count_lines(directive.begin);
     written_to_ = 0;
     if (directive.kind != Directive::kLine && (keeps || directive.kind != Directive::kForNext)) {
-      if (file_name_) go_to(directive.begin);
-      if (column_) mark_line();
+      // Where a file ends is of no consequence.
+      if (file_name_ && directive.kind != Directive::kLeave) go_to(directive.begin);
+      if (column_ && directive.kind != Directive::kLeave) mark_line();
+      if (column_) putc('\n', file_);
+      column_ = 0;
       fprintf(file_, "%.*s\n", size, begin);
       ++written_line_;
     }
-    if (directive.kind != Directive::kLine && directive.kind != Directive::kInclude) return;
+    if (directive.kind > Directive::kLeave) return;
     // The compiler takes the name of the source from the first marker.
     if (!file_name_ && directive.kind == Directive::kLine) fprintf(file_, "%.*s\n", size, begin);
     char* name = nullptr;
@@ -71,9 +74,9 @@ class Writer {
     while (flags[-1] != '"') --flags;
     file_name_ = name;
     name_size_ = static_cast<int>(flags - name);
-    flags_ = directive.kind == Directive::kInclude ? flags + 2 : flags;
+    flags_ = directive.kind != Directive::kLine ? flags + 2 : flags;
     flags_size_ = static_cast<int>(begin + size - flags_);
-    is_marked_ = directive.kind == Directive::kInclude;
+    is_marked_ = directive.kind != Directive::kLine;
   }
 
   void count_lines(uint32_t offset) {

@@ -212,12 +212,12 @@ Directive::Kind Text::read_marker(const char* at, const char* line_end) {
     const Origin library = in_command_line_ ? Origin::kPrelude : Origin::kLibrary;
     files_.push_back(is_library(quote + 1, starts_with(flags, " 1 3")) ? library
                                                                        : Origin::kProject);
-    return Directive::kInclude;
+    return Directive::kEnter;
   }
   const bool returns = starts_with(flags, " 2");
   if (returns && files_.size() > 1) files_.pop_back();
   if (files_.size() == 1) in_command_line_ = quote[1] == '<';
-  return returns ? Directive::kInclude : Directive::kLine;
+  return returns ? Directive::kLeave : Directive::kLine;
 }
 
 bool Text::is_library(const char* path, bool is_system) const {

@@ -25,8 +25,9 @@ struct Token {
 
 struct Directive {
   enum Kind {
-    kLine,
-    kInclude,  // A line marker that enters or leaves a file.
+    kLine,  // The first three are line markers.
+    kEnter,
+    kLeave,
     kState,    // It holds from here on, and always stays.
     kForNext,  // It belongs to what follows, and goes with that.
     kUnknown,  // It stays, and so does what follows.

@@ -12,6 +12,13 @@ from pathlib import Path
 
 # Only a process that is really started reads these.
 READ_AT_START = {"PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"}
+# All that a build imports on the way.
+PRELOADED = [
+    "cuwheel.backend",
+    "cuwheel._setuptools.windows",
+    "setuptools.config._validate_pyproject",
+    *(f"setuptools.command.{name}" for name in ("bdist_wheel", "build_py", "egg_info", "install")),
+]
 # Before tests extend it.
 PATH = list(sys.path)
 
@@ -20,7 +27,7 @@ def run_forked(code, cwd, env, timeout):
     """As `python -c`, with both streams in `stdout`."""
     context = multiprocessing.get_context("forkserver")
     # Each child imports the program's main module, which imports pytest.
-    context.set_forkserver_preload(["cuwheel.backend", "pytest"])
+    context.set_forkserver_preload([*PRELOADED, "pytest"])
     with tempfile.NamedTemporaryFile() as log:
         child = context.Process(target=_child, args=(code, cwd, env, PATH, log.name))
         child.start()

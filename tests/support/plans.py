@@ -59,7 +59,8 @@ def _stopped(hook, project, config, no_toolkit, env):
         prelude = STOP.format(path=saved.name) + hook
         _, done = project.call_backend(config, no_toolkit, prelude, **env)
         assert done.returncode == 0, done.stdout
-        return Plan(pickle.load(saved), done.stdout)
+        # Where the cache holds everything, ninja never starts.
+        return Plan(pickle.load(saved) if saved.peek() else [], done.stdout)
 
 
 @dataclass

@@ -20,10 +20,22 @@ _LAYOUT = "v1"
 _OURS = re.compile(r"[0-9a-f]{64}-\w+\.(zip|partial)")
 _LARGE_FILE = 1 << 20
 _CLOCK_GRAIN = 2.0
+_EARLIEST_DATE = 10**9
 
 
 def sha256(data: bytes | str) -> str:
     return hashlib.sha256(os.fsencode(data)).hexdigest()
+
+
+def signature(path: str) -> str | None:
+    """Changes whenever the file does, because no program can set ctime. Raises OSError.
+
+    None for a made-up date, such as the 1970 that a reproducible image gives all its files.
+    """
+    s = os.stat(path)
+    if s.st_ctime < _EARLIEST_DATE:
+        return None
+    return f"{s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
 
 
 def default_folder(environ: Mapping[str, str]) -> str:
@@ -48,8 +60,9 @@ class Cache:
             return
         found = []
         with contextlib.suppress(OSError):
-            paths = (self.folder / _LAYOUT / key[:2]).glob(f"{key}-*.zip")
-            found = sorted(paths, key=lambda path: -path.stat().st_mtime_ns)
+            folder = self.folder / _LAYOUT / key[:2]
+            names = [n for n in os.listdir(folder) if n.startswith(key) and n.endswith(".zip")]
+            found = sorted(map(folder.joinpath, names), key=lambda path: -path.stat().st_mtime_ns)
         for path in found:
             try:
                 archive = zipfile.ZipFile(path)
@@ -63,7 +76,9 @@ class Cache:
         with contextlib.suppress(OSError):
             os.utime(path)
 
-    def put(self, key: str, variant: str, members: Mapping[str, bytes]) -> None:
+    def put(
+        self, key: str, variant: str, members: Mapping[str, bytes], compress: bool = True
+    ) -> None:
         if self.folder is None or not self._writable:
             return
         folder, name = self.folder / _LAYOUT / key[:2], f"{key}-{variant[:16]}"
@@ -72,7 +87,8 @@ class Cache:
             folder.mkdir(parents=True, exist_ok=True)
             handle, partial = tempfile.mkstemp(".partial", f"{key}-", folder)
             with open(handle, "wb") as file:
-                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+                with zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
                     archive.comment = name.encode()
                     for member, data in members.items():
                         archive.writestr(member, data)
@@ -99,7 +115,8 @@ class Cache:
         """Of a file's contents. For a compiler's hundred megabytes it is remembered."""
         s = os.stat(path)
         if s.st_size < _LARGE_FILE:
-            return sha256(Path(path).read_bytes())
+            with open(path, "rb") as file:
+                return sha256(file.read())
         # No program can set ctime, so an edit cannot hide from it.
         question = (
             f"digest {path} {s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
@@ -107,25 +124,27 @@ class Cache:
         settled = time.time() - s.st_ctime > _CLOCK_GRAIN
         if not (answer := self.recall(question)):
             answer = sha256(Path(path).read_bytes())
-            if settled and os.access(path, os.X_OK):
+            if settled and os.path.isabs(path):
                 self.remember(question, answer)
         return answer
 
     def files(self) -> list[tuple[Path, os.stat_result]]:
         """All that cuwheel wrote, the least recently used first."""
-        found = []
-        with contextlib.suppress(OSError):
-            for path in self.folder.glob(f"{_LAYOUT}/??/*") if self.folder else ():
-                with contextlib.suppress(OSError):
-                    if _OURS.fullmatch(path.name) and path.name.startswith(path.parent.name):
-                        found.append((path, path.lstat()))
+        found = [(Path(path), stat) for path, stat in self._scan()]
         return sorted(found, key=lambda item: item[1].st_mtime_ns)
+
+    def _scan(self) -> Iterator[tuple[str, os.stat_result]]:
+        for start in (f"{number:02x}" for number in range(256)) if self.folder else ():
+            with contextlib.suppress(OSError):
+                for entry in list(os.scandir(f"{self.folder}/{_LAYOUT}/{start}")):
+                    if entry.name.startswith(start) and _OURS.fullmatch(entry.name):
+                        with contextlib.suppress(OSError):
+                            yield entry.path, entry.stat(follow_symlinks=False)
 
     def trim(self, limit: int) -> int:
         """Remove entries until the rest fit `limit`. Returns the bytes that remain."""
-        files = self.files()
-        size = sum(stat.st_size for _, stat in files)
-        for path, stat in files:
+        size = sum(stat.st_size for _, stat in self._scan())
+        for path, stat in self.files() if size > limit or not limit else ():
             if size <= limit and limit:
                 break
             with contextlib.suppress(OSError):

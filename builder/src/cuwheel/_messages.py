@@ -3,10 +3,13 @@
 import contextlib
 import difflib
 import errno
+import os
 import sys
 from collections.abc import Iterable, Iterator
 
 _listeners: list[list[str]] = []
+_ERASE_LINE = "\r\x1b[K"
+_has_live_line = False
 
 
 class UserError(Exception):
@@ -14,7 +17,32 @@ class UserError(Exception):
 
 
 def say(text: str) -> None:
+    end_live_line()
     print(f"cuwheel: {text}", file=sys.stderr, flush=True)
+
+
+def on_terminal() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def say_live(text: str) -> None:
+    """On a terminal, in place of the last such line. Whatever is said next erases it."""
+    global _has_live_line
+    try:
+        width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    except (OSError, ValueError):
+        width = 80
+    # A line that wraps could not be erased.
+    line = "".join(c if c.isascii() and c.isprintable() else "?" for c in f"cuwheel: {text}")
+    print(_ERASE_LINE + line[: width - 1], end="", file=sys.stderr, flush=True)
+    _has_live_line = True
+
+
+def end_live_line() -> None:
+    global _has_live_line
+    if _has_live_line:
+        print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+    _has_live_line = False
 
 
 def warn(text: str) -> None:

@@ -1,23 +1,15 @@
 """A PEP 517 backend: setuptools' own, with cuwheel's table and `-C` settings."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 from setuptools import build_meta
 
 from cuwheel._build.settings import load_settings
-from cuwheel._config.includes import Scanner
 from cuwheel._config.pyproject import spelled
 from cuwheel._config.settings import Settings
-from cuwheel._config.sources import resolve
-from cuwheel._config.target import Target
-from cuwheel._messages import UserError, reported
+from cuwheel._messages import reported
 from cuwheel._setuptools import build_ext, distribution, hook
-from cuwheel._toolchain import cccl
-from cuwheel._toolchain.device.nvcc import find
-from cuwheel._toolchain.device.nvcc import libraries as cuda_libraries
-from cuwheel._toolchain.host import gnu
 
 __all__ = [
     "build_editable",
@@ -49,27 +41,11 @@ def _load() -> Settings:
 
 
 def get_requires_for_build_wheel(config_settings: _Config = None) -> list[str]:
+    from cuwheel._build.requirements import requirements
+
     requires = build_meta.get_requires_for_build_wheel(_configure(config_settings))
-    settings = _load()
-    if not gnu.CAN_BUILD_CUDA:
-        return requires
-    targets = distribution.targets.values()
-    if (settings.toolkit or "").lower() == "pip" and settings.cuda != "off":
-        extras = cuda_libraries.toolkit_extras({name for t in targets for name in t.cuda_libraries})
-        with reported():
-            requires.append(find.pip_requirement(settings, extras))
-    elif any(map(_emulates_thrust, targets)):
-        toolkit = settings.cuda != "off" and (settings.toolkit or any(find.search(os.environ)))
-        if not toolkit and not cccl.include_dir(None):
-            requires.append(cccl.REQUIREMENT)
-    return requires
-
-
-def _emulates_thrust(target: Target) -> bool:
-    try:
-        return target.cpu == "emulate" and cccl.is_needed(resolve(target), Scanner())
-    except UserError:
-        return False  # The build may write that source first, or else will complain.
+    with reported():
+        return [*requires, *requirements(_load(), distribution.targets.values())]
 
 
 get_requires_for_build_editable = get_requires_for_build_wheel

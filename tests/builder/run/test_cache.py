@@ -19,8 +19,8 @@ RUN = "from tiny._core import *; print(scale(21))"
 
 
 def compiled(wheel):
-    """What was not restored, less the host links, which always run."""
-    return sorted(re.findall(r"cuwheel: \[\d+/\d+\] (src/\S+|device link)", wheel.log))
+    """What was not restored, less the host links."""
+    return sorted(set(re.findall(r"cuwheel: \[\d+/\d+\] (src/\S+|device link)", wheel.log)))
 
 
 def contents(wheel):
@@ -157,6 +157,7 @@ def test_a_second_build_compiles_nothing_and_gives_the_same_files_and_warnings(f
     cold, again = first[1], warm.build()
     assert compiled(cold) == ["device link", "src/cpu.cpp", "src/knobs.cu", "src/module.cpp"]
     assert compiled(again) == [] and contents(again) == contents(cold)
+    assert "] tiny._core (cuda)" in cold.log and "] tiny._core" not in again.log
     for wheel in (cold, again):
         assert wheel.log.count('"forgotten" was declared but never referenced') == 1
 

@@ -142,3 +142,21 @@ def test_two_builds_in_one_tree_each_get_their_own_result(tiny):
 
     both = [{}, {"CUWHEEL_CUDA": "off", "CPPFLAGS": "-DFACTOR=4"}]
     assert list(ThreadPoolExecutor().map(build, both)) == [("42", 2), ("84", 1)]
+
+
+def test_a_terminal_gets_one_progress_line_which_is_then_erased(tiny):
+    tiny.write("src/cpu.cpp", '#include "tiny.h"\n#error the last words')
+    terminal = (
+        "import os, pty, termios, fcntl, struct, sys\n"
+        "ours, theirs = pty.openpty()\n"
+        "fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack('4H', 24, 24, 0, 0))\n"
+        "log = os.dup(2); os.dup2(theirs, 2)\n"
+        "from cuwheel import backend\n"
+        "try: backend.build_wheel('dist', {'cuda': 'off'})\n"
+        "except SystemExit as error: print(error, file=sys.stderr, flush=True)\n"
+        "os.write(log, os.read(ours, 1 << 16).replace(b'\\r', b'<CR>')); os._exit(0)\n"
+    )
+    said = tiny.call_backend(prelude=terminal, TERM="xterm")[1].stdout
+    _, *live, after = said.split("<CR>\x1b[K")
+    assert live and all(line.startswith("cuwheel: [") and len(line) == 23 for line in live)
+    assert after.startswith("cuwheel: error: building src/cpu.cpp") and "last words" in after

@@ -1,17 +1,14 @@
 """What a shared library needs, offers and holds.
 
-pyelftools decodes the headers only. Its sections trust the sizes in a file, inflate what is marked
-as compressed, and take seconds over the symbols of a library of PyTorch's size.
+Not through pyelftools: its sections trust the sizes in a file, inflate what is marked as
+compressed, and take seconds over the symbols of a library of PyTorch's size.
 """
 
 import os
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import IO, Any, NamedTuple
-
-from elftools.elf.structs import ELFStructs
+from typing import IO, NamedTuple
 
 from cuwheel._binary import fatbin
 from cuwheel._binary.fatbin import Image
@@ -21,6 +18,10 @@ MAGIC = b"\x7fELF"
 
 _MACHINES = {62: "x86_64", 183: "aarch64", 21: "powerpc64le", 190: "cuda"}
 _FATBIN_SECTIONS = {".nv_fatbin": False, "__nv_relfatbin": True}
+# Each layout has only the fields that are used, by the file's number of bits.
+_HEADER = {32: "32xI10xHHH", 64: "40xQ10xHHH"}
+_SECTION = {32: "II8xII16x", 64: "II16xQQ24x"}
+_NO_BITS = 8
 _SYMBOL = {32: "I8xBxH", 64: "IBxH16x"}
 _TAG = {32: "II", 64: "QQ"}
 _GLOBAL = 1
@@ -65,22 +66,20 @@ class _File:
             raise FormatError("it has no valid ELF header")
         self.machine = _machine(start)
         self._bits, self._order = 32 * start[4], "<" if start[5] == 1 else ">"
-        structs = _structs(self._order, self._bits)
-        header = structs.Elf_Ehdr.parse(read_at(stream, 0, structs.Elf_Ehdr.sizeof()))
-        width = structs.Elf_Shdr.sizeof()
-        if header.e_shentsize != width or header.e_shstrndx >= header.e_shnum:
+        header, section = self._layout(_HEADER), self._layout(_SECTION)
+        table, width, count, own = header.unpack(read_at(stream, 0, header.size))
+        if width != section.size or own >= count:
             raise FormatError("its table of sections is missing or damaged")
-        table = self._read(header.e_shoff, width * header.e_shnum)
-        rows = [structs.Elf_Shdr.parse(table[i : i + width]) for i in range(0, len(table), width)]
-        own = rows[header.e_shstrndx]
-        names = _Strings(self._read(own.sh_offset, own.sh_size))
+        rows = list(section.iter_unpack(self._read(table, width * count)))
+        names = _Strings(self._read(*rows[own][2:]))
         self.sections: dict[str, tuple[int, int]] = {
-            names[row.sh_name]: (row.sh_offset, row.sh_size)
-            for row in rows
-            if row.sh_type != "SHT_NOBITS"
+            names[name]: (at, size) for name, kind, at, size in rows if kind != _NO_BITS
         }
         if any(at + size > self._size for at, size in self.sections.values()):
             raise FormatError("it is cut short")
+
+    def _layout(self, layouts: dict[int, str]) -> struct.Struct:
+        return struct.Struct(self._order + layouts[self._bits])
 
     def _read(self, at: int, size: int) -> bytes:
         if at + size > self._size:
@@ -93,18 +92,10 @@ class _File:
         return self._read(*self.sections.get(section, (0, 0)))
 
     def rows(self, section: str, layouts: dict[int, str]) -> Iterator[tuple[int, ...]]:
-        layout, data = struct.Struct(self._order + layouts[self._bits]), self.data(section)
+        layout, data = self._layout(layouts), self.data(section)
         if len(data) % layout.size:
             raise FormatError(f"its {section} section is damaged")
         return layout.iter_unpack(data)
-
-
-@cache
-def _structs(order: str, bits: int) -> Any:
-    structs = ELFStructs(little_endian=order == "<", elfclass=bits)
-    structs.create_basic_structs()
-    structs.create_advanced_structs()
-    return structs
 
 
 def read(stream: IO[bytes], symbols: bool = True) -> Binary:

@@ -9,9 +9,6 @@ from typing import Any
 from cuwheel._config.pyproject import read_table
 from cuwheel._config.settings import InvalidArchs, Settings, merge_settings
 from cuwheel._messages import UserError
-from cuwheel._process import ToolError
-from cuwheel._toolchain.device.nvcc import find
-from cuwheel._toolchain.device.nvcc.toolkit import probe_nvcc
 
 
 def load_settings(config: Mapping[str, object]) -> Settings:
@@ -21,6 +18,11 @@ def load_settings(config: Mapping[str, object]) -> Settings:
         return merge_settings(config, os.environ, table)
     except InvalidArchs as error:
         message = str(error)
+    # Hooks that build nothing read the settings too, and need not pay for these.
+    from cuwheel._process import ToolError
+    from cuwheel._toolchain.device.nvcc import find
+    from cuwheel._toolchain.device.nvcc.toolkit import probe_nvcc
+
     with contextlib.suppress(UserError, ToolError, StopIteration):
         others = merge_settings(
             _without_archs(config) | {"archs": "all"},

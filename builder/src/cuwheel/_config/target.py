@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
@@ -98,6 +99,13 @@ class Target:
     @property
     def is_kernel_file(self) -> bool:
         return self.kind in KERNEL_FORMATS
+
+    @property
+    def file_name(self) -> str:
+        """Of a library or a kernel file."""
+        if self.is_kernel_file:
+            return f"{self.short_name}.{self.kind}"
+        return f"lib{self.short_name}.{'dylib' if sys.platform == 'darwin' else 'so'}"
 
     def sources_for(self, backend: str) -> tuple[str, ...]:
         if backend == "cuda":

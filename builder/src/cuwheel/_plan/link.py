@@ -8,14 +8,7 @@ from cuwheel._config.environment import option_values
 from cuwheel._config.target import Target
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.tasks import Step, Task
-from cuwheel._toolchain.host import gnu
-
-
-def file_name(target: Target) -> str:
-    """Of a library or a kernel file."""
-    if target.is_kernel_file:
-        return f"{target.short_name}.{target.kind}"
-    return f"lib{target.short_name}{gnu.LIBRARY_SUFFIX}"
+from cuwheel._toolchain.host import gnu, linker
 
 
 def library_folders(context: TargetContext) -> list[str]:
@@ -49,7 +42,7 @@ def link_task(
     command = [*host.command, *gnu.platform_flags(), *build.flags.cxx]
     command += gnu.link_flags(
         exports=None if gnu.lists_exports(own) else f"{folder}/exports",
-        soname=file_name(target) if is_library else None,
+        soname=target.file_name if is_library else None,
         strip=build.release and not gnu.asks_for_debug_info(command),
     )
     if host.link_specs:
@@ -69,15 +62,22 @@ def link_task(
                 commands.append(host.empty_library(f"{folder}/libcuda.so", "libcuda.so.1"))
                 command += gnu.always_needed(f"{folder}/libcuda.so")
         command += [toolkit.cudadevrt, toolkit.cudart, *gnu.CUDART_NEEDS]
+    inputs, trace = list(objects), None
+    if host.linker and linker.is_plain([*host.command[1:], *build.flags.cxx, *own]):
+        command.append(linker.TRACE)
+        inputs += host.linker.files
+        files["linker"], trace = host.linker.identity, f"{folder}/trace"
     return Task(
         folder,
         f"{target.name} ({backend})",
-        (Step("link", (*commands, (*command, "-o", output)), cost=0.3),),
+        (Step("link", (*commands, (*command, "-o", output)), cost=0.3, trace=trace),),
         outputs=(output,),
-        inputs=tuple(objects),
+        inputs=tuple(inputs),
         files=files,
-        # It reads system libraries that no list names, and takes well under a second.
-        cacheable=False,
+        environment={"LC_ALL": "C"},
+        cacheable=trace is not None,
+        # A run path goes into the binary as it is.
+        relocatable=all(build.relocation.hide(flag) == flag for flag in own),
     )
 
 

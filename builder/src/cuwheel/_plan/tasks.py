@@ -31,6 +31,8 @@ class Step:
     """Roughly its bytes, if that is more than a job is assumed to require."""
     symbols: str | None = None
     """A file in which to list the task's device symbols, once the commands have run."""
+    trace: str | None = None
+    """A file for the commands' standard output, in which a linker lists what it opens."""
 
 
 @dataclass(frozen=True)
@@ -59,3 +61,7 @@ class Task:
     """Its outputs do not record where the project and the packages lie."""
     advice: str = ""
     """What to tell the user if it fails."""
+
+    @property
+    def trace(self) -> str | None:
+        return self.steps[-1].trace

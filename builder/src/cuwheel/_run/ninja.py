@@ -44,6 +44,8 @@ def script(task: Task, step: Step) -> str:
     stem = _stem(task, step)
     lines = [f"exec >{stem}.log 2>&1", "set -e", f"trap 'echo $? >{stem}.status' EXIT"]
     lines += [f"export {name}={shlex.quote(value)}" for name, value in task.environment.items()]
+    if step.trace:
+        lines.append(f"exec >{step.trace}")
     if shortcut := step.shortcut:
         links = [f"ln -s {os.path.basename(to)} {name}" for name, to in shortcut.links.items()]
         same = f"cmp -s {shortcut.ours} {shortcut.theirs} 2>/dev/null"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cuwheel._binary.device_symbols import save_symbols, summarise
 from cuwheel._cache import Cache
-from cuwheel._messages import UserError, counted, say
+from cuwheel._messages import UserError, counted, end_live_line, on_terminal, say, say_live
 from cuwheel._plan.context import BuildContext
 from cuwheel._plan.tasks import Task
 from cuwheel._run import ninja
@@ -22,6 +22,7 @@ from cuwheel._run.task_cache import TaskCache
 _BULKY = ("*.ii", "*.gpu", "*.cudafe1.cpp")
 # Between the ends of tasks, progress is reported at least this often.
 _REPORTS = 10
+_SHOWN = 10
 
 
 class Runner:
@@ -46,6 +47,7 @@ class Runner:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        end_live_line()
         self._ninjas.close()
         if any(self._tasks[folder].cacheable for folder in self._seconds):
             self._cache.trim(self._settings.cache_size)
@@ -89,6 +91,7 @@ class Runner:
             self._prepare(task)
         if pending:
             self._ninjas.start(pending)
+            self._show_live()
 
     def _prepare(self, task: Task) -> None:
         for name, text in task.files.items():
@@ -113,7 +116,9 @@ class Runner:
         self._seconds[task.folder] += outcome.seconds
         self._steps_left[task.folder] -= 1
         finished = not self._steps_left[task.folder]
-        if finished or self._done - self._reported >= max(2, self._steps / _REPORTS):
+        if on_terminal():
+            self._show_live()
+        elif finished or self._done - self._reported >= max(2, self._steps / _REPORTS):
             say(f"[{self._done}/{self._steps}] {task.label}")
             self._reported = self._done
         if finished:
@@ -123,6 +128,14 @@ class Runner:
             self._awaited.difference_update(ready)
             self._release()
 
+    def _show_live(self) -> None:
+        """With the tasks that are left, those that have begun first."""
+        if on_terminal():
+            left = [self._tasks[folder] for folder, steps in self._steps_left.items() if steps]
+            left.sort(key=lambda task: not self._seconds[task.folder])
+            labels = ", ".join(task.label for task in left[:_SHOWN])
+            say_live(f"[{self._done}/{self._steps}] {labels}")
+
     def _finish(self, task: Task) -> None:
         self._check(task)
         self._warnings.append(_warnings(task))
@@ -131,8 +144,9 @@ class Runner:
             path.unlink()
 
     def _summary(self) -> str:
-        cacheable = sum(task.cacheable for task in self._tasks.values())
-        hits = f"{len(self._tasks) - len(self._seconds)} of {cacheable} from the cache"
+        # Host links are too quick to be worth counting.
+        folders = {name for name, task in self._tasks.items() if task.cacheable and not task.trace}
+        hits = f"{len(folders.difference(self._seconds))} of {len(folders)} from the cache"
         if not self._seconds:
             return hits
         slowest = sorted(self._seconds.items(), key=lambda item: -item[1])[:3]

@@ -2,17 +2,19 @@
 
 To the key, an entry adds the headers that any architecture read, by content, and which of the names
 that they mention exist on the search path: a new header can change a build by shadowing an old one,
-or through `__has_include`, without any listed file changing.
+or through `__has_include`, without any listed file changing. A link's entry likewise adds the files
+that the linker read, and those that it looked for in vain.
 """
 
 import contextlib
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from cuwheel._cache import Cache, sha256
 from cuwheel._config.arguments import INCLUDE_FILES
@@ -21,14 +23,15 @@ from cuwheel._config.probes import probed_names
 from cuwheel._plan.relocation import Relocation
 from cuwheel._plan.tasks import Task
 from cuwheel._run.changes import Changes
+from cuwheel._run.presence import PRECOMPILED, Presence
 from cuwheel._run.task_key import Key, Keys
+from cuwheel._toolchain.host.linker import read_trace
 
 _SUSPECT = (b"__DATE__", b"__TIME", b".incbin", b".INCBIN", b".include")
 _UNLISTED_INPUT = re.compile(
     rb"\b__(?:DATE|TIME|TIMESTAMP)__\b|\.(?:incbin|INCBIN)\b|\.include(?:\s|\\t)*\\\""
     rb'|R"[^"]*\.include\s'
 )
-_PRECOMPILED = ".gch"
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,8 @@ class TaskCache:
         for folder in (os.curdir, *relocation.folders.values()):
             self._changes.settle(folder)
         self._keys = Keys(store, relocation, work)
-        self._is_file = cache(_is_file)
-        self._listing = cache(_listing)
+        self._presence = Presence()
+        self._reveal = cache(relocation.reveal)
         self._note_way = cache(self._changes.redirected)
         self._listed_before: dict[str, dict[str, set[str]]] = {}
         self._scan = cache(_scan)
@@ -65,17 +68,15 @@ class TaskCache:
         for path, archive in self._store.entries(key.digest):
             with contextlib.suppress(Exception):  # A header that is gone, or damage of any kind.
                 entry = json.loads(archive.read("entry"))
-                headers = {
-                    self._relocation.reveal(h): digest for h, digest in entry["headers"].items()
-                }
-                if any(self._keys.digest(name) != digest for name, digest in headers.items()):
+                headers = {self._reveal(name): state for name, state in entry["headers"].items()}
+                if not all(self._keys.is_unchanged(h, *state) for h, state in headers.items()):
                     continue
-                present = self._present(_folders(key, headers), entry["names"])
-                if self._fingerprint(present) != entry["seen"]:
+                if not self._finds_the_same(task, key, headers, entry):
                     continue
                 # All are read first, so that damage leaves none behind.
                 outputs = {out: archive.read(os.path.basename(out)) for out in task.outputs}
                 for output, data in outputs.items():
+                    Path(output).touch(0o777 if task.trace else 0o666)
                     Path(output).write_bytes(data)
                 self._store.used(path)
                 self.headers.update(headers)
@@ -88,12 +89,42 @@ class TaskCache:
         headers = sorted(h for h in _headers(task.folder) if not os.path.abspath(h).startswith(own))
         self.headers.update(headers)
         with contextlib.suppress(OSError):  # A file went away during the build.
-            self._save(task, headers, warnings)
+            if task.trace:
+                self._save_link(task, os.fsdecode(Path(task.trace).read_bytes()), warnings)
+            else:
+                self._save(task, headers, warnings)
+
+    def _finds_the_same(
+        self, task: Task, key: Key, headers: Iterable[str], entry: Mapping[str, Any]
+    ) -> bool:
+        """Whether no file has come or gone that would change what the task's searches find."""
+        if task.trace:
+            return not any(os.path.exists(self._relocation.reveal(p)) for p in entry["absent"])
+        present = self._presence.among(_folders(key, headers), entry["names"])
+        return bool(self._fingerprint(present) == entry["seen"])
+
+    def _save_link(self, task: Task, trace: str, warnings: str) -> None:
+        opened, absent = read_trace(trace)
+        read = sorted(path for path in opened if not self._keys.is_built(path))
+        self.headers.update(read)
+        key = self._keys.of(task)
+        if not (key and read and self._keys.can_watch(task, read)):
+            return
+        hide = self._relocation.hide
+        entry = {
+            "headers": {hide(path): self._keys.describe(path) for path in read},
+            "absent": sorted(map(hide, absent)),
+            "warnings": hide(warnings),
+        }
+        if not self._any_changed({*read, *key.files}):
+            self._put(task, key, entry)
 
     def _look_before_running(self, task: Task, key: Key) -> None:
         """What is seen now tells a busy folder, such as /tmp, from one that was swapped."""
         folders = _folders(key, task.inputs) if task.header_searches else set()
-        self._listed_before[task.folder] = {folder: self._listing(folder) for folder in folders}
+        self._listed_before[task.folder] = {
+            folder: self._presence.listing(folder) for folder in folders
+        }
         for folder in folders:
             with contextlib.suppress(OSError):
                 self._note_way(folder)
@@ -114,20 +145,19 @@ class TaskCache:
         first.update(*(self._scan(path).names for path in task.inputs if path in headers))
         names = probed.union(first, *(header.names for header in scanned))
         # Only what the source or an option includes can be replaced by a precompiled header.
-        names.update(name + _PRECOMPILED for name in first)
+        names.update(name + PRECOMPILED for name in first)
         for folder in {folder for compiler in key.compilers for folder in compiler.folders}:
             # Names that a macro supplied.
             names |= {h[len(folder) + 1 :] for h in headers if h.startswith(f"{folder}/")}
-        self._is_file.cache_clear()
-        self._listing.cache_clear()
+        self._presence = Presence()
         folders = _folders(key, headers)
-        present = self._present(folders, names)
+        present = self._presence.among(folders, names)
         # It hides what went into it.
-        if any(path.endswith(_PRECOMPILED) for path in present):
+        if any(path.endswith(PRECOMPILED) for path in present):
             return
         hide = self._relocation.hide
         entry = {
-            "headers": {hide(header): self._keys.digest(header) for header in headers},
+            "headers": {hide(header): self._keys.describe(header) for header in headers},
             "names": sorted(names),
             "seen": self._fingerprint(present),
             "warnings": hide(warnings),
@@ -137,9 +167,14 @@ class TaskCache:
             return
         if task.header_searches and self._any_gone(task, folders, probed):
             return
+        self._put(task, key, entry)
+
+    def _put(self, task: Task, key: Key, entry: Mapping[str, Any]) -> None:
         members = {os.path.basename(output): Path(output).read_bytes() for output in task.outputs}
         text = json.dumps(entry)
-        self._store.put(key.digest, sha256(text), {"entry": text.encode(), **members})
+        # Compressing a binary would take as long as linking it.
+        compress = not task.trace
+        self._store.put(key.digest, sha256(text), {"entry": text.encode(), **members}, compress)
 
     def _any_changed(self, paths: Iterable[str]) -> bool:
         is_built = self._keys.is_built
@@ -158,7 +193,7 @@ class TaskCache:
                 return True
             for name in names:
                 at, parts = folder, list(Path(name).parts)
-                while parts and parts[0] in self._listing(at):
+                while parts and parts[0] in self._presence.listing(at):
                     at = os.path.join(at, parts.pop(0))
                 before = self._listed_before.get(task.folder, {}).get(at)
                 if not parts or (before is not None and parts[0] not in before):
@@ -167,19 +202,6 @@ class TaskCache:
                     return True
         return False
 
-    def _present(self, folders: Iterable[str], names: Iterable[str]) -> set[str]:
-        """Each file that one of `names` could resolve to."""
-        by_top: dict[str, list[str]] = {}
-        for name in names:
-            by_top.setdefault(name.partition("/")[0], []).append(name)
-        paths = (
-            os.path.join(folder, name)
-            for folder in folders
-            for top in self._listing(folder).intersection(by_top)
-            for name in by_top[top]
-        )
-        return set(filter(self._is_file, paths))
-
     def _fingerprint(self, present: Iterable[str]) -> str:
         return sha256("\n".join(sorted(self._relocation.hide("\n".join(present)).split("\n"))))
 
@@ -187,7 +209,12 @@ class TaskCache:
 def _folders(key: Key, headers: Iterable[str]) -> set[str]:
     """Where an `#include` may look."""
     searched = (folder for compiler in key.compilers for folder in compiler.folders)
-    return {".", *searched, *(os.path.dirname(header) or "." for header in headers)}
+    return {".", *searched, *map(_folder_of, headers)}
+
+
+@cache
+def _folder_of(path: str) -> str:
+    return os.path.dirname(path) or "."
 
 
 def _as_directives(key: Key) -> str:
@@ -197,18 +224,6 @@ def _as_directives(key: Key) -> str:
         lines += [f"#define {m.replace('=', ' ', 1)}" for m in compiler.arguments.values("-D")]
         lines += [f'#include "{name}"' for name in compiler.arguments.values(*INCLUDE_FILES)]
     return "\n".join(dict.fromkeys(lines))
-
-
-def _is_file(path: str) -> bool:
-    # Precompiled headers may come as a folder.
-    return os.path.exists(path) if path.endswith(_PRECOMPILED) else os.path.isfile(path)
-
-
-def _listing(folder: str) -> set[str]:
-    try:
-        return {"", "/", ".", "..", *os.listdir(folder)}
-    except OSError:
-        return set()
 
 
 def _scan(path: str) -> _Header:

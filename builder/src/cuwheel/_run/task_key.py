@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from cuwheel._cache import Cache, sha256
+from cuwheel._cache import Cache, sha256, signature
 from cuwheel._config.arguments import Arguments, paths_in, split, unpack
 from cuwheel._plan.relocation import Relocation
 from cuwheel._plan.tasks import Command, Task
@@ -21,7 +21,7 @@ from cuwheel._process import ToolError, ask, tool_environment
 from cuwheel._toolchain.host import gnu
 
 # Raised whenever earlier versions may have stored a wrong entry.
-_RULES = "2"
+_RULES = "3"
 _UNCACHEABLE = re.compile(
     # Options that read or write files of their own,
     r"--coverage|-ftest-coverage|-f(auto-)?profile|-fbranch-probabilities|-gsplit-dwarf"
@@ -40,6 +40,8 @@ _VARIABLES = re.compile(
 )
 _MACRO = re.compile(r"""(^|[,=\s"'])(-D|--define-macro)""")
 _THIN_ARCHIVE = b"!<thin>\n"
+# The linker reads little of a library such as cuBLAS, and is quicker than its digest.
+_LARGEST_LINK = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Keys:
         forms = (work, f"./{work}", os.path.abspath(work), os.path.realpath(work))
         self._inside = tuple(f"{form}/" for form in forms)
         self._hide = cache(relocation.hide)
-        self._digest = cache(store.digest)
+        self._digests: dict[str, str] = {}
         self._files_in = cache(self._find_files)
         self._compiler = cache(self._ask_compiler)
         self._program = cache(shutil.which)
@@ -90,11 +92,31 @@ class Keys:
             return None  # Running the task gives the better message.
 
     def digest(self, path: str) -> str:
-        is_output = path.startswith(f"{self._work}/")
-        return self._store.digest(path) if is_output else self._digest(path)
+        if path.startswith(f"{self._work}/"):
+            return self._store.digest(path)
+        if path not in self._digests:
+            self._digests[path] = self._store.digest(path)
+        return self._digests[path]
+
+    def describe(self, path: str) -> tuple[str, str | None]:
+        """For `is_unchanged`. The caller must then check that the file is older than this run."""
+        return self.digest(path), None if self.is_built(path) else signature(path)
+
+    def is_unchanged(self, path: str, digest: str, signed: str | None) -> bool:
+        """The very same file, untouched, need not be read."""
+        if signed and path not in self._digests and signature(path) == signed:
+            self._digests[path] = digest
+        return self.digest(path) == digest
 
     def is_built(self, path: str) -> bool:
         return path.startswith(self._inside) and "/../" not in path[len(self._work) :]
+
+    def can_watch(self, task: Task, files: Sequence[str]) -> bool:
+        """Whether their digests tell all, and are worth the time."""
+        prebuilt = (path for path in files if not self.is_built(path))
+        if task.trace and sum(map(os.path.getsize, prebuilt)) > _LARGEST_LINK:
+            return False
+        return not any(map(_is_thin_archive, files))
 
     def _key(self, task: Task) -> Key | None:
         commands = [command for step in task.steps for command in step.commands]
@@ -109,7 +131,7 @@ class Keys:
         if any(self._is_uncacheable(word) for c in compilers for word in c.arguments.words):
             return None
         files = list(dict.fromkeys(self._named(task, commands, arguments)))
-        if any(map(_is_thin_archive, files)):
+        if not self.can_watch(task, files):
             return None
 
         parts = [_RULES, *task.outputs]
@@ -151,7 +173,14 @@ class Keys:
 
     def _ask_compiler(self, command: Command) -> Compiler:
         # A list of dependencies that the user's flags ask for would land among their sources.
-        said = ask(*command, *gnu.depfile(f"{self._work}/probe"), "-E", "-v", "-dM", os.devnull)
+        said = ask(
+            *_without_prelude(command),
+            *gnu.depfile(f"{self._work}/probe"),
+            "-E",
+            "-v",
+            "-dM",
+            os.devnull,
+        )
         report, _, listed = said.partition("search starts here:\n")
         listed = listed.partition("End of search list")[0]
         folders = [line[1:].rstrip("/") or "/" for line in listed.splitlines() if line[:1] == " "]
@@ -162,10 +191,18 @@ class Keys:
         # Only the macros are sorted: GCC prints them in the order of their addresses.
         lines = self._hide(said).splitlines()
         lines.sort(key=lambda line: line if line.startswith("#define") else "")
-        identity = sha256("\n".join([*lines, *map(self._digest, files)]))
+        identity = sha256("\n".join([*lines, *map(self.digest, files)]))
         words = [word for _, options in calls for word in split(options)]
         words += unpack(command).words
         return Compiler(identity, tuple(folders), tuple(files), Arguments(words))
+
+
+def _without_prelude(command: Command) -> Command:
+    """Reading it would take most of the answer's time. It is among each task's own headers."""
+    for at, pair in enumerate(pairwise(command)):
+        if pair == ("-include", "cuda_runtime.h"):
+            return command[:at] + command[at + 2 :]
+    return command
 
 
 def _is_thin_archive(path: str) -> bool:

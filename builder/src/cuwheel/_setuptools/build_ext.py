@@ -8,20 +8,23 @@ import threading
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from setuptools import Extension
 
-from cuwheel._build.builder import Builder
 from cuwheel._build.settings import load_settings
 from cuwheel._config.settings import Settings, warn_of_unknown_variables
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError, reported
-from cuwheel._setuptools import windows
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._setuptools.link_order import in_link_order
 from cuwheel._setuptools.placement import Placement, ours
 from cuwheel._wheel import loader_folder
 from cuwheel._wheel.record import Product
+
+# Most hooks build nothing, so what only a build requires is imported where it is used.
+if TYPE_CHECKING:
+    from cuwheel._build.builder import Builder
 
 config_settings: dict[str, object] = {}
 """From `-C`. The backend sets them, as setuptools has no way to pass them on."""
@@ -68,7 +71,9 @@ class BuildExt(Placement):
         return replace(settings, build_type="debug") if self.debug else settings
 
     @cached_property
-    def _cuwheel_builder(self) -> Builder:
+    def _cuwheel_builder(self) -> "Builder":
+        from cuwheel._build.builder import Builder
+
         work = f"{self._command('build').build_base}/cuwheel"
         return Builder(self._cuwheel_settings, work, self._targets())
 
@@ -94,6 +99,8 @@ class BuildExt(Placement):
         )
 
     def _build(self, targets: list[Target]) -> None:
+        from cuwheel._setuptools import windows
+
         if windows.IN_USE:
             products = [windows.build(self, target, self._cuwheel_settings) for target in targets]
         else:

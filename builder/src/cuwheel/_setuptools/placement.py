@@ -12,7 +12,6 @@ from setuptools.command.build_ext import build_ext
 
 from cuwheel._config.target import Target
 from cuwheel._messages import reported
-from cuwheel._plan.link import file_name
 from cuwheel._setuptools import single_files
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._setuptools.sdist import source_files
@@ -46,7 +45,7 @@ class Placement(build_ext):
     def _file_name(self, target: Target) -> str:
         """For a module, the name that setuptools would give it."""
         if target.kind != "module":
-            return file_name(target)
+            return target.file_name
         name = self.get_ext_fullname(target.name)
         return Path(self.get_ext_filename(name)).name  # type: ignore[no-untyped-call]
 

@@ -7,14 +7,15 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cuwheel._config.environment import LAUNCHERS
 from cuwheel._process import ToolError, ask
+from cuwheel._toolchain.host import linker
+from cuwheel._toolchain.host.linker import Linker
 
 CAN_BUILD_CUDA = sys.platform == "linux"
 MACOS = sys.platform == "darwin"
-LIBRARY_SUFFIX = ".dylib" if MACOS else ".so"
 
 _OPTIMISE = {
     "release": ("-O3", "-DNDEBUG"),
@@ -43,6 +44,8 @@ class Host:
     """Specs that take back a run path which this compiler would add to every link."""
     private_runtime: bool = False
     """Its libstdc++ is not the one that this Python will find, so it is linked statically."""
+    linker: Linker | None = field(default=None, repr=False)
+    """None if its links cannot be cached."""
 
     def __str__(self) -> str:
         return f"{self.path} ({self.version})"
@@ -105,7 +108,8 @@ def probe(command: Sequence[str]) -> Host:
     archive = os.path.realpath(ask(*words, "-print-file-name=libstdc++.a").strip())
     shared_prefixes = (*_SYSTEM_PREFIXES, os.path.realpath(sys.base_prefix) + "/lib")
     private = os.path.exists(archive) and not archive.startswith(shared_prefixes)
-    return Host(tuple(words), path, version, machine, objcopy, _link_specs(words), private)
+    specs, ld = _link_specs(words), linker.probe(words)
+    return Host(tuple(words), path, version, machine, objcopy, specs, private, ld)
 
 
 def _cxx_driver(name: str) -> str:
@@ -134,17 +138,20 @@ def _link_specs(command: Sequence[str]) -> str:
 
 def installed(near: str | None = None) -> Iterator[str]:
     """C++ compilers to try, the default first. `near` is a toolkit's folder of programs."""
-    folders = [*os.get_exec_path(), *filter(None, [near])]
-    found = [shutil.which("c++" if MACOS else "g++"), shutil.which("c++")]
-    for pattern in (f"{os.uname().machine}-conda-linux-gnu-g++", "g++-[0-9]*", "clang++*"):
-        matches = [p for f in folders for p in glob.glob(os.path.join(glob.escape(f), pattern))]
-        found += sorted(matches, key=lambda path: _numbers(os.path.basename(path)), reverse=True)
-    found += newest_first(glob.glob("/opt/rh/gcc-toolset-*/root/usr/bin/g++"))
     seen = set()
-    for path in filter(None, found):
+    for path in filter(None, _candidates(near)):
         if os.path.realpath(path) not in seen:
             seen.add(os.path.realpath(path))
             yield path
+
+
+def _candidates(near: str | None) -> Iterator[str | None]:
+    yield from (shutil.which("c++" if MACOS else "g++"), shutil.which("c++"))
+    folders = [*os.get_exec_path(), *filter(None, [near])]
+    for pattern in (f"{os.uname().machine}-conda-linux-gnu-g++", "g++-[0-9]*", "clang++*"):
+        matches = [p for f in folders for p in glob.glob(os.path.join(glob.escape(f), pattern))]
+        yield from sorted(matches, key=lambda path: _numbers(os.path.basename(path)), reverse=True)
+    yield from newest_first(glob.glob("/opt/rh/gcc-toolset-*/root/usr/bin/g++"))
 
 
 def newest_first(paths: Iterable[str]) -> list[str]:

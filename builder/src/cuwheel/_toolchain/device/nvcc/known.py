@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 
 from cuwheel._toolchain.device.nvcc.dryrun import DryRun
 
@@ -35,7 +36,8 @@ _FLAGS = {
         -split-compile -split-compile-extended
     """,
 }
-_PATTERNS = {tool: re.compile("|".join(flags.split())) for tool, flags in _FLAGS.items()}
+_PATTERNS = {tool: flags.split() for tool, flags in _FLAGS.items()}
+_WILD = re.compile(r"[^\w-]")
 # Their flags are the user's business: each reads one file and writes one.
 _ANY_FLAG = ("preprocess", "compile", "ptxas")
 
@@ -49,7 +51,13 @@ def unknown_flag(run: DryRun, passed_on: Collection[str]) -> str | None:
     for call in run.calls:
         for word in call.args if call.tool in _PATTERNS else ():
             name = word.partition("=")[0]
-            known = word in passed_on or _PATTERNS[call.tool].fullmatch(name)
-            if word.startswith("-") and not known:
+            if word.startswith("-") and word not in passed_on and not _is_known(call.tool, name):
                 return f"{call.tool} {name}"
     return None
+
+
+@cache
+def _is_known(tool: str, name: str) -> bool:
+    # Most are plain words, and compiling those would slow every build.
+    patterns = _PATTERNS[tool]
+    return name in patterns or any(re.fullmatch(p, name) for p in patterns if _WILD.search(p))

@@ -1,0 +1,39 @@
+"""Which files exist among those that an `#include` could find."""
+
+import os
+from collections.abc import Iterable
+from functools import cache
+
+PRECOMPILED = ".gch"
+
+
+class Presence:
+    """Looks at each path once, so it stands for one moment."""
+
+    def __init__(self) -> None:
+        self.listing = cache(_listing)
+        self._is_file = cache(_is_file)
+
+    def among(self, folders: Iterable[str], names: Iterable[str]) -> set[str]:
+        """Each file that one of `names` could resolve to."""
+        by_top: dict[str, list[str]] = {}
+        for name in names:
+            by_top.setdefault(name.partition("/")[0], []).append(name)
+        paths = set()
+        for folder in folders:
+            start = os.path.join(folder, "")
+            for top in by_top.keys() & self.listing(folder):
+                paths.update([start + name for name in by_top[top]] if top else by_top[top])
+        return set(filter(self._is_file, paths))
+
+
+def _is_file(path: str) -> bool:
+    # Precompiled headers may come as a folder.
+    return os.path.exists(path) if path.endswith(PRECOMPILED) else os.path.isfile(path)
+
+
+def _listing(folder: str) -> set[str]:
+    try:
+        return {"", "/", ".", "..", *os.listdir(folder)}
+    except OSError:
+        return set()

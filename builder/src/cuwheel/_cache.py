@@ -12,6 +12,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from cuwheel._messages import warn
@@ -36,6 +37,14 @@ def signature(path: str) -> str | None:
     if s.st_ctime < _EARLIEST_DATE:
         return None
     return f"{s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
+
+
+@cache
+def own_digest() -> str:
+    """Of cuwheel's code, for what only the very same version may read."""
+    paths = sorted(Path(__file__).parent.rglob("*.*"))
+    code = (path.read_bytes() for path in paths if path.suffix in (".py", ".cpp"))
+    return sha256(b"\0".join(code))
 
 
 def default_folder(environ: Mapping[str, str]) -> str:

@@ -59,6 +59,8 @@ class Builder:
         work = work_folder.fresh(work)
         self._context = BuildContext(settings, self.toolchain, flags, work, includes)
         self._commands: list[dict[str, object]] = []
+        self.read: set[str] = set()
+        """The files that went into all that it has built."""
         announce(self.toolchain)
 
     def build(self, declared: Sequence[Target]) -> list[Product]:
@@ -76,6 +78,7 @@ class Builder:
         shared = contexts[0].build if contexts else self._context
         with Runner(shared, self._cache, check_device_link) as runner:
             binaries = run_stages(planners, runner)
+        self.read |= runner.read
         products = {
             planner.context.target.name: _check(planner, own)
             for planner, own in zip(planners, binaries, strict=True)

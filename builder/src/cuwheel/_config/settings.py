@@ -115,6 +115,7 @@ class Settings:
     cache_dir: str | None = _setting(os.path.expanduser)
     cache_size: int = _setting(parse_size, "5G")
     launcher: tuple[str, ...] | None = _setting(parse_command)
+    editable_rebuild: bool = _setting(parse_switch, "off")
     verbose: bool = _setting(parse_switch, "off")
 
     origins: Mapping[str, str] = field(default_factory=dict)

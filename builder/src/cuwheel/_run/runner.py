@@ -60,6 +60,13 @@ class Runner:
         """Every file that the compilers read, now or when their results were stored."""
         return frozenset(self._stored.headers)
 
+    @property
+    def read(self) -> set[str]:
+        """The same, with the tools and all else that is known, less what the build has made."""
+        return {
+            p for p in self._stored.headers | self._stored.named if not self._stored.is_built(p)
+        }
+
     def submit(self, tasks: Iterable[Task]) -> None:
         """Each after those whose outputs it reads."""
         for task in tasks:

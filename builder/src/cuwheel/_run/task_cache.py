@@ -59,12 +59,18 @@ class TaskCache:
         self._scan = cache(_scan)
         self.headers: set[str] = set()
         """That went into the tasks that were restored or saved."""
+        self.named: set[str] = set()
+        """The other files that they read: tools, and what options name."""
+
+    def is_built(self, path: str) -> bool:
+        return self._keys.is_built(path)
 
     def restore(self, task: Task) -> str | None:
         """Put the task's outputs in place, and return its warnings. None is a miss."""
         key = self._keys.of(task)
         if not key:
             return None
+        self.named.update(key.files)
         for path, archive in self._store.entries(key.digest):
             with contextlib.suppress(Exception):  # A header that is gone, or damage of any kind.
                 entry = json.loads(archive.read("entry"))

@@ -8,7 +8,7 @@ import threading
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from setuptools import Extension
 
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 config_settings: dict[str, object] = {}
 """From `-C`. The backend sets them, as setuptools has no way to pass them on."""
+
+earlier_install: dict[str, Any] | None = None
+"""Set where an import repeats the build of an editable install."""
 
 _lock = threading.Lock()
 
@@ -63,6 +66,42 @@ class BuildExt(Placement):
             if ext.name not in self._cuwheel_outputs:
                 for wave in in_link_order(batch):
                     self._build([self._target(e) for e in wave])
+
+    def copy_extensions_to_source(self) -> None:
+        super().copy_extensions_to_source()
+        if self._cuwheel_outputs and self._rebuilds_at_import:
+            with reported():
+                self._note_for_rebuilds()
+
+    @property
+    def _rebuilds_at_import(self) -> bool:
+        # With `inplace` in setup.cfg, a wheel's build copies to the sources too.
+        is_packed = {"bdist_wheel", "install"}.intersection(self.distribution.commands)
+        in_place = self._cuwheel_in_place and not is_packed
+        return in_place and self._cuwheel_settings.editable_rebuild and sys.platform != "win32"
+
+    def _note_for_rebuilds(self) -> None:
+        from cuwheel._build import editable, in_place
+
+        base, dist = self._command("build").build_base, self.distribution
+        targets = [self._target(ext) for ext in ours(dist)]
+        modules = [
+            in_place.Module(target, self._place(target, None), self._suffix(target))
+            for target in targets
+            if target.kind == "module"
+        ]
+        direct = None
+        only_the_table = type(self) is BuildExt and not os.path.exists("setup.py")
+        if only_the_table and len(modules) == len(self.extensions):
+            direct = in_place.remembered(dist.get_name(), f"{base}/cuwheel", modules)
+        editable.write_states(
+            [module.place for module in modules if self._cuwheel_outputs.get(module.target.name)],
+            earlier_install or editable.describe_install(config_settings, base),
+            direct,
+            self._cuwheel_builder,
+            targets,
+            vars(dist)["_cuwheel_began"],
+        )
 
     @cached_property
     def _cuwheel_settings(self) -> Settings:
@@ -117,12 +156,18 @@ class BuildExt(Placement):
             (binary,) = product.binaries.values()
             self._put_file(binary, place)
             return [place]
-        suffix = self._file_name(target).removeprefix(target.short_name)
-        suffix = re.sub("x86_64|aarch64", product.machine or r"\g<0>", suffix)
+        suffix = re.sub("x86_64|aarch64", product.machine or r"\g<0>", self._suffix(target))
         written = loader_folder.write(place, target, product, self.distribution.get_name(), suffix)
+        if self._rebuilds_at_import:
+            from cuwheel._build.editable import add_to_loader
+
+            written += add_to_loader(place)
         return written + loader_folder.add_stub(
             place, self._place(target, None).with_suffix(".pyi")
         )
+
+    def _suffix(self, target: Target) -> str:
+        return self._file_name(target).removeprefix(target.short_name)
 
     def _follow_processor(self, machine: str) -> None:
         """Tag the wheel for the processor that the compiler builds for."""

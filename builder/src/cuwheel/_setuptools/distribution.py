@@ -12,6 +12,7 @@ from cuwheel._setuptools.extension import declared, from_table
 from cuwheel._setuptools.lock import one_build_at_a_time
 from cuwheel._setuptools.placement import ours
 from cuwheel._setuptools.sdist import WithoutGeneratedFiles
+from cuwheel._wheel import watched
 
 _BUILDING = ("build", "build_ext", "bdist_wheel", "editable_wheel")
 
@@ -26,6 +27,7 @@ def adopt(dist: Distribution, table: Mapping[str, Any]) -> None:
         dist.ext_modules = [*(dist.ext_modules or []), *listed]
     if not ours(dist):
         return
+    vars(dist)["_cuwheel_began"] = watched.now()
     targets.update({ext.name: declared(ext) for ext in ours(dist)})
     names = [extension.name for extension in dist.ext_modules or []]
     for name in names:

@@ -169,12 +169,7 @@ class Placement(build_ext):
         if not outputs:
             self._clear(target, None)
         elif target.kind == "module":
-            self._clear(target, None)
-            place.mkdir(parents=True, exist_ok=True)
-            for built in outputs:
-                if not os.path.lexists(place / built.name):
-                    shutil.copy(built, place)
-            loader_folder.hide_from_git(place)
+            loader_folder.put(place, outputs)
         else:
             place.parent.mkdir(parents=True, exist_ok=True)
             single_files.put(outputs[0], place)

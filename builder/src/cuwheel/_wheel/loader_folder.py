@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,13 @@ from cuwheel import _runtime
 from cuwheel._binary.reading import FormatError
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError
+from cuwheel._runtime.rebuild import STATE
 from cuwheel._wheel.record import RECORD, Product, make_record, read_record
 
 _RUNTIME = Path(_runtime.__file__).parent
 _SIGNATURE = "Written by cuwheel"
 _BINARY = re.compile(r"(cpu|cuda)\.(.+\.)?(so|pyd)")
-_SIGNED = re.compile(r"__init__\.pyi?|\.gitignore|_cuwheel_\w+\.py")
+_SIGNED = re.compile(r"__init__\.pyi?|\.gitignore|_cuwheel_\w+\.(py|data)")
 
 
 def write(folder: Path, target: Target, product: Product, project: str, suffix: str) -> list[Path]:
@@ -60,10 +61,24 @@ def add_stub(folder: Path, stub: Path) -> list[Path]:
     return [copy]
 
 
-def hide_from_git(folder: Path) -> None:
-    names = [path.name for path in generated(folder)]
+def put(folder: Path, files: Sequence[Path]) -> None:
+    """Copy a module among the sources, where other processes may be importing or using it."""
+    # A stub of the user's own takes the place of ours.
+    refuse_to_overwrite(folder, [path.name for path in files if path.suffix != ".pyi"])
+    earlier = set(generated(folder))
+    folder.mkdir(parents=True, exist_ok=True)
+    names = []
+    # What tells that the others are ours goes first.
+    for built in sorted(files, key=lambda path: path.name != RECORD):
+        if folder / built.name in earlier or not os.path.lexists(folder / built.name):
+            os.replace(shutil.copy(built, folder / f".{built.name}.partial"), folder / built.name)
+            names.append(built.name)
+    if "_cuwheel_rebuild.py" in names:
+        names.append(STATE)
+    for path in earlier.difference(map(folder.joinpath, names)):
+        path.unlink()
     if not os.path.lexists(folder / ".gitignore"):
-        lines = [f"# {_SIGNATURE}", ".gitignore", "__pycache__", *names, ""]
+        lines = [f"# {_SIGNATURE}", ".gitignore", "__pycache__", *sorted(names), ""]
         (folder / ".gitignore").write_text("\n".join(lines), encoding="utf-8")
 
 

@@ -24,6 +24,8 @@ class Recorder:
             stop(self.tasks)
     def submit(self, tasks):
         self.tasks += tasks
+    def unless_unchanged(self, name, plan_inputs, build):
+        return build()[1]
     def wait(self, outputs=None):
         pass
 

@@ -42,8 +42,9 @@ def signature(path: str) -> str | None:
 @cache
 def own_digest() -> str:
     """Of cuwheel's code, for what only the very same version may read."""
-    paths = sorted(Path(__file__).parent.rglob("*.*"))
-    code = (path.read_bytes() for path in paths if path.suffix in (".py", ".cpp"))
+    walk = os.walk(os.path.dirname(__file__))
+    paths = sorted(f"{at}/{name}" for at, _, names in walk for name in names)
+    code = (Path(path).read_bytes() for path in paths if path.endswith((".py", ".cpp", ".h")))
     return sha256(b"\0".join(code))
 
 

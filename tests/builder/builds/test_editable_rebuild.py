@@ -133,7 +133,7 @@ def test_it_outlives_pips_isolated_environment(tiny, cuwheel_links, tmp_path, mo
     options = ["-f", cuwheel_links, "-Ceditable-rebuild=on", f"-Ceditable_mode={mode}"]
     tiny.run(sys.executable, "-m", "pip", "--python", python, "install", *options, "-e", ".")
     assert imported(tiny, python, PYTHONPATH=None) == "answer 42\n"
-    tiny.replace("src/cpu.cpp", "FACTOR", "3")
+    tiny.replace("src/cpu.cpp", "FACTOR", f"3 /* {mode} */")
     said = imported(tiny, python, PYTHONPATH=None)
     assert said.endswith("answer 63\n") and "4 of 5 from the cache" in said
     assert imported(tiny, python, PYTHONPATH=None) == "answer 63\n"

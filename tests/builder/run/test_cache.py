@@ -11,6 +11,7 @@ from pathlib import Path
 import pybind11
 import pytest
 
+from cuwheel._build.stages import MANY_SOURCES
 from cuwheel._cache import Cache, sha256
 from harness import EXTRA_TOOLKITS, PROJECTS, TOOLKITS, Project, conda_environment
 from plans import misses
@@ -197,6 +198,46 @@ def test_a_source_that_reads_the_same_in_both_builds_is_compiled_once(first, war
     warm.append("src/module.cpp", "#ifdef CUWHEEL_WITH_CUDA\nint only_with_cuda;\n#endif")
     assert compiled(warm.build()) == ["src/module.cpp"]
     assert shared(warm) == [False]
+
+
+def enlarge(project):
+    """So that the cache gets an entry for the whole build."""
+    for number in range(MANY_SOURCES):
+        project.write(f"more/{number}.c", "")
+    project.replace("pyproject.toml", '"src/cpu.cpp"', '"src/cpu.cpp", "more/*.c"')
+
+
+def is_restored_whole(project):
+    return not list(project.root.glob("build/cuwheel/cpu_cpp-*"))
+
+
+def test_a_large_build_is_restored_whole_until_anything_changes(own):
+    enlarge(own)
+    own.write("late/factor.h", "#define FACTOR 3\n#warning three")
+    own.write("early/other.h", "")
+    own.replace("src/cpu.cpp", '#include "tiny.h"', '#include <factor.h>\n#include "tiny.h"')
+    own.option('include-dirs = ["early", "late"]')
+    own.env["CUWHEEL_CUDA"] = "off"
+    cold, again = own.build(), own.build()
+    assert is_restored_whole(own) and contents(again) == contents(cold)
+    assert "warning: #warning three" in again.log
+    assert len(misses(own, CPATH="src")) == MANY_SOURCES + 2
+    own.write("early/factor.h", "#define FACTOR 4")
+    assert misses(own) == ["src/cpu.cpp"]
+    (own.root / "early/factor.h").unlink()
+    own.write("late/factor.h", "#define FACTOR 5")
+    assert misses(own) == ["src/cpu.cpp"]
+
+
+@pytest.mark.full
+@pytest.mark.xdist_group("knobs")
+@pytest.mark.parametrize("name", EDITS)
+def test_no_edit_hides_from_the_entry_for_a_whole_build(warm, name):
+    enlarge(warm)
+    warm.build()
+    assert misses(warm) == [] and is_restored_whole(warm)
+    EDITS[name](warm, 12)
+    assert "src/knobs.cu" in misses(warm)
 
 
 @pytest.mark.full

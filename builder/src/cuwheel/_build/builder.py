@@ -7,17 +7,16 @@ from collections.abc import Sequence
 from cuwheel._build import bindings, work_folder
 from cuwheel._build.announce import announce, announce_modes
 from cuwheel._build.contexts import gather
-from cuwheel._build.stages import run_stages
+from cuwheel._build.stages import Built, run_stages
 from cuwheel._cache import open_cache
-from cuwheel._config.archs import Archs
+from cuwheel._config.archs import Archs, parse_archs
 from cuwheel._config.environment import flags_from
 from cuwheel._config.settings import Settings
 from cuwheel._config.sources import resolve
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError, say, warn
 from cuwheel._plan import compile_commands
-from cuwheel._plan.context import BuildContext
-from cuwheel._plan.extension import Planner
+from cuwheel._plan.context import BuildContext, TargetContext
 from cuwheel._run.runner import Runner
 from cuwheel._toolchain.choose import choose
 from cuwheel._toolchain.device.nvcc.flags import adopt_ccbin
@@ -74,33 +73,32 @@ class Builder:
         self._commands += [e for context in contexts for e in compile_commands.entries(context)]
         compile_commands.write(self._context.work, self._commands)
         announce_modes(contexts)
-        planners = list(map(Planner, contexts))
         shared = contexts[0].build if contexts else self._context
         with Runner(shared, self._cache, check_device_link) as runner:
-            binaries = run_stages(planners, runner)
+            built = run_stages(contexts, runner)
         self.read |= runner.read
         products = {
-            planner.context.target.name: _check(planner, own)
-            for planner, own in zip(planners, binaries, strict=True)
+            context.target.name: _check(context, own)
+            for context, own in zip(contexts, built, strict=True)
         }
         return [products.get(target.name, Product({}, toolchain.reason)) for target in declared]
 
 
-def _check(planner: Planner, binaries: dict[str, str]) -> Product:
+def _check(context: TargetContext, built: Built) -> Product:
     """Audit what was built, and sum it up."""
-    context = planner.context
+    binaries, lto = built["binaries"], built["lto"]
+    linked = parse_archs(" ".join(built["archs"])) if built["archs"] else Archs()
     target, toolchain = context.target, context.build.toolchain
     toolkit = toolchain.toolkit if "cuda" in binaries else None
     archs = context.archs if context.recipes or context.archives else Archs()
-    lto = any(compiled.recipe.lto for compiled in planner.compiled.values())
     libraries, parts = {}, []
     for backend, path in binaries.items():
         details = [f"{os.path.getsize(path) / 1e6:.2f} MB"]
         if toolkit and backend == "cuda":
-            needed = audit(path, backend, context, planner.archs)
+            needed = audit(path, backend, context, linked)
             libraries = at_run_time(needed, toolkit.nvcc.release[0])
-            if planner.archs.all:
-                details += [str(planner.archs), "LTO" if lto else "no LTO"]
+            if linked.all:
+                details += [str(linked), "LTO" if lto else "no LTO"]
             details += [f"needs {wheel}" for wheel in dict.fromkeys(libraries.values())]
         elif gnu.CAN_BUILD_CUDA:
             audit(path, backend, context, Archs())

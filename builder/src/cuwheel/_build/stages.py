@@ -2,18 +2,55 @@
 
 import contextlib
 import filecmp
+import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from cuwheel._binary import elf
 from cuwheel._binary.device_symbols import Symbols, load_symbols
 from cuwheel._binary.reading import FormatError
+from cuwheel._plan.context import TargetContext
 from cuwheel._plan.extension import Planner
 from cuwheel._plan.tasks import Task
 from cuwheel._run.runner import Runner
 
+# With fewer, an entry for the whole build costs each edit more than it saves when nothing changes.
+MANY_SOURCES = 20
 
-def run_stages(planners: Sequence[Planner], runner: Runner) -> list[dict[str, str]]:
+
+class Built(TypedDict):
+    binaries: dict[str, str]
+    """By backend."""
+    archs: list[str]
+    """Of all the device code."""
+    lto: bool
+
+
+def run_stages(contexts: Sequence[TargetContext], runner: Runner) -> list[Built]:
+    """For each extension."""
+
+    def build() -> tuple[list[str], list[Built]]:
+        planners = list(map(Planner, contexts))
+        built = [
+            Built(
+                binaries=binaries,
+                archs=planner.archs.names(),
+                lto=any(compiled.recipe.lto for compiled in planner.compiled.values()),
+            )
+            for planner, binaries in zip(planners, _run(planners, runner), strict=True)
+        ]
+        return [path for each in built for path in each["binaries"].values()], built
+
+    if sum(len(context.target.all_sources) for context in contexts) < MANY_SOURCES:
+        return build()[1]
+    name = " ".join(context.target.name for context in contexts)
+    # Emulated sources are rewritten by this Python.
+    return runner.unless_unchanged(name, [contexts, os.path.realpath(sys.executable)], build)
+
+
+def _run(planners: Sequence[Planner], runner: Runner) -> list[dict[str, str]]:
     """For each extension, its binaries by backend."""
     runner.submit([task for planner in planners for task in planner.compile()])
     runner.wait(each.symbols for p in planners for each in p.compiled.values() if each.symbols)

@@ -2,9 +2,28 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache
 
 PRECOMPILED = ".gch"
+
+
+@dataclass
+class Searches:
+    """What some tasks have looked for, all together."""
+
+    tasks: set[str] = field(default_factory=set)
+    """Their folders."""
+    folders: set[str] = field(default_factory=set)
+    names: set[str] = field(default_factory=set)
+    present: set[str] = field(default_factory=set)
+    """The files that `names` gave in `folders`."""
+    absent: set[str] = field(default_factory=set)
+    """The paths that a linker tried in vain."""
+
+    def add(self, other: "Searches") -> None:
+        for name, values in vars(other).items():
+            getattr(self, name).update(values)
 
 
 class Presence:

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar, cast
 
 from cuwheel._binary.device_symbols import save_symbols, summarise
 from cuwheel._cache import Cache
@@ -15,9 +16,12 @@ from cuwheel._messages import UserError, counted, end_live_line, on_terminal, sa
 from cuwheel._plan.context import BuildContext
 from cuwheel._plan.tasks import Task
 from cuwheel._run import ninja
+from cuwheel._run.build_cache import BuildCache
 from cuwheel._run.diagnose import explain
 from cuwheel._run.jobs import available_jobs
 from cuwheel._run.task_cache import TaskCache
+
+Result = TypeVar("Result")
 
 _BULKY = ("*.ii", "*.gpu", "*.cudafe1.cpp")
 # Between the ends of tasks, progress is reported at least this often.
@@ -63,9 +67,26 @@ class Runner:
     @property
     def read(self) -> set[str]:
         """The same, with the tools and all else that is known, less what the build has made."""
-        return {
-            p for p in self._stored.headers | self._stored.named if not self._stored.is_built(p)
-        }
+        keys = self._stored.keys
+        return {path for path in (*self.headers, *keys.digested) if not keys.is_built(path)}
+
+    def unless_unchanged(
+        self, name: str, plan_inputs: object, build: Callable[[], tuple[list[str], Result]]
+    ) -> Result:
+        """What `build` gives: the outputs to keep, and any result that JSON can hold.
+
+        It must submit and await tasks that follow from `plan_inputs` alone.
+        """
+        whole = BuildCache(self._cache, self._stored, name, plan_inputs)
+        if saved := whole.restore():
+            self._warnings += saved["warnings"]
+            say(f"{saved['count']} of {saved['count']} from the cache")
+            return cast(Result, saved["result"])
+        outputs, result = build()
+        warnings = list(dict.fromkeys(self._warnings))
+        saved = {"result": result, "warnings": warnings, "count": len(self._counted())}
+        whole.save(self._tasks, outputs, saved)
+        return result
 
     def submit(self, tasks: Iterable[Task]) -> None:
         """Each after those whose outputs it reads."""
@@ -150,9 +171,12 @@ class Runner:
         for path in (path for pattern in _BULKY for path in Path(task.folder).glob(pattern)):
             path.unlink()
 
+    def _counted(self) -> set[str]:
+        """Host links are too quick to be worth counting."""
+        return {name for name, task in self._tasks.items() if task.cacheable and not task.trace}
+
     def _summary(self) -> str:
-        # Host links are too quick to be worth counting.
-        folders = {name for name, task in self._tasks.items() if task.cacheable and not task.trace}
+        folders = self._counted()
         hits = f"{len(folders.difference(self._seconds))} of {len(folders)} from the cache"
         if not self._seconds:
             return hits

@@ -23,7 +23,7 @@ from cuwheel._config.probes import probed_names
 from cuwheel._plan.relocation import Relocation
 from cuwheel._plan.tasks import Task
 from cuwheel._run.changes import Changes
-from cuwheel._run.presence import PRECOMPILED, Presence
+from cuwheel._run.presence import PRECOMPILED, Presence, Searches
 from cuwheel._run.task_key import Key, Keys
 from cuwheel._toolchain.host.linker import read_trace
 
@@ -51,7 +51,7 @@ class TaskCache:
         self._changes = Changes(Path(work, "start"))
         for folder in (os.curdir, *relocation.folders.values()):
             self._changes.settle(folder)
-        self._keys = Keys(store, relocation, work)
+        self.keys = Keys(store, relocation, work)
         self._presence = Presence()
         self._reveal = cache(relocation.reveal)
         self._note_way = cache(self._changes.redirected)
@@ -59,25 +59,21 @@ class TaskCache:
         self._scan = cache(_scan)
         self.headers: set[str] = set()
         """That went into the tasks that were restored or saved."""
-        self.named: set[str] = set()
-        """The other files that they read: tools, and what options name."""
-
-    def is_built(self, path: str) -> bool:
-        return self._keys.is_built(path)
+        self.searches = Searches()
+        """Of the tasks that the cache now holds."""
 
     def restore(self, task: Task) -> str | None:
         """Put the task's outputs in place, and return its warnings. None is a miss."""
-        key = self._keys.of(task)
+        key = self.keys.of(task)
         if not key:
             return None
-        self.named.update(key.files)
         for path, archive in self._store.entries(key.digest):
             with contextlib.suppress(Exception):  # A header that is gone, or damage of any kind.
                 entry = json.loads(archive.read("entry"))
                 headers = {self._reveal(name): state for name, state in entry["headers"].items()}
-                if not all(self._keys.is_unchanged(h, *state) for h, state in headers.items()):
+                if not all(self.keys.is_unchanged(h, *state) for h, state in headers.items()):
                     continue
-                if not self._finds_the_same(task, key, headers, entry):
+                if not (searches := self._search_again(task, key, headers, entry)):
                     continue
                 # All are read first, so that damage leaves none behind.
                 outputs = {out: archive.read(os.path.basename(out)) for out in task.outputs}
@@ -86,6 +82,7 @@ class TaskCache:
                     Path(output).write_bytes(data)
                 self._store.used(path)
                 self.headers.update(headers)
+                self.searches.add(searches)
                 return self._relocation.reveal(entry["warnings"])
         self._look_before_running(task, key)
         return None
@@ -100,30 +97,37 @@ class TaskCache:
             else:
                 self._save(task, headers, warnings)
 
-    def _finds_the_same(
+    def _search_again(
         self, task: Task, key: Key, headers: Iterable[str], entry: Mapping[str, Any]
-    ) -> bool:
-        """Whether no file has come or gone that would change what the task's searches find."""
+    ) -> Searches | None:
+        """None if a file has come or gone that would change what the task finds."""
         if task.trace:
-            return not any(os.path.exists(self._relocation.reveal(p)) for p in entry["absent"])
-        present = self._presence.among(_folders(key, headers), entry["names"])
-        return bool(self._fingerprint(present) == entry["seen"])
+            absent = set(map(self._reveal, entry["absent"]))
+            return (
+                None if any(map(os.path.exists, absent)) else Searches({task.folder}, absent=absent)
+            )
+        folders, names = _folders(key, headers), set(entry["names"])
+        present = self._presence.among(folders, names)
+        if self._fingerprint(present) != entry["seen"]:
+            return None
+        return Searches({task.folder}, folders, names, present)
 
     def _save_link(self, task: Task, trace: str, warnings: str) -> None:
         opened, absent = read_trace(trace)
-        read = sorted(path for path in opened if not self._keys.is_built(path))
+        read = sorted(path for path in opened if not self.keys.is_built(path))
         self.headers.update(read)
-        key = self._keys.of(task)
-        if not (key and read and self._keys.can_watch(task, read)):
+        key = self.keys.of(task)
+        if not (key and read and self.keys.can_watch(task, read)):
             return
         hide = self._relocation.hide
         entry = {
-            "headers": {hide(path): self._keys.describe(path) for path in read},
+            "headers": {hide(path): self.keys.describe(path) for path in read},
             "absent": sorted(map(hide, absent)),
             "warnings": hide(warnings),
         }
-        if not self._any_changed({*read, *key.files}):
+        if not self.any_changed({*read, *key.files}):
             self._put(task, key, entry)
+            self.searches.add(Searches({task.folder}, absent=absent))
 
     def _look_before_running(self, task: Task, key: Key) -> None:
         """What is seen now tells a busy folder, such as /tmp, from one that was swapped."""
@@ -136,7 +140,7 @@ class TaskCache:
                 self._note_way(folder)
 
     def _save(self, task: Task, headers: list[str], warnings: str) -> None:
-        key = self._keys.of(task)
+        key = self.keys.of(task)
         if not key:
             return
         # The user's flags have sent the list elsewhere.
@@ -163,17 +167,18 @@ class TaskCache:
             return
         hide = self._relocation.hide
         entry = {
-            "headers": {hide(header): self._keys.describe(header) for header in headers},
+            "headers": {hide(header): self.keys.describe(header) for header in headers},
             "names": sorted(names),
             "seen": self._fingerprint(present),
             "warnings": hide(warnings),
         }
         # Last, so that it also vouches for what was just read.
-        if self._any_changed({*headers, *present, *key.files}):
+        if self.any_changed({*headers, *present, *key.files}):
             return
         if task.header_searches and self._any_gone(task, folders, probed):
             return
         self._put(task, key, entry)
+        self.searches.add(Searches({task.folder}, folders, names, present))
 
     def _put(self, task: Task, key: Key, entry: Mapping[str, Any]) -> None:
         members = {os.path.basename(output): Path(output).read_bytes() for output in task.outputs}
@@ -182,8 +187,8 @@ class TaskCache:
         compress = not task.trace
         self._store.put(key.digest, sha256(text), {"entry": text.encode(), **members}, compress)
 
-    def _any_changed(self, paths: Iterable[str]) -> bool:
-        is_built = self._keys.is_built
+    def any_changed(self, paths: Iterable[str]) -> bool:
+        is_built = self.keys.is_built
         # The work folder has links to headers elsewhere.
         paths = [os.path.realpath(path) if is_built(path) else path for path in paths]
         paths = [path for path in paths if not is_built(path)]
@@ -193,7 +198,7 @@ class TaskCache:
     def _any_gone(self, task: Task, folders: Iterable[str], names: Iterable[str]) -> bool:
         """Whether a header that was only tested for may have been there when the compiler ran."""
         for folder in folders:
-            if self._keys.is_built(f"{folder}/"):
+            if self.keys.is_built(f"{folder}/"):
                 continue
             if self._changes.redirected(folder):
                 return True

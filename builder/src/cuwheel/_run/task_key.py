@@ -8,10 +8,11 @@ import glob
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 from cuwheel._cache import Cache, sha256, signature
 from cuwheel._config.arguments import Arguments, paths_in, split, unpack
@@ -72,13 +73,19 @@ class Keys:
         forms = (work, f"./{work}", os.path.abspath(work), os.path.realpath(work))
         self._inside = tuple(f"{form}/" for form in forms)
         self._hide = cache(relocation.hide)
-        self._digests: dict[str, str] = {}
+        self.digested: dict[str, str] = {}
         self._files_in = cache(self._find_files)
         self._compiler = cache(self._ask_compiler)
-        self._program = cache(shutil.which)
+        self._questions: dict[str, Callable[[str], Any]] = {
+            "is file": os.path.isfile,
+            "program": shutil.which,
+            "inside": lambda folder: sorted(glob.glob(f"{glob.escape(folder)}/*")),
+            "compiler": lambda words: self._compiler(tuple(words.split("\0"))).identity,
+        }
+        self._answers: dict[str, dict[str, Any]] = {question: {} for question in self._questions}
         self._is_uncacheable = cache(_UNCACHEABLE.match)
         self._has_macro = cache(_MACRO.search)
-        self._variables = {
+        self.variables = {
             name: value for name, value in tool_environment().items() if _VARIABLES.fullmatch(name)
         }
 
@@ -94,9 +101,9 @@ class Keys:
     def digest(self, path: str) -> str:
         if path.startswith(f"{self._work}/"):
             return self._store.digest(path)
-        if path not in self._digests:
-            self._digests[path] = self._store.digest(path)
-        return self._digests[path]
+        if path not in self.digested:
+            self.digested[path] = self._store.digest(path)
+        return self.digested[path]
 
     def describe(self, path: str) -> tuple[str, str | None]:
         """For `is_unchanged`. The caller must then check that the file is older than this run."""
@@ -104,9 +111,29 @@ class Keys:
 
     def is_unchanged(self, path: str, digest: str, signed: str | None) -> bool:
         """The very same file, untouched, need not be read."""
-        if signed and path not in self._digests and signature(path) == signed:
-            self._digests[path] = digest
+        if signed and path not in self.digested and signature(path) == signed:
+            self.digested[path] = digest
         return self.digest(path) == digest
+
+    def answers(self) -> dict[str, dict[str, Any]]:
+        """All that the keys so far rest on, beside their tasks and the files in `digested`."""
+        # Such words are options that name an output, of which each task has its own.
+        files = {p: a for p, a in self._answers["is file"].items() if a or self._inside[0] not in p}
+        return {**self._answers, "is file": files}
+
+    def answers_again(self, answers: Mapping[str, Mapping[str, Any]]) -> bool:
+        """Whether the `answers` of another run hold in this one."""
+        return all(
+            self._answer(question, subject) == answer
+            for question, given in answers.items()
+            for subject, answer in given.items()
+        )
+
+    def _answer(self, question: str, subject: str) -> Any:
+        known = self._answers[question]
+        if subject not in known:
+            known[subject] = self._questions[question](subject)
+        return known[subject]
 
     def is_built(self, path: str) -> bool:
         return path.startswith(self._inside) and "/../" not in path[len(self._work) :]
@@ -121,7 +148,7 @@ class Keys:
     def _key(self, task: Task) -> Key | None:
         commands = [command for step in task.steps for command in step.commands]
         words = [word for command in commands for word in command]
-        for name, value in sorted({**self._variables, **task.environment}.items()):
+        for name, value in sorted({**self.variables, **task.environment}.items()):
             words += [f"{name}=", value, *split(value)]
         written = {f"{task.folder}/{name}": text for name, text in task.files.items()}
         arguments = unpack(words, written)
@@ -142,7 +169,7 @@ class Keys:
         else:
             parts += [os.getcwd(), *arguments.spelled]
         parts += [text for path, text in written.items() if path not in arguments.response_files]
-        parts += [compiler.identity for compiler in compilers]
+        parts += [self._answer("compiler", "\0".join(search)) for search in task.header_searches]
         parts += map(self.digest, files)
         files += [path for compiler in compilers for path in compiler.files]
         return Key(sha256("\0".join(parts)), tuple(files), compilers)
@@ -156,7 +183,7 @@ class Keys:
     def _named(
         self, task: Task, commands: Iterable[Command], arguments: Arguments
     ) -> Iterator[str]:
-        listed = [*task.inputs, *filter(None, (self._program(c[0]) for c in commands))]
+        listed = [*task.inputs, *filter(None, (self._answer("program", c[0]) for c in commands))]
         yield from listed
         words = [*arguments.spelled, *arguments.words, *arguments.response_files]
         for folder, name in map(os.path.split, listed):
@@ -164,23 +191,21 @@ class Keys:
                 words += [f"{folder}/nvcc.profile", f"{folder}/crt/link.stub"]
         words += arguments.libraries()
         for path in (*task.symlinks.values(), *task.environment.values()):
-            words += [path, *sorted(glob.glob(f"{glob.escape(path)}/*"))] if path else []
+            words += [path, *self._answer("inside", path)] if path else []
         for word in dict.fromkeys(words):
             yield from self._files_in(word)
 
     def _find_files(self, word: str) -> list[str]:
-        return [path for path in paths_in(word) if not self.is_built(path) and os.path.isfile(path)]
+        return [
+            path
+            for path in paths_in(word)
+            if not self.is_built(path) and self._answer("is file", path)
+        ]
 
     def _ask_compiler(self, command: Command) -> Compiler:
         # A list of dependencies that the user's flags ask for would land among their sources.
-        said = ask(
-            *_without_prelude(command),
-            *gnu.depfile(f"{self._work}/probe"),
-            "-E",
-            "-v",
-            "-dM",
-            os.devnull,
-        )
+        depfile = gnu.depfile(f"{self._work}/probe")
+        said = ask(*_without_prelude(command), *depfile, "-E", "-v", "-dM", os.devnull)
         report, _, listed = said.partition("search starts here:\n")
         listed = listed.partition("End of search list")[0]
         folders = [line[1:].rstrip("/") or "/" for line in listed.splitlines() if line[:1] == " "]

@@ -1,6 +1,8 @@
 """Running tools: their environment, and asking one a question."""
 
+import atexit
 import ctypes
+import gc
 import os
 import re
 import shutil
@@ -37,6 +39,12 @@ def end_with_parent(signal: int) -> None:
     """Have this process sent `signal` when the one that started it ends. Only Linux can."""
     if _LIBC:
         _LIBC.prctl(_PR_SET_PDEATHSIG, int(signal))
+
+
+def collect_garbage_rarely() -> None:
+    """For a process that ends with its build. Collecting would take a fifth of a cached one."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def temporary_folder() -> str:

@@ -9,6 +9,7 @@ from cuwheel._build.settings import load_settings
 from cuwheel._config.pyproject import spelled
 from cuwheel._config.settings import Settings
 from cuwheel._messages import reported
+from cuwheel._process import collect_garbage_rarely
 from cuwheel._setuptools import build_ext, distribution, hook
 
 __all__ = [
@@ -28,6 +29,7 @@ _SETUPTOOLS_KEYS = ("--build-option", "--global-option", "editable-mode", "quiet
 
 def _configure(config: _Config) -> dict[str, Any]:
     """Keep our settings for build_ext, and return setuptools' own."""
+    collect_garbage_rarely()
     theirs = {k: v for k, v in (config or {}).items() if spelled(k) in _SETUPTOOLS_KEYS}
     build_ext.config_settings = {k: v for k, v in (config or {}).items() if k not in theirs}
     hook.attach()

@@ -5,6 +5,7 @@ import os
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from cuwheel import _emulation
 from cuwheel._build import bindings
@@ -76,13 +77,15 @@ def _with_cuda(context: TargetContext, toolkit: Toolkit) -> TargetContext:
         rdc=rdc_of(build.flags, target.nvcc_args, target.rdc),
     )
 
-    def recipe(options: Target, archs: Archs) -> Recipe:
-        options = replace(options, rdc=rdc_of(build.flags, options.nvcc_args, options.rdc))
+    @cache
+    def recipe(nvcc_args: tuple[str, ...], archs: Archs) -> Recipe:
+        rdc = rdc_of(build.flags, nvcc_args, target.rdc)
+        options = replace(target, nvcc_args=nvcc_args, rdc=rdc)
         tools = (toolkit.nvcc.path, build.toolchain.host.path, build.toolchain.lto)
         return recipe_for(options, archs, *tools, build.flags, build.settings)
 
     recipes = {
-        source: recipe(target.for_source(source), own)
+        source: recipe(target.for_source(source).nvcc_args, own)
         for source, own in built.items()
         if language(source) == "cuda"
     }
@@ -104,7 +107,7 @@ def _with_cuda(context: TargetContext, toolkit: Toolkit) -> TargetContext:
         target=target,
         archs=archs,
         recipes=recipes,
-        link_recipe=recipe(target, archs) if archives else None,
+        link_recipe=recipe(target.nvcc_args, archs) if archives else None,
         libraries=libraries,
         archives=archives,
         wheel_headers=link_wheel_headers(toolkit, build.work),

@@ -9,6 +9,7 @@ from typing import Any
 from cuwheel._config.pyproject import read_table
 from cuwheel._config.settings import InvalidArchs, Settings, merge_settings
 from cuwheel._messages import UserError
+from cuwheel._process import ToolError
 
 
 def load_settings(config: Mapping[str, object]) -> Settings:
@@ -19,7 +20,6 @@ def load_settings(config: Mapping[str, object]) -> Settings:
     except InvalidArchs as error:
         message = str(error)
     # Hooks that build nothing read the settings too, and need not pay for these.
-    from cuwheel._process import ToolError
     from cuwheel._toolchain.device.nvcc import find
     from cuwheel._toolchain.device.nvcc.toolkit import probe_nvcc
 

@@ -17,7 +17,7 @@ from cuwheel._plan.tasks import Task
 from cuwheel._run.runner import Runner
 
 # With fewer, an entry for the whole build costs each edit more than it saves when nothing changes.
-MANY_SOURCES = 20
+MANY_SOURCES = 8
 
 
 class Built(TypedDict):

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from cuwheel._config.archs import Archs
 from cuwheel._config.environment import Flags
@@ -89,14 +90,16 @@ class TargetContext:
             folders.append(self.wheel_headers)
         return folders
 
-    @property
+    @cached_property
     def built_archs(self) -> Archs:
-        return Archs.union(recipe.archs for recipe in self.recipes.values())
+        return Archs.union({recipe.archs for recipe in self.recipes.values()})
 
     def for_source(self, source: str) -> "TargetContext":
         """With the options of the overrides that name it."""
-        plain_inits = self.plain_inits.intersection([source])
-        return replace(self, target=self.target.for_source(source), plain_inits=plain_inits)
+        target, plain_inits = self.target.for_source(source), self.plain_inits & {source}
+        if target is self.target and plain_inits == self.plain_inits:
+            return self
+        return replace(self, target=target, plain_inits=plain_inits)
 
     def cost(self, source: str) -> float:
         return self.costs.get(source, 1.0)

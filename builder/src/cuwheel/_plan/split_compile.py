@@ -20,7 +20,7 @@ from cuwheel._toolchain.device.nvcc.recipe import Recipe
 from cuwheel._toolchain.host import gnu
 
 # Shares of a source's cost.
-_WEIGHTS = {"preprocess": 0.2, "cudafe++": 0.6, "cicc": 0.6, "ptxas": 0.3}
+_WEIGHTS = {"preprocess": 0.2, "cudafe++": 0.85, "cicc": 0.6, "ptxas": 0.3}
 _CARRIER = Path(__file__).with_name("carrier.cpp").read_text(encoding="utf-8")
 _CICC_OUTPUTS = ("-o", "--stub_file_name")
 

@@ -9,12 +9,14 @@ from typing import Any
 from cuwheel._build import editable
 from cuwheel._build.in_place import rebuild_directly
 from cuwheel._messages import UserError, reported
+from cuwheel._process import collect_garbage_rarely
 from cuwheel._runtime.rebuild import first_change, read_state
 from cuwheel._setuptools.lock import one_build_at_a_time
 
 
 def main(folder: str) -> None:
     """`folder` is that of the module being imported. The importer reads errors from stdout."""
+    collect_garbage_rarely()
     try:
         with reported(), one_build_at_a_time():
             # Another process may have built it while this one waited.

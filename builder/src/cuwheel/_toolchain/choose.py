@@ -11,7 +11,7 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError
 from cuwheel._runtime import driver
-from cuwheel._toolchain.device.nvcc import find
+from cuwheel._toolchain.device.nvcc import answers, find
 from cuwheel._toolchain.device.nvcc.find import Candidate
 from cuwheel._toolchain.device.nvcc.pairing import choose_host
 from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, probe_nvcc, version_of
@@ -46,6 +46,7 @@ def choose(
         return _without_cuda(settings, f"{settings.origins['cuda']} turned CUDA off")
     if not gnu.CAN_BUILD_CUDA:
         return _without_cuda(settings, "CUDA is built on Linux and WSL2 only")
+    answers.keep_in(cache)
     named = find.named(settings)
     refusals: list[Unfit] = []
     for candidate in [named] if named else find.search(environ):

@@ -11,7 +11,8 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from cuwheel._process import ToolError, ask
+from cuwheel._process import ToolError
+from cuwheel._toolchain.device.nvcc import answers
 
 # Stand-ins, which the plan replaces.
 FOLDER = "CUWHEEL_FOLDER"
@@ -53,7 +54,8 @@ def linking(nvcc: str, host: str, flags: Sequence[str]) -> DryRun:
 
 
 def _dry_run(nvcc: str, host: str, args: Sequence[str]) -> DryRun:
-    output = ask(nvcc, "--dryrun", "-ccbin", host, "--keep", "--keep-dir", FOLDER, *args)
+    options = ("--dryrun", "-ccbin", host, "--keep", "--keep-dir", FOLDER)
+    output = answers.about_steps(nvcc, host, *options, *args)
     variables: dict[str, str] = {}
     calls = []
     for line in output.splitlines():

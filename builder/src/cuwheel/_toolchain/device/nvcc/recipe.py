@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from cuwheel._config.archs import Arch, Archs
 from cuwheel._config.environment import Flags
@@ -36,12 +36,12 @@ class Recipe:
     unknown: str | None = None
     """The step or flag because of which it does."""
 
-    @property
+    @cached_property
     def has_debug_info(self) -> bool:
         calls = (call for call in self.compiling.calls if call.tool == "cicc")
         return any(arg in ("-g", "-generate-line-info") for call in calls for arg in call.args)
 
-    @property
+    @cached_property
     def arithmetic(self) -> frozenset[str]:
         """The front end's options for rounding, which LTO has only once for a whole link."""
         args = (arg for call in self.compiling.calls if call.tool == "cicc" for arg in call.args)

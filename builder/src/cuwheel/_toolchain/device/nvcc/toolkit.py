@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from cuwheel._config.archs import Arch
 from cuwheel._process import ToolError, ask
-from cuwheel._toolchain.device.nvcc import dryrun
+from cuwheel._toolchain.device.nvcc import answers, dryrun
 from cuwheel._toolchain.host.gnu import Host
 
 
@@ -67,7 +67,7 @@ def probe_nvcc(path: str) -> Nvcc:
 
 def version_of(nvcc: str) -> str:
     """Raises ToolError."""
-    if match := re.search(r"release (\d+\.\d+)", ask(nvcc, "--version")):
+    if match := re.search(r"release (\d+\.\d+)", answers.about_itself(nvcc, "--version")):
         return match[1]
     raise ToolError("its --version names no CUDA release")
 
@@ -83,9 +83,9 @@ def root_of(nvcc: str) -> str:
     return os.path.dirname(here)
 
 
-def _optional(*argv: str) -> str:
+def _optional(program: str, option: str) -> str:
     try:
-        return ask(*argv)
+        return answers.about_itself(program, option)
     except ToolError:
         return ""
 

@@ -1,161 +1,204 @@
-"""Time `pip wheel` on the reference project with cuwheel and its peers, each at its best.
+"""Time builds of the reference project with cuwheel and its peers, and print the tables.
 
 All build for the same architectures. The peers compile them in parallel (--threads 0) and keep
-their build folder; cuwheel adds device LTO and the CPU module. Build requirements come from a
-local folder of wheels, so that the network is not timed.
+their build folder; cuwheel adds device LTO and the CPU module. Isolated builds get their
+requirements from a local folder, so that the network is not timed. The others need no network:
+they use the packages of this interpreter, and the cmake, ninja and ccache on PATH.
 """
 
 import argparse
+import itertools
 import os
+import re
 import shutil
+import statistics
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-REFERENCE = Path(__file__).with_name("reference-project")
-BUILDER = Path(__file__).parents[1] / "builder"
+from build_tools import NAMES, WITH_CCACHE, Tool, isolating_python, own_python, tool
+
 ARCHS = (75, 80, 86, 89, 90)
-REQUIREMENTS = ("pybind11", "scikit-build-core", "meson-python", "patchelf", "cmake", "ninja")
-CASES = ("cold", "unchanged", "fresh clone", "one .cu edited", "all Pythons")
+MODES = {"isolated": "Isolated builds", "installed": "Without isolation"}
+ROWS = {
+    "cold": "cold",
+    "unchanged": "unchanged",
+    "clone": "fresh clone",
+    "edit": "one small `.cu` edited",
+    "pythons": "wheels for all Pythons",
+    "import": "edit to import, editable, one architecture",
+    "same-import": "unchanged import, editable",
+    "size": "the wheel, in kB",
+}
+# Longer builds are timed once.
+SHORT = 20
+REPEATS = 5
 
-Times = dict[str, dict[str, float]]
-
-
-@dataclass
-class Tool:
-    name: str
-    python: str
-    options: list[str]
-    env: dict[str, str] = field(default_factory=dict)
-    peer: str | None = None
-
-    def checkout(self, folder: Path) -> Path:
-        shutil.copytree(REFERENCE, folder, ignore=shutil.ignore_patterns("peers"))
-        if self.peer:
-            (folder / "pyproject.toml").unlink()
-            shutil.copytree(REFERENCE / "peers" / self.peer, folder, dirs_exist_ok=True)
-        return folder
-
-    def build(self, folder: Path, python: str | None = None) -> float:
-        command = [python or self.python, "-m", "pip", "wheel", "--no-deps", "-w", "dist", "."]
-        for retry in (False, True):
-            start = time.perf_counter()
-            done = subprocess.run(
-                command + self.options, cwd=folder, env=os.environ | self.env, capture_output=True
-            )
-            if done.returncode == 0:
-                return time.perf_counter() - start
-            if not retry:
-                # meson cannot reuse a folder whose build environment is gone. That try is free.
-                shutil.rmtree(folder / "build", ignore_errors=True)
-        raise SystemExit(f"{self.name} failed:\n{(done.stdout + done.stderr).decode()}")
+_edits = itertools.count(2)
 
 
-def tools(python: str, torch_python: str | None, options: list[str], scratch: Path) -> list[Tool]:
-    codes = [f"-gencode=arch=compute_{n},code=sm_{n}" for n in ARCHS]
-    codes.append(f"-gencode=arch=compute_{ARCHS[-1]},code=compute_{ARCHS[-1]}")
-    flags = " ".join([*codes, "--threads=0"])
-    meson = [f"-Csetup-args=-D{name}={flags}" for name in ("cuda_args", "cuda_link_args")]
-    cmake = {"CUDAARCHS": "-real;".join(map(str, ARCHS)), "CUDAFLAGS": "--threads=0"}
-    archs = " ".join(f"{n / 10}" for n in ARCHS) + "+PTX"
-    ours = {"CUWHEEL_ARCHS": archs, "CUWHEEL_LTO": "on", "CUWHEEL_CACHE_DIR": f"{scratch}/cache"}
-    found = [
-        Tool("cuwheel", python, options, ours),
-        Tool("scikit-build-core", python, options, cmake, "scikit-build-core"),
-        Tool("meson-python", python, [*options, *meson, "-Cbuild-dir=build"], {}, "meson-python"),
-    ]
-    if torch_python:
-        env = {"TORCH_CUDA_ARCH_LIST": archs, "NVCC_APPEND_FLAGS": "--threads=0"}
-        found.append(Tool("PyTorch", torch_python, ["--no-build-isolation"], env, "torch"))
-    return found
+@dataclass(frozen=True)
+class Cell:
+    value: float
+    is_cold: bool = False
+    """The tool could keep nothing from the earlier build."""
+
+    def __str__(self) -> str:
+        digits = 2 if self.value < 1 else 1 if self.value < 500 else 0
+        return f"{self.value:.{digits}f}{' (cold)' if self.is_cold else ''}"
 
 
-def measure(tool: Tool, scratch: Path, other_pythons: list[str], cold: bool) -> dict[str, float]:
-    folder = tool.checkout(scratch / tool.name)
-    times = {"cold": tool.build(folder)}
-    times["kB"] = next(folder.glob("dist/*.whl")).stat().st_size / 1000
-    if cold:
-        return times
-    times["unchanged"] = tool.build(folder)
-    # A peer keeps nothing outside its checkout, so a fresh clone is the cold build.
-    clone = tool.checkout(scratch / f"{tool.name}-clone")
-    times["fresh clone"] = times["cold"] if tool.peer else tool.build(clone)
-    if other_pythons and tool.peer != "torch":
-        times["all Pythons"] = times["cold"] + sum(tool.build(clone, p) for p in other_pythons)
+Table = dict[str, dict[str, Cell]]
+
+
+def seconds(command: Sequence[str], folder: Path, tool: Tool) -> float:
+    """Raises CalledProcessError."""
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    env = os.environ | tool.env | {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    start = time.perf_counter()
+    subprocess.run(command, cwd=folder, env=env, capture_output=True, check=True)
+    return time.perf_counter() - start
+
+
+def typical(measure: Callable[[], Cell]) -> Cell:
+    first = measure()
+    if first.value > SHORT or first.is_cold:
+        return first
+    return Cell(statistics.median([first.value, *(measure().value for _ in range(REPEATS - 1))]))
+
+
+def edit(folder: Path) -> None:
+    """To a text that no cache has seen."""
     source = folder / "cuda/gelu.cu"
-    source.write_text(source.read_text().replace("*= normal_cdf", "*= 1.5f * normal_cdf"))
-    times["one .cu edited"] = tool.build(folder)
-    return times
+    text, count = re.subn(
+        r"\*= .*normal_cdf", f"*= {next(_edits)} * normal_cdf", source.read_text()
+    )
+    assert count == 1
+    source.write_text(text)
 
 
-def prepare(python: str, wheels: Path, venv: Path) -> str:
-    """An environment with the newest pip, and wheels of all that a build in it requires."""
-    subprocess.run([python, "-m", "venv", venv], check=True)
-    pip = [f"{venv}/bin/python", "-m", "pip", "-q"]
-    subprocess.run([*pip, "install", "--upgrade", "pip"], check=True)
-    subprocess.run([*pip, "wheel", "-w", str(wheels), str(BUILDER), *REQUIREMENTS], check=True)
-    return pip[0]
+def wheels(
+    tool: Tool, pythons: Sequence[str], options: Sequence[str], rows: Sequence[str], scratch: Path
+) -> dict[str, Cell]:
+    def build(folder: Path, python: str = pythons[0]) -> Cell:
+        command = [python, "-m", "pip", "wheel", "--no-deps", "-w", "dist", "."]
+        command += [*options, *tool.options]
+        try:
+            return Cell(seconds(command, folder, tool))
+        except subprocess.CalledProcessError:
+            if tool.peer != "meson-python":
+                raise
+        # meson fails in a folder whose build environment is gone. That try is free.
+        shutil.rmtree(folder / "build", ignore_errors=True)
+        return Cell(seconds(command, folder, tool), is_cold=not tool.has_cache)
+
+    def build_edited() -> Cell:
+        edit(folder)
+        return build(folder)
+
+    folder = tool.checkout(scratch / "project")
+    cold = build(folder)
+    cells = {"cold": cold, "size": Cell(next(folder.glob("dist/*.whl")).stat().st_size / 1000)}
+    if "unchanged" in rows:
+        cells["unchanged"] = typical(lambda: build(folder))
+    clone = tool.checkout(scratch / "clone")
+    if "clone" in rows:
+        cells["clone"] = build(clone) if tool.has_cache else Cell(cold.value, is_cold=True)
+    if "pythons" in rows and pythons[1:]:
+        cells["pythons"] = Cell(cold.value + sum(build(clone, p).value for p in pythons[1:]))
+    if "edit" in rows:
+        cells["edit"] = typical(build_edited)
+    return cells
 
 
-def report(times: Times, isolated: bool) -> None:
-    # PyTorch builds without isolation only, which is a different job once its folder is warm.
-    print("| seconds |", " | ".join(times), "| against the fastest peer |")
-    print("|---" * (len(times) + 2) + "|")
-    for case in (case for case in (*CASES, "kB") if case in times["cuwheel"]):
-        rivals = [
-            row[case]
-            for name, row in times.items()
-            if name != "cuwheel" and case in row
-            if not (name == "PyTorch" and isolated and case in ("unchanged", "one .cu edited"))
+def imports(tool: Tool, python: str, scratch: Path) -> dict[str, Cell]:
+    def load() -> Cell:
+        return Cell(seconds([python, "-c", "import refproj"], scratch, tool))
+
+    def load_edited() -> Cell:
+        edit(folder)
+        return load()
+
+    folder = tool.checkout(scratch / "editable")
+    install = ["install", "--no-deps", "--no-build-isolation", str(tool.rebuilds), "-e", "."]
+    seconds([python, "-m", "pip", *install], folder, tool)
+    return {"import": typical(load_edited), "same-import": typical(load)}
+
+
+def measure(mode: str, args: argparse.Namespace, root: Path) -> Table:
+    pythons, options = [], ["--no-build-isolation"]
+    if mode == "isolated":
+        links = root / "wheels"
+        pythons = [
+            isolating_python(p, links, root / f"venv{i}") for i, p in enumerate(args.pythons)
         ]
-        cells = [f"{row[case]:.1f}" if case in row else "" for row in times.values()]
-        ratio = f"{min(rivals) / times['cuwheel'][case]:.2f}x" if rivals else ""
-        print(f"| {case} |", " | ".join(cells), f"| {ratio} |")
+        options = ["--no-index", "--find-links", str(links)]
+    table: Table = {}
+    for name in args.tools:
+        if name == "PyTorch" and (mode == "isolated" or not args.torch_python):
+            continue
+        scratch = root / f"{mode}-{name}"
+        each, cells = tool(name, ARCHS, scratch / "cache"), {}
+        if mode == "installed":
+            pythons = [
+                args.torch_python if name == "PyTorch" else own_python(each, scratch / "env")
+            ]
+        if set(args.rows) - {"import"}:
+            cells |= wheels(each, pythons, options, args.rows, scratch)
+        if "import" in args.rows and mode == "installed" and each.rebuilds:
+            cells |= imports(tool(name, ARCHS[-1:], scratch / "cache"), pythons[0], scratch)
+        table[name] = cells
+        print(mode, name, {row: str(cell) for row, cell in cells.items()}, file=sys.stderr)
+    return table
 
 
-def chart(times: Times, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    cases = [case for case in CASES if case in times["cuwheel"]]
-    figure = Figure(figsize=(7.5, 4), layout="constrained")
-    axes = figure.subplots()
-    for index, (name, row) in enumerate(times.items()):
-        places = [at + index * 0.2 for at, case in enumerate(cases) if case in row]
-        bars = axes.barh(places, [row[case] for case in cases if case in row], 0.2, label=name)
-        axes.bar_label(bars, fmt="%.0f", padding=2, fontsize=8)
-    axes.set_yticks([at + 0.1 * (len(times) - 1) for at in range(len(cases))], cases)
-    axes.set_xlabel("seconds for pip wheel; shorter is better")
-    axes.invert_yaxis()
-    axes.legend()
-    figure.savefig(path, dpi=100)
+def report(table: Table) -> None:
+    """The ratios are the others' figures over cuwheel's."""
+    peers = [name for name in table if name != "cuwheel"]
+    rivals = {"against the best peer": peers}
+    if "scikit-build-core" in peers:
+        rivals = {"against scikit-build-core": ["scikit-build-core"]} | (
+            rivals if peers[1:] else {}
+        )
+    print("| seconds |", " | ".join([*table, *rivals]), "|")
+    print("|---" * (len(table) + len(rivals) + 1) + "|")
+    for row in (row for row in ROWS if row in table["cuwheel"]):
+        cells = [str(cells.get(row, "")) for cells in table.values()]
+        for names in rivals.values():
+            theirs = [table[name][row].value for name in names if row in table[name]]
+            cells.append(f"{min(theirs) / table['cuwheel'][row].value:.2f}x" if theirs else "")
+        print(f"| {ROWS[row]} |", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
+    tools, rows = (
+        [*NAMES, *WITH_CCACHE],
+        [row for row in ROWS if row not in ("size", "same-import")],
+    )
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pythons", nargs="+", default=[sys.executable], help="a wheel for each")
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=list(MODES))
+    parser.add_argument("--tools", nargs="+", choices=tools, default=tools, help="beside cuwheel")
+    parser.add_argument("--rows", nargs="+", choices=rows, default=rows)
+    parser.add_argument("--pythons", nargs="+", default=[sys.executable], help="isolated only")
     parser.add_argument("--torch-python", help="an interpreter with a CUDA build of PyTorch")
-    parser.add_argument("--no-isolation", action="store_true", help="use what is installed")
-    parser.add_argument("--only", nargs="+", help="names of the tools to time beside cuwheel")
-    parser.add_argument("--cold", action="store_true", help="time the first build alone")
-    parser.add_argument("--chart", type=Path, help="write a picture here, with matplotlib")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        scratch, pythons, options = Path(name), args.pythons, ["--no-build-isolation"]
-        if not args.no_isolation:
-            wheels = scratch / "wheels"
-            pythons = [prepare(p, wheels, scratch / f"venv{i}") for i, p in enumerate(pythons)]
-            options = ["--no-index", "--find-links", str(wheels)]
-        times = {}
-        for tool in tools(pythons[0], args.torch_python, options, scratch):
-            if not (tool.peer and args.only) or tool.name in args.only:
-                times[tool.name] = measure(tool, scratch, pythons[1:], args.cold)
-                print(tool.name, times[tool.name], file=sys.stderr, flush=True)
-    report(times, not args.no_isolation)
-    if args.chart:
-        chart(times, args.chart)
+    args.tools = list(dict.fromkeys(["cuwheel", *args.tools]))
+    if set(args.tools) & set(WITH_CCACHE) and not shutil.which("ccache"):
+        parser.error("ccache was not found. Install it, or leave its rows out with --tools.")
+    for mode in args.modes:
+        with tempfile.TemporaryDirectory() as name:
+            try:
+                table = measure(mode, args, Path(name))
+            except subprocess.CalledProcessError as error:
+                said = (error.stdout or b"") + (error.stderr or b"")
+                raise SystemExit(f"{error}\n{said.decode(errors='replace')}") from None
+        print(f"\n### {MODES[mode]}\n")
+        report(table)
 
 
 if __name__ == "__main__":

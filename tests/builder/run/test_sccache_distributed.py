@@ -61,11 +61,12 @@ def cluster(tmp_path):
             process = subprocess.Popen(command, env=environment(SCCACHE_NO_DAEMON=1))
             stack.enter_context(process)
             stack.callback(process.terminate)
-        run(sccache, "--start-server", **env)
-        stack.callback(run, sccache, "--stop-server", **env)
+        stack.callback(run, sccache, "--stop-server", check=False, **env)
         deadline = time.monotonic() + 120
         while '"num_servers":2' not in (status := run(sccache, "--dist-status", **env).stdout):
             assert time.monotonic() < deadline, status
+            # A client that found no scheduler does not look again until it compiles.
+            run(sccache, "--stop-server", **env)
             time.sleep(1)
         yield sccache, env
 

@@ -24,6 +24,8 @@ class Recorder:
             stop(self.tasks)
     def submit(self, tasks):
         self.tasks += tasks
+    def unless_unchanged(self, name, plan_inputs, build):
+        return build()[1]
     def wait(self, outputs=None):
         pass
 
@@ -59,7 +61,8 @@ def _stopped(hook, project, config, no_toolkit, env):
         prelude = env.pop("prelude", "") + STOP.format(path=saved.name) + hook
         _, done = project.call_backend(config, no_toolkit, prelude, **env)
         assert done.returncode == 0, done.stdout
-        return Plan(pickle.load(saved), done.stdout)
+        # Where the cache holds everything, ninja never starts.
+        return Plan(pickle.load(saved) if saved.peek() else [], done.stdout)
 
 
 @dataclass

@@ -35,6 +35,8 @@ class Step:
     """A file to make in place of failing. The step does not run if that exists already."""
     only_if: str | None = None
     """A file without which it does not run."""
+    trace: str | None = None
+    """A file for the commands' standard output, in which a linker lists what it opens."""
 
 
 @dataclass(frozen=True)
@@ -67,3 +69,7 @@ class Task:
     """Tasks that build programs which it runs. They are submitted with it."""
     verifies_trimming: bool = False
     """It leaves the results of both the trimmed and the full text, which are to be compared."""
+
+    @property
+    def trace(self) -> str | None:
+        return self.steps[-1].trace

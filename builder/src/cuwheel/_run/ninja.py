@@ -49,6 +49,8 @@ def script(task: Task, step: Step) -> str:
     if step.only_if:
         lines.append(f"[ -e {step.only_if} ] || exit 0")
     lines += [f"export {name}={shlex.quote(value)}" for name, value in task.environment.items()]
+    if step.trace:
+        lines.append(f"exec >{step.trace}")
     if shortcut := step.shortcut:
         links = [f"ln -s {os.path.basename(to)} {name}" for name, to in shortcut.links.items()]
         same = f"cmp -s {shortcut.ours} {shortcut.theirs} 2>/dev/null"

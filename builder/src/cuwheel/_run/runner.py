@@ -8,21 +8,26 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar, cast
 
 from cuwheel._binary.device_symbols import save_symbols, summarise
 from cuwheel._cache import Cache
-from cuwheel._messages import UserError, counted, say
+from cuwheel._messages import UserError, counted, end_live_line, on_terminal, say, say_live
 from cuwheel._plan.context import BuildContext
 from cuwheel._plan.tasks import Task
 from cuwheel._run import ninja
+from cuwheel._run.build_cache import BuildCache
 from cuwheel._run.diagnose import explain
 from cuwheel._run.jobs import available_jobs
 from cuwheel._run.task_cache import TaskCache
 from cuwheel._trim.verify import verdict
 
+Result = TypeVar("Result")
+
 _BULKY = ("*.ii", "*.gpu", "*.cudafe1.cpp")
 # Between the ends of tasks, progress is reported at least this often.
 _REPORTS = 10
+_SHOWN = 10
 
 
 class Runner:
@@ -47,6 +52,7 @@ class Runner:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        end_live_line()
         self._ninjas.close()
         if any(self._tasks[folder].cacheable for folder in self._seconds):
             self._cache.trim(self._settings.cache_size)
@@ -58,6 +64,30 @@ class Runner:
     def headers(self) -> frozenset[str]:
         """Every file that the compilers read, now or when their results were stored."""
         return frozenset(self._stored.headers)
+
+    @property
+    def read(self) -> set[str]:
+        """The same, with the tools and all else that is known, less what the build has made."""
+        keys = self._stored.keys
+        return {path for path in (*self.headers, *keys.digested) if not keys.is_built(path)}
+
+    def unless_unchanged(
+        self, name: str, plan_inputs: object, build: Callable[[], tuple[list[str], Result]]
+    ) -> Result:
+        """What `build` gives: the outputs to keep, and any result that JSON can hold.
+
+        It must submit and await tasks that follow from `plan_inputs` alone.
+        """
+        whole = BuildCache(self._cache, self._stored, name, plan_inputs)
+        if saved := whole.restore():
+            self._warnings += saved["warnings"]
+            say(f"{saved['count']} of {saved['count']} from the cache")
+            return cast(Result, saved["result"])
+        outputs, result = build()
+        warnings = list(dict.fromkeys(self._warnings))
+        saved = {"result": result, "warnings": warnings, "count": len(self._counted())}
+        whole.save(self._tasks, outputs, saved)
+        return result
 
     def submit(self, tasks: Iterable[Task]) -> None:
         """Each after those whose outputs it reads."""
@@ -90,6 +120,7 @@ class Runner:
             self._prepare(task)
         if pending:
             self._ninjas.start(pending)
+            self._show_live()
 
     def _prepare(self, task: Task) -> None:
         for name, text in task.files.items():
@@ -114,7 +145,9 @@ class Runner:
         self._seconds[task.folder] += outcome.seconds
         self._steps_left[task.folder] -= 1
         finished = not self._steps_left[task.folder]
-        if finished or self._done - self._reported >= max(2, self._steps / _REPORTS):
+        if on_terminal():
+            self._show_live()
+        elif finished or self._done - self._reported >= max(2, self._steps / _REPORTS):
             say(f"[{self._done}/{self._steps}] {task.label}")
             self._reported = self._done
         if finished:
@@ -123,6 +156,14 @@ class Runner:
         if ready:
             self._awaited.difference_update(ready)
             self._release()
+
+    def _show_live(self) -> None:
+        """With the tasks that are left, those that have begun first."""
+        if on_terminal():
+            left = [self._tasks[folder] for folder, steps in self._steps_left.items() if steps]
+            left.sort(key=lambda task: not self._seconds[task.folder])
+            labels = ", ".join(task.label for task in left[:_SHOWN])
+            say_live(f"[{self._done}/{self._steps}] {labels}")
 
     def _finish(self, task: Task) -> None:
         self._check(task)
@@ -133,9 +174,13 @@ class Runner:
         for path in (path for pattern in _BULKY for path in Path(task.folder).glob(pattern)):
             path.unlink()
 
+    def _counted(self) -> set[str]:
+        """Host links are too quick to be worth counting."""
+        return {name for name, task in self._tasks.items() if task.cacheable and not task.trace}
+
     def _summary(self) -> str:
-        cacheable = sum(task.cacheable for task in self._tasks.values())
-        hits = f"{len(self._tasks) - len(self._seconds)} of {cacheable} from the cache"
+        folders = self._counted()
+        hits = f"{len(folders.difference(self._seconds))} of {len(folders)} from the cache"
         if not self._seconds:
             return hits
         slowest = sorted(self._seconds.items(), key=lambda item: -item[1])[:3]

@@ -8,12 +8,13 @@ import glob
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
-from cuwheel._cache import Cache, sha256
+from cuwheel._cache import Cache, sha256, signature
 from cuwheel._config.arguments import Arguments, paths_in, split, unpack
 from cuwheel._plan.relocation import Relocation
 from cuwheel._plan.tasks import Command, Task
@@ -21,7 +22,7 @@ from cuwheel._process import ToolError, ask, tool_environment
 from cuwheel._toolchain.host import gnu
 
 # Raised whenever earlier versions may have stored a wrong entry.
-_RULES = "2"
+_RULES = "3"
 _UNCACHEABLE = re.compile(
     # Options that read or write files of their own,
     r"--coverage|-ftest-coverage|-f(auto-)?profile|-fbranch-probabilities|-gsplit-dwarf"
@@ -40,6 +41,8 @@ _VARIABLES = re.compile(
 )
 _MACRO = re.compile(r"""(^|[,=\s"'])(-D|--define-macro)""")
 _THIN_ARCHIVE = b"!<thin>\n"
+# The linker reads little of a library such as cuBLAS, and is quicker than its digest.
+_LARGEST_LINK = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -70,13 +73,19 @@ class Keys:
         forms = (work, f"./{work}", os.path.abspath(work), os.path.realpath(work))
         self._inside = tuple(f"{form}/" for form in forms)
         self._hide = cache(relocation.hide)
-        self._digest = cache(store.digest)
+        self.digested: dict[str, str] = {}
         self._files_in = cache(self._find_files)
         self._compiler = cache(self._ask_compiler)
-        self._program = cache(shutil.which)
+        self._questions: dict[str, Callable[[str], Any]] = {
+            "is file": os.path.isfile,
+            "program": shutil.which,
+            "inside": lambda folder: sorted(glob.glob(f"{glob.escape(folder)}/*")),
+            "compiler": lambda words: self._compiler(tuple(words.split("\0"))).identity,
+        }
+        self._answers: dict[str, dict[str, Any]] = {question: {} for question in self._questions}
         self._is_uncacheable = cache(_UNCACHEABLE.match)
         self._has_macro = cache(_MACRO.search)
-        self._variables = {
+        self.variables = {
             name: value for name, value in tool_environment().items() if _VARIABLES.fullmatch(name)
         }
 
@@ -90,16 +99,56 @@ class Keys:
             return None  # Running the task gives the better message.
 
     def digest(self, path: str) -> str:
-        is_output = path.startswith(f"{self._work}/")
-        return self._store.digest(path) if is_output else self._digest(path)
+        if path.startswith(f"{self._work}/"):
+            return self._store.digest(path)
+        if path not in self.digested:
+            self.digested[path] = self._store.digest(path)
+        return self.digested[path]
+
+    def describe(self, path: str) -> tuple[str, str | None]:
+        """For `is_unchanged`. The caller must then check that the file is older than this run."""
+        return self.digest(path), None if self.is_built(path) else signature(path)
+
+    def is_unchanged(self, path: str, digest: str, signed: str | None) -> bool:
+        """The very same file, untouched, need not be read."""
+        if signed and path not in self.digested and signature(path) == signed:
+            self.digested[path] = digest
+        return self.digest(path) == digest
+
+    def answers(self) -> dict[str, dict[str, Any]]:
+        """All that the keys so far rest on, beside their tasks and the files in `digested`."""
+        # Such words are options that name an output, of which each task has its own.
+        files = {p: a for p, a in self._answers["is file"].items() if a or self._inside[0] not in p}
+        return {**self._answers, "is file": files}
+
+    def answers_again(self, answers: Mapping[str, Mapping[str, Any]]) -> bool:
+        """Whether the `answers` of another run hold in this one."""
+        return all(
+            self._answer(question, subject) == answer
+            for question, given in answers.items()
+            for subject, answer in given.items()
+        )
+
+    def _answer(self, question: str, subject: str) -> Any:
+        known = self._answers[question]
+        if subject not in known:
+            known[subject] = self._questions[question](subject)
+        return known[subject]
 
     def is_built(self, path: str) -> bool:
         return path.startswith(self._inside) and "/../" not in path[len(self._work) :]
 
+    def can_watch(self, task: Task, files: Sequence[str]) -> bool:
+        """Whether their digests tell all, and are worth the time."""
+        prebuilt = (path for path in files if not self.is_built(path))
+        if task.trace and sum(map(os.path.getsize, prebuilt)) > _LARGEST_LINK:
+            return False
+        return not any(map(_is_thin_archive, files))
+
     def _key(self, task: Task) -> Key | None:
         commands = [command for step in task.steps for command in step.commands]
         words = [word for command in commands for word in command]
-        for name, value in sorted({**self._variables, **task.environment}.items()):
+        for name, value in sorted({**self.variables, **task.environment}.items()):
             words += [f"{name}=", value, *split(value)]
         written = {f"{task.folder}/{name}": text for name, text in task.files.items()}
         arguments = unpack(words, written)
@@ -109,7 +158,7 @@ class Keys:
         if any(self._is_uncacheable(word) for c in compilers for word in c.arguments.words):
             return None
         files = list(dict.fromkeys(self._named(task, commands, arguments)))
-        if any(map(_is_thin_archive, files)):
+        if not self.can_watch(task, files):
             return None
 
         parts = [_RULES, *task.outputs]
@@ -120,7 +169,7 @@ class Keys:
         else:
             parts += [os.getcwd(), *arguments.spelled]
         parts += [text for path, text in written.items() if path not in arguments.response_files]
-        parts += [compiler.identity for compiler in compilers]
+        parts += [self._answer("compiler", "\0".join(search)) for search in task.header_searches]
         parts += map(self.digest, files)
         files += [path for compiler in compilers for path in compiler.files]
         return Key(sha256("\0".join(parts)), tuple(files), compilers)
@@ -134,7 +183,7 @@ class Keys:
     def _named(
         self, task: Task, commands: Iterable[Command], arguments: Arguments
     ) -> Iterator[str]:
-        listed = [*task.inputs, *filter(None, (self._program(c[0]) for c in commands))]
+        listed = [*task.inputs, *filter(None, (self._answer("program", c[0]) for c in commands))]
         yield from listed
         words = [*arguments.spelled, *arguments.words, *arguments.response_files]
         for folder, name in map(os.path.split, listed):
@@ -142,16 +191,21 @@ class Keys:
                 words += [f"{folder}/nvcc.profile", f"{folder}/crt/link.stub"]
         words += arguments.libraries()
         for path in (*task.symlinks.values(), *task.environment.values()):
-            words += [path, *sorted(glob.glob(f"{glob.escape(path)}/*"))] if path else []
+            words += [path, *self._answer("inside", path)] if path else []
         for word in dict.fromkeys(words):
             yield from self._files_in(word)
 
     def _find_files(self, word: str) -> list[str]:
-        return [path for path in paths_in(word) if not self.is_built(path) and os.path.isfile(path)]
+        return [
+            path
+            for path in paths_in(word)
+            if not self.is_built(path) and self._answer("is file", path)
+        ]
 
     def _ask_compiler(self, command: Command) -> Compiler:
         # A list of dependencies that the user's flags ask for would land among their sources.
-        said = ask(*command, *gnu.depfile(f"{self._work}/probe"), "-E", "-v", "-dM", os.devnull)
+        depfile = gnu.depfile(f"{self._work}/probe")
+        said = ask(*_without_prelude(command), *depfile, "-E", "-v", "-dM", os.devnull)
         report, _, listed = said.partition("search starts here:\n")
         listed = listed.partition("End of search list")[0]
         folders = [line[1:].rstrip("/") or "/" for line in listed.splitlines() if line[:1] == " "]
@@ -162,10 +216,18 @@ class Keys:
         # Only the macros are sorted: GCC prints them in the order of their addresses.
         lines = self._hide(said).splitlines()
         lines.sort(key=lambda line: line if line.startswith("#define") else "")
-        identity = sha256("\n".join([*lines, *map(self._digest, files)]))
+        identity = sha256("\n".join([*lines, *map(self.digest, files)]))
         words = [word for _, options in calls for word in split(options)]
         words += unpack(command).words
         return Compiler(identity, tuple(folders), tuple(files), Arguments(words))
+
+
+def _without_prelude(command: Command) -> Command:
+    """Reading it would take most of the answer's time. It is among each task's own headers."""
+    for at, pair in enumerate(pairwise(command)):
+        if pair == ("-include", "cuda_runtime.h"):
+            return command[:at] + command[at + 2 :]
+    return command
 
 
 def _is_thin_archive(path: str) -> bool:

@@ -8,24 +8,30 @@ import threading
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from setuptools import Extension
 
-from cuwheel._build.builder import Builder
 from cuwheel._build.settings import load_settings
 from cuwheel._config.settings import Settings, warn_of_unknown_variables
 from cuwheel._config.target import Target
 from cuwheel._frameworks import option
 from cuwheel._messages import UserError, reported
-from cuwheel._setuptools import windows
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._setuptools.link_order import in_link_order
 from cuwheel._setuptools.placement import Placement, ours
 from cuwheel._wheel import loader_folder
 from cuwheel._wheel.record import Product
 
+# Most hooks build nothing, so what only a build requires is imported where it is used.
+if TYPE_CHECKING:
+    from cuwheel._build.builder import Builder
+
 config_settings: dict[str, object] = {}
 """From `-C`. The backend sets them, as setuptools has no way to pass them on."""
+
+earlier_install: dict[str, Any] | None = None
+"""Set where an import repeats the build of an editable install."""
 
 _lock = threading.Lock()
 
@@ -62,6 +68,42 @@ class BuildExt(Placement):
                 for wave in in_link_order(batch):
                     self._build([self._target(e) for e in wave])
 
+    def copy_extensions_to_source(self) -> None:
+        super().copy_extensions_to_source()
+        if self._cuwheel_outputs and self._rebuilds_at_import:
+            with reported():
+                self._note_for_rebuilds()
+
+    @property
+    def _rebuilds_at_import(self) -> bool:
+        # With `inplace` in setup.cfg, a wheel's build copies to the sources too.
+        is_packed = {"bdist_wheel", "install"}.intersection(self.distribution.commands)
+        in_place = self._cuwheel_in_place and not is_packed
+        return in_place and self._cuwheel_settings.editable_rebuild and sys.platform != "win32"
+
+    def _note_for_rebuilds(self) -> None:
+        from cuwheel._build import editable, in_place
+
+        base, dist = self._command("build").build_base, self.distribution
+        targets = [self._target(ext) for ext in ours(dist)]
+        modules = [
+            in_place.Module(target, self._place(target, None), self._suffix(target))
+            for target in targets
+            if target.kind == "module"
+        ]
+        direct = None
+        only_the_table = type(self) is BuildExt and not os.path.exists("setup.py")
+        if only_the_table and len(modules) == len(self.extensions):
+            direct = in_place.remembered(dist.get_name(), f"{base}/cuwheel", modules)
+        editable.write_states(
+            [module.place for module in modules if self._cuwheel_outputs.get(module.target.name)],
+            earlier_install or editable.describe_install(config_settings, base),
+            direct,
+            self._cuwheel_builder,
+            targets,
+            vars(dist)["_cuwheel_began"],
+        )
+
     @cached_property
     def _cuwheel_settings(self) -> Settings:
         warn_of_unknown_variables(os.environ)
@@ -69,7 +111,9 @@ class BuildExt(Placement):
         return replace(settings, build_type="debug") if self.debug else settings
 
     @cached_property
-    def _cuwheel_builder(self) -> Builder:
+    def _cuwheel_builder(self) -> "Builder":
+        from cuwheel._build.builder import Builder
+
         work = f"{self._command('build').build_base}/cuwheel"
         targets = self._targets()
         return Builder(option.settings_for(targets, self._cuwheel_settings), work, targets)
@@ -96,6 +140,8 @@ class BuildExt(Placement):
         )
 
     def _build(self, targets: list[Target]) -> None:
+        from cuwheel._setuptools import windows
+
         if windows.IN_USE:
             products = [windows.build(self, target, self._cuwheel_settings) for target in targets]
         else:
@@ -114,12 +160,18 @@ class BuildExt(Placement):
             (binary,) = product.binaries.values()
             self._put_file(binary, place)
             return [place]
-        suffix = self._file_name(target).removeprefix(target.short_name)
-        suffix = re.sub("x86_64|aarch64", product.machine or r"\g<0>", suffix)
+        suffix = re.sub("x86_64|aarch64", product.machine or r"\g<0>", self._suffix(target))
         written = loader_folder.write(place, target, product, self.distribution.get_name(), suffix)
+        if self._rebuilds_at_import:
+            from cuwheel._build.editable import add_to_loader
+
+            written += add_to_loader(place)
         return written + loader_folder.add_stub(
             place, self._place(target, None).with_suffix(".pyi")
         )
+
+    def _suffix(self, target: Target) -> str:
+        return self._file_name(target).removeprefix(target.short_name)
 
     def _follow_processor(self, machine: str) -> None:
         """Tag the wheel for the processor that the compiler builds for."""

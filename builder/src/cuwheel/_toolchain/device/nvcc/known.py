@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 from itertools import pairwise
 
 from cuwheel._toolchain.device.nvcc.dryrun import DryRun
@@ -36,7 +37,8 @@ _FLAGS = {
         -split-compile -split-compile-extended
     """,
 }
-_PATTERNS = {tool: re.compile("|".join(flags.split())) for tool, flags in _FLAGS.items()}
+_PATTERNS = {tool: flags.split() for tool, flags in _FLAGS.items()}
+_WILD = re.compile(r"[^\w-]")
 # Their flags are the user's business: each reads one file and writes one.
 _ANY_FLAG = ("preprocess", "compile", "ptxas")
 
@@ -51,8 +53,14 @@ def unknown_flag(run: DryRun, passed_on: Collection[str]) -> str | None:
         for before, word in pairwise(["", *call.args]) if call.tool in _PATTERNS else ():
             name = word.partition("=")[0]
             # As in nvlink's -Xptxas "-v ".
-            is_value = before in ("-Xptxas", "-Xnvvm")
-            known = is_value or word in passed_on or _PATTERNS[call.tool].fullmatch(name)
-            if word.startswith("-") and not known:
+            is_passed_on = before in ("-Xptxas", "-Xnvvm") or word in passed_on
+            if word.startswith("-") and not is_passed_on and not _is_known(call.tool, name):
                 return f"{call.tool} {name}"
     return None
+
+
+@cache
+def _is_known(tool: str, name: str) -> bool:
+    # Most are plain words, and compiling those would slow every build.
+    patterns = _PATTERNS[tool]
+    return name in patterns or any(re.fullmatch(p, name) for p in patterns if _WILD.search(p))

@@ -143,7 +143,8 @@ def measure(mode: str, args: argparse.Namespace, root: Path) -> Table:
         if name == "PyTorch" and (mode == "isolated" or not args.torch_python):
             continue
         scratch = root / f"{mode}-{name}"
-        each, cells = tool(name, ARCHS, scratch / "cache"), {}
+        each = tool(name, ARCHS, scratch / "cache")
+        cells: dict[str, Cell] = {}
         if mode == "installed":
             pythons = [
                 args.torch_python if name == "PyTorch" else own_python(each, scratch / "env")

@@ -76,7 +76,7 @@ class _File:
         self.sections: dict[str, tuple[int, int]] = {
             names[name]: (at, size) for name, kind, at, size in rows if kind != _NO_BITS
         }
-        self.zeroed = {index for index, row in enumerate(rows) if row.sh_type == "SHT_NOBITS"}
+        self.zeroed = {index for index, row in enumerate(rows) if row[1] == _NO_BITS}
         if any(at + size > self._size for at, size in self.sections.values()):
             raise FormatError("it is cut short")
 

@@ -107,7 +107,8 @@ def test_an_unused_declaration_no_longer_separates_two_architectures(heavy):
 def test_messages_are_those_of_the_full_text(heavy, source):
     heavy.option('extra-compile-args = ["-Wall"]')
     heavy.append(f"src/{source}", "void warns() { int idle; }")
-    logs = [heavy.build({"trim-headers": mode}).log for mode in ("auto", "off")]
+    logs = [heavy.build({"trim-headers": mode}).log for mode in ("off", "auto")]
+    assert fell_back(heavy) == []
     warnings = [[line for line in log.splitlines() if "idle" in line] for log in logs]
     assert warnings[0] == warnings[1] != []
 

@@ -86,11 +86,6 @@ def for_cxx(context: TargetContext, task: Task, commands: Mapping[str, Command])
         same = shortcut if name != first else None
         attempts.append(Step(f"trim.{name}", trim, (), cost / 8, memory=memory // 3))
         attempts.append(Step(f"trimmed.{name}", (finish,), after, cost, same, memory))
-    # A warning reads differently once macros are expanded, so the plain compile has to give it.
-    attempts = [
-        replace(s, commands=(*s.commands, ("test", "!", "-s", f"{task.folder}/{s.name}.log")))
-        for s in attempts
-    ]
     return _with_fall_back(context, task, attempts, ())
 
 

@@ -55,8 +55,10 @@ class Host:
 
     def for_preprocessed(self) -> tuple[str, ...]:
         """To compile preprocessed C++, with the options that it was preprocessed with."""
-        quiet = ("-Qunused-arguments", "-Wno-parentheses-equality")
-        return (*(quiet if "clang" in self.version else ()), "-x", "c++-cpp-output")
+        # These would warn of what only a macro or a comment, now gone, shows to be meant.
+        clang = ("-Qunused-arguments", "-Wno-parentheses-equality")
+        quiet = clang if "clang" in self.version else ("-Wno-implicit-fallthrough",)
+        return (*quiet, "-x", "c++-cpp-output")
 
     def code_flags(self, build_type: str, hide_symbols: bool) -> list[str]:
         flags = [*platform_flags(), *_OPTIMISE[build_type]]

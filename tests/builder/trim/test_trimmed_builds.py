@@ -39,10 +39,16 @@ def fell_back(project):
     return sorted(path.parent.name.rpartition("-")[0] for path in markers)
 
 
-def test_auto_trims_only_sources_with_pytorchs_headers(heavy):
+def test_auto_trims_the_sources_with_pytorchs_headers(heavy):
     assert trimmed_sources(heavy) == ["src/cpu.cpp", "src/scale.cu"]
     assert trimmed_sources(heavy, **{"trim-headers": "off"}) == []
     assert len(trimmed_sources(heavy, **{"trim-headers": "verify"})) == 3
+
+
+@pytest.mark.parametrize("header", ["thrust/sort.h", "cub/cub.cuh"])
+def test_auto_trims_thrust_and_cub_too(tiny, header):
+    tiny.append("src/scale.cu", f"#include <{header}>")
+    assert trimmed_sources(tiny) == ["src/scale.cu"]
 
 
 def test_device_debug_information_is_of_the_full_text(heavy):

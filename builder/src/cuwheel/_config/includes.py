@@ -15,7 +15,8 @@ _HEAVY = {"thrust/": 6.0, "cub/": 4.0, "pybind11/": 6.0, "ATen/": 12.0}
 _HEAVY |= dict.fromkeys(["torch/", "cutlass/", "cute/"], 20.0)
 # With torch/extension.h, cicc peaks at 3.1 GB.
 _MEMORY = {"ATen/": 2_200_000_000, **dict.fromkeys(["torch/", "cutlass/", "cute/"], 3_300_000_000)}
-_TRIMMED_MEMORY = {"ATen/": 1_000_000_000, "torch/": 1_000_000_000}
+# Trimming these pays. It takes only a fifth off pybind11's time, which is about what it costs.
+_TRIMMED_MEMORY = {"ATen/": 1_000_000_000, "torch/": 1_000_000_000, "thrust/": 0, "cub/": 0}
 
 
 def names_in(text: bytes) -> set[str]:

@@ -47,8 +47,17 @@ def test_auto_trims_the_sources_with_pytorchs_headers(heavy):
 
 @pytest.mark.parametrize("header", ["thrust/sort.h", "cub/cub.cuh"])
 def test_auto_trims_thrust_and_cub_too(tiny, header):
+    tiny.join_kernels()
     tiny.append("src/scale.cu", f"#include <{header}>")
     assert trimmed_sources(tiny) == ["src/scale.cu"]
+
+
+@pytest.mark.parametrize(("count", "trimmed"), [(3, 0), (4, 4)])
+def test_auto_trims_light_cuda_sources_once_there_are_several(tiny, count, trimmed):
+    tiny.join_kernels()
+    for index in range(count - 1):
+        (tiny.root / f"src/more{index}.cu").touch()
+    assert len(trimmed_sources(tiny)) == trimmed
 
 
 def test_device_debug_information_is_of_the_full_text(heavy):

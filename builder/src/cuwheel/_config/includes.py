@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from cuwheel._config.target import language
+
 # Any directive, so that `#define HEADER "x.h"` and wrappers of __has_include count too.
 _DIRECTIVE = re.compile(rb"#[ \t]*(?:include|import|embed|if|elif|define)(?:\\\r?\n|[^\n])*")
 # In angle brackets, in quotes, or bare as the argument of a macro that will quote it.
@@ -17,6 +19,8 @@ _HEAVY |= dict.fromkeys(["torch/", "cutlass/", "cute/"], 20.0)
 _MEMORY = {"ATen/": 2_200_000_000, **dict.fromkeys(["torch/", "cutlass/", "cute/"], 3_300_000_000)}
 # Trimming these pays. It takes only a fifth off pybind11's time, which is about what it costs.
 _TRIMMED_MEMORY = {"ATen/": 1_000_000_000, "torch/": 1_000_000_000, "thrust/": 0, "cub/": 0}
+# It also halves the passes over nvcc's own headers. So many sources repay compiling the trimmer.
+_MANY_CUDA_SOURCES = 4
 
 
 def names_in(text: bytes) -> set[str]:
@@ -78,11 +82,12 @@ class Scanner:
     def trimmed_memory(self, sources: Iterable[str], folders: Sequence[str]) -> dict[str, int]:
         """The same with trimmed headers, for those of `sources` for which trimming them pays."""
         sizes = _MEMORY | _TRIMMED_MEMORY
-        return {
-            source: max(sizes.get(top, 0) for top in tops)
-            for source in sources
-            if (tops := self.packages([source], folders)).intersection(_TRIMMED_MEMORY)
-        }
+        tops = {source: self.packages([source], folders) for source in sources}
+        chosen = [source for source in tops if tops[source].intersection(_TRIMMED_MEMORY)]
+        cuda = [source for source in tops if language(source) == "cuda"]
+        if chosen or len(cuda) >= _MANY_CUDA_SOURCES:
+            chosen += cuda
+        return {s: max((sizes.get(top, 0) for top in tops[s]), default=0) for s in chosen}
 
     def _own(self, sources: Iterable[str], folders: Sequence[str]) -> set[str]:
         return self.reach(sources, [folder for folder in folders if not os.path.isabs(folder)])

@@ -15,7 +15,6 @@ from setuptools import Extension
 from cuwheel._build.settings import load_settings
 from cuwheel._config.settings import Settings, warn_of_unknown_variables
 from cuwheel._config.target import Target
-from cuwheel._frameworks import option
 from cuwheel._messages import UserError, reported
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._setuptools.link_order import in_link_order
@@ -113,6 +112,7 @@ class BuildExt(Placement):
     @cached_property
     def _cuwheel_builder(self) -> "Builder":
         from cuwheel._build.builder import Builder
+        from cuwheel._frameworks import option
 
         work = f"{self._command('build').build_base}/cuwheel"
         targets = self._targets()
@@ -140,6 +140,7 @@ class BuildExt(Placement):
         )
 
     def _build(self, targets: list[Target]) -> None:
+        from cuwheel._frameworks import option
         from cuwheel._setuptools import windows
 
         if windows.IN_USE:

@@ -27,8 +27,11 @@ void Mentions::scan(Id id) {
   aliases_.clear();
   namespaces.add_visible(unit.space, visible_);
   namespaces.add_visible(unit.home, visible_);
-  if (unit.is_member && !unit.entity && !unit.is_instantiation) {
-    // Its class, and so its namespace, is not known.
+  // Through a using-declaration, as in `template <> struct api::Trait<int>`.
+  const bool is_elsewhere = unit.entity && !outline_.entities[unit.entity].is_declared &&
+                            unit.kind != Unit::kUsing && !unit.is_instantiation;
+  if (is_elsewhere || (unit.is_member && !unit.entity && !unit.is_instantiation)) {
+    // Its namespace is not known.
     for (Space space = 0; space < namespaces.count(); ++space) visible_.push_back(space);
   }
   // Any expression may use an operator.
@@ -81,12 +84,16 @@ void Mentions::note_namespace(Index at) {
 
 void Mentions::scan_simple_name(Index at, Index before) {
   const Word next = text_[at + 1], sign = text_[before];
-  const bool is_call = next == "("_w || next == "<"_w || text_[at] == "operator"_w;
+  const bool is_launch = next == "<punctuation>"_w && text_[at + 2] == "<"_w;
+  const bool is_call = next == "("_w || next == "<"_w || is_launch || text_[at] == "operator"_w;
   const bool is_wrapped = next == ")"_w && text_[at + 2] == "("_w;
   note_member(at, is_call || is_wrapped || sign == "."_w || sign == "->"_w || sign == "::"_w);
   // After a bracket, an arrow may also start a return type.
   const Word object = text_[before - (before > 0)];
   if (sign == "."_w || (sign == "->"_w && (is_name(object) || object == "this"_w))) return;
+  // A built-in takes the attributes and the symbol of the C library's function.
+  const Word plain = text_.behind_builtin(text_[at]);
+  if (const Id id = plain ? outline_.find(kGlobal, plain) : 0) on_entity(id, at);
   if (sign == "::"_w) {
     look_up(global_, at);
   } else if (!locals_.hide(at)) {

@@ -152,7 +152,6 @@ void Outline::name_unit(Unit& unit) {
   }
   if (!unit.entity || unit.parent) return;
   Entity& declared = entities[unit.entity];
-  declared.is_instantiated |= unit.is_instantiation && !unit.is_extern && unit.kind == Unit::kClass;
   if (unit.is_member) return;
   const bool refers_back = unit.name.has_arguments || unit.is_instantiation ||
                            (unit.head_end > unit.begin + 1 && !unit.is_template) ||
@@ -163,6 +162,7 @@ void Outline::name_unit(Unit& unit) {
     declared.is_declared |= !refers_back;
   }
   declared.is_device |= unit.is_device;
+  declared.is_extern |= unit.is_extern;
   declared.is_callable |= unit.kind == Unit::kFunction || unit.kind == Unit::kUsing;
   const bool is_type = unit.kind == Unit::kClass || unit.kind == Unit::kEnum;
   declared.has_members |= unit.kind >= Unit::kClass && unit.kind <= Unit::kUsing;

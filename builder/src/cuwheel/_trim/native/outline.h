@@ -37,9 +37,9 @@ struct Entity {
   bool is_declared = false;  // By more than a using-declaration.
   bool is_type = false;      // A class or an enumeration.
   bool is_other = false, is_callable = false;
-  bool is_static = false;        // Some member function is, so that its bare name is a use.
-  bool is_device = false;        // Some declaration says so, which holds for the others.
-  bool is_instantiated = false;  // Explicitly, which defines all its members.
+  bool is_static = false;  // Some member function is, so that its bare name is a use.
+  bool is_device = false;  // Some declaration says so, which holds for the others.
+  bool is_extern = false;  // So that even a constant is exported.
 };
 constexpr Space kMembers = UINT32_MAX;
 

@@ -1,5 +1,7 @@
 #include "patterns.h"
 
+#include <string.h>
+
 Patterns::Patterns(const Outline& outline)
     : outline_(outline),
       text_(outline.text),
@@ -10,7 +12,17 @@ Patterns::Patterns(const Outline& outline)
   }
   for (const Unit& unit : outline.units) {
     if (unit.parent && !unit.is_friend) note_conversions(unit);
+    if (unit.kind != Unit::kUnknown || unit.origin != Origin::kProject) continue;
+    // It may hold a class, as in `struct { template <class T> operator T(); } anything;`.
+    for (Index at = unit.begin; at < unit.end; ++at) {
+      has_wildcard_ |= text_[at] == "operator"_w && converts_to_parameter(unit.begin, at, at);
+    }
   }
+}
+
+bool Patterns::converts_to_parameter(Index head, Index head_end, Index name) const {
+  const Word target = text_[name + 1 + is_qualifier(text_[name + 1])];
+  return is_name(target) && text_.holds(head, head_end, target);
 }
 
 void Patterns::note_conversions(const Unit& member) {
@@ -27,9 +39,7 @@ void Patterns::note_conversions(const Unit& member) {
     // The libraries have some too, for numbers and tags, which are no operands of others'
     // operators.
     const bool is_open = member.origin == Origin::kProject;
-    const Word target = text_[name + 1 + is_qualifier(text_[name + 1])];
-    has_wildcard_ |=
-        is_open && is_name(target) && text_.holds(member.begin, member.head_end, target);
+    has_wildcard_ |= is_open && converts_to_parameter(member.begin, member.head_end, name);
     return;
   }
   const Index first = member.parameters + 1, second = next_item(text_, first);
@@ -79,9 +89,17 @@ Id Patterns::in_parameter(const Unit& unit, Index at) const {
   } else if (!unit.is_special) {
     return 0;  // Its address may be taken.
   }
-  // An operand is never a list in braces.
-  const bool is_closed = binds_only_itself || (unit.is_special && !accepts_others_[type]);
+  const bool may_be_list = !unit.is_special || (start > unit.parameters + 1 && assigns(unit));
+  const bool is_closed = binds_only_itself || (!may_be_list && !accepts_others_[type]);
   return is_closed && !has_wildcard_ ? type : 0;
+}
+
+// Only the right operand of these, such as `+=`, can be a list in braces.
+bool Patterns::assigns(const Unit& unit) const {
+  const Token &first = text_.tokens[unit.name.last + 1], &last = text_.tokens[unit.parameters - 1];
+  const char* symbol = text_.data + first.offset;
+  const uint32_t size = last.offset + last.size - first.offset;
+  return symbol[size - 1] == '=' && (size > 2 || !strchr("<>=!", *symbol));
 }
 
 // As from X<T> or X<T, 1>, where T has no default.
@@ -92,7 +110,22 @@ bool Patterns::is_deduced_from(const Unit& unit, const QualifiedName& type) cons
     if (!is_name(text_[argument]) || !(between<">"_w, ","_w>(next) || next == "..."_w)) continue;
     for (Index at = unit.begin + 2; at; at = next_item(text_, at)) {
       const Index name = text_[at + 1] == "..."_w ? at + 2 : at + 1;
-      if (text_[name] == text_[argument] && between<">"_w, ","_w>(text_[name + 1])) return true;
+      if (text_[name] != text_[argument] || !between<">"_w, ","_w>(text_[name + 1])) continue;
+      if (!may_take_braces(unit, type, text_[name])) return true;
+    }
+  }
+  return false;
+}
+
+// A list in braces matches X<T> if another argument gives T.
+bool Patterns::may_take_braces(const Unit& unit, const QualifiedName& type, Word parameter) const {
+  if (unit.is_special && !assigns(unit)) return false;
+  const Index end = text_.after(unit.parameters);
+  for (Index at = unit.parameters + 1; at; at = next_item(text_, at)) {
+    const Index next = next_item(text_, at) ? next_item(text_, at) : end;
+    if (text_.holds(at, next, text_[type.last])) continue;
+    for (Index i = at; i < next; ++i) {
+      if (text_[i] == parameter && text_[i + 1] != "::"_w) return true;
     }
   }
   return false;

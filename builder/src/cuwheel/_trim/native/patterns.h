@@ -12,10 +12,13 @@ class Patterns {
   void add_required(const Unit& unit, Ids& to) const;
 
  private:
+  bool converts_to_parameter(Index head, Index head_end, Index name) const;
   void note_conversions(const Unit& member);
   Id in_argument(const Unit& unit, Index at) const;
   Id in_parameter(const Unit& unit, Index at) const;
+  bool assigns(const Unit& unit) const;
   bool is_deduced_from(const Unit& unit, const QualifiedName& type) const;
+  bool may_take_braces(const Unit& unit, const QualifiedName& type, Word parameter) const;
   Id type_named(const Unit& unit, const QualifiedName& name) const;
 
   const Outline& outline_;

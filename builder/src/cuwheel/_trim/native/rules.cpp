@@ -7,6 +7,12 @@ bool defines_stranger(const Outline& outline, const Unit& unit) {
   return !text.holds(unit.parameters, text.after(unit.parameters), owner);
 }
 
+bool may_hold_variable(const Text& text, const Unit& unit) {
+  return (unit.kind == Unit::kUnknown || unit.kind == Unit::kOther) &&
+         text.holds(unit.begin, unit.end, "inline"_w) &&
+         text.holds(unit.begin, unit.end, "static"_w);
+}
+
 Rules::Rules(const Outline& outline)
     : outline_(outline),
       text_(outline.text),
@@ -14,6 +20,8 @@ Rules::Rules(const Outline& outline)
       is_type_(text_.word_count()),
       is_value_(text_.word_count()),
       is_c_struct_(text_.word_count()),
+      is_instantiated_(text_.word_count()),
+      may_be_for_device_(text_.word_count()),
       is_object_(outline.entities.size()),
       hidden_(outline.entities.size()) {
   for (const Unit& unit : outline.units) {
@@ -28,11 +36,26 @@ Rules::Rules(const Outline& outline)
       }
     }
     if (unit.is_c) note_c_struct(unit);
+    if (unit.is_instantiation && !unit.is_extern && unit.kind == Unit::kClass) {
+      is_instantiated_[name] = is_instantiated_[outline.entities[unit.entity].name] = 1;
+    }
   }
   for (const Unit& unit : outline.units) {
     const bool is_function = unit.kind == Unit::kFunction && (unit.body || declares_function(unit));
     const bool is_array = unit.kind == Unit::kVariable && text_[unit.name.end] == "["_w;
     is_object_[unit.entity] |= !is_function && !is_array;
+    note_device_functions(unit);
+  }
+}
+
+// Friends, and declarations that are not understood, have no entity to hold their execution space.
+void Rules::note_device_functions(const Unit& unit) {
+  if (unit.is_friend && unit.is_device && !unit.body) may_be_for_device_[text_[unit.name.last]] = 1;
+  if (unit.kind != Unit::kUnknown) return;
+  bool has_attribute = false;
+  for (Index at = unit.begin; at < unit.end; ++at) {
+    has_attribute |= is_attribute(text_[at]) && text_[at + 3] == "device"_w;
+    if (has_attribute && text_[at + 1] == "("_w) may_be_for_device_[text_[at]] = 1;
   }
 }
 
@@ -54,10 +77,7 @@ bool Rules::always_stays(const Unit& unit) const {
     if (unit.is_templated) return false;
     // A declaration outside the class may be what others see of that friend.
     if (defines_stranger(outline_, unit)) return true;
-    if (unit.kind == Unit::kUnknown || unit.kind == Unit::kOther) {
-      return text_.holds(unit.begin, unit.end, "inline"_w) &&
-             text_.holds(unit.begin, unit.end, "static"_w);
-    }
+    if (may_hold_variable(text_, unit)) return true;
     return is_variable && unit.is_inline && !unit.is_constexpr;
   }
   if (!unit.entity) return text_[unit.begin] != "static_assert"_w || subjects(unit).empty();
@@ -67,7 +87,8 @@ bool Rules::always_stays(const Unit& unit) const {
   if (unit.is_template) return false;
   if (is_variable) {
     if (unit.is_device || unit.is_member) return true;
-    return unit.is_extern ? unit.initialiser : !unit.is_constexpr && !is_table(unit);
+    if (unit.is_extern) return unit.initialiser;
+    return unit.is_constexpr ? outline_.entities[unit.entity].is_extern : !is_table(unit);
   }
   if (unit.kind != Unit::kFunction) return false;
   if (unit.is_kernel) return true;
@@ -153,10 +174,11 @@ Ids Rules::conditions(Unit& unit) {
   } else if (unit.is_friend) {
     // Friendship with another namespace's class is idle if that is gone.
     const bool is_class = unit.kind == Unit::kOther && unit.name.is_qualified;
-    if (const Id id = is_class ? outline_.only_meaning(unit, unit.name) : 0) needed.push_back(id);
+    const Id id = is_class ? outline_.only_meaning(unit, unit.name) : 0;
+    if (outline_.entities[id].is_type) needed.push_back(id);
   } else if (unit.member && !unit.is_special && !unit.is_virtual) {
     // An overrider without `override` is mentioned by the function that it overrides.
-    const bool is_whole = !unit.entity || outline_.entities[unit.entity].is_instantiated;
+    const bool is_whole = !unit.entity || is_instantiated_[outline_.entities[unit.entity].name];
     // `const X X::zero(0);` defines a static member.
     const bool may_be_variable = !unit.parent && !unit.body && !unit.initialiser &&
                                  (unit.is_template || unit.head_end == unit.begin);
@@ -194,5 +216,6 @@ bool Rules::is_plain_host_function(const Unit& unit) const {
   if (unit.is_templated || unit.is_constexpr || unit.is_deduced || unit.is_pinned) return false;
   if (unit.is_device || unit.is_kernel || !unit.entity || unit.is_friend) return false;
   if (text_.holds(unit.parameters, text_.after(unit.parameters), "auto"_w)) return false;
+  if (!unit.parent && may_be_for_device_[text_[unit.name.last]]) return false;
   return unit.parent || !outline_.entities[unit.is_member ? unit.member : unit.entity].is_device;
 }

@@ -7,6 +7,7 @@
 namespace {
 
 constexpr size_t kTableSize = 1 << 20;
+constexpr char kBuiltin[] = "__builtin_";
 
 // Loops, structured bindings, braces, typeid, new, <=>, coroutines and built-ins look these up.
 constexpr char kHooks[] =
@@ -123,6 +124,12 @@ Text::Text(const char* data, uint32_t size, const std::vector<const char*>& libr
     }
   }
   if (!open.empty()) give_up("a bracket is not closed");
+  for (Word word = 0; word < word_count(); ++word) {
+    const Spelling name = spellings_[word];
+    const size_t prefix = strlen(kBuiltin);
+    const bool is_builtin = name.size > prefix && starts_with(name.begin, kBuiltin);
+    behind_builtin_.push_back(is_builtin ? intern(name.begin + prefix, name.size - prefix) : 0);
+  }
   end = static_cast<Index>(tokens.size());
   // So that looking ahead needs no test.
   tokens.resize(end + 8, {"<end>"_w, size, 0, 0, Origin::kProject});

@@ -56,6 +56,8 @@ class Text {
     return from < to;
   }
   Spelling spelling(Word word) const { return spellings_[word]; }
+  // Such as `expf` for `__builtin_expf`, or 0.
+  Word behind_builtin(Word word) const { return behind_builtin_[word]; }
   Word word_count() const { return static_cast<Word>(spellings_.size()); }
 
   const char* data;
@@ -78,5 +80,5 @@ class Text {
   std::vector<Origin> files_{Origin::kProject};
   bool in_command_line_ = false;
   std::vector<Spelling> spellings_;
-  std::vector<Word> table_;
+  std::vector<Word> table_, behind_builtin_;
 };

@@ -10,14 +10,22 @@ class Effects final : Mentions {
  public:
   explicit Effects(const Outline& outline)
       : Mentions(outline),
+        initialised_in_(text_.word_count()),
         has_effect_(outline.entities.size()),
         is_suspect_(text_.word_count()),
-        is_done_(outline.units.size()) {}
+        is_suspect_member_(text_.word_count()),
+        is_done_(outline.units.size()) {
+    for (const Unit& unit : outline.units) {
+      if (unit.parent && unit.initialiser && unit.is_static) {
+        initialised_in_[text_[unit.name.last]].push_back(unit.entity);
+      }
+    }
+  }
 
   Ids find() {
     const auto count = static_cast<Id>(outline_.units.size());
     for (Id id = 1; id < count; ++id) {
-      if (is_source(outline_.units[id])) mark(outline_.units[id].entity);
+      if (is_source(outline_.units[id])) mark(outline_.units[id]);
     }
     Ids found;
     while (has_grown_) {
@@ -27,13 +35,16 @@ class Effects final : Mentions {
         if (is_done_[id] || !is_candidate(*unit_)) continue;
         first_ = 0;
         scan(id);
+        find_suspect_member();
         if (!first_) continue;
-        is_done_[id] = 1;
         if (!unit_->is_templated) found.push_back(id);
         // A plain function has done the instantiating itself, whoever calls it.
         const bool is_contained = !unit_->is_templated && unit_->kind == Unit::kFunction &&
-                                  unit_->body && first_ > unit_->body && !unit_->is_deduced;
-        if (!is_contained) mark(unit_->entity);
+                                  unit_->body && first_ > unit_->body && !unit_->is_deduced &&
+                                  !text_.holds(unit_->parameters, unit_->body, "auto"_w);
+        // Otherwise a type in its signature may yet be marked.
+        is_done_[id] = !is_contained;
+        if (!is_contained) mark(*unit_);
       }
     }
     return found;
@@ -42,22 +53,30 @@ class Effects final : Mentions {
  private:
   // The standard library's own, such as the ids of facets, are of no consequence unless used.
   bool is_of_interest(const Unit& unit) const {
-    return unit.origin == Origin::kLibrary && !outline_.namespaces.is_std(unit.home);
+    if (outline_.namespaces.is_std(unit.home)) return false;
+    // A library may use the project's templates, but hardly its additions to that library.
+    const Index declaration = outline_.entities[unit.entity].first;
+    return unit.origin != Origin::kProject || text_.tokens[declaration].origin == Origin::kProject;
   }
 
   bool is_source(const Unit& unit) const {
     if (!is_of_interest(unit) || !unit.is_templated) return false;
     if (unit.is_kernel || unit.is_pinned) return true;
     if (defines_stranger(outline_, unit)) return !unit.is_special && unit.is_deduced;
-    // Out of its class, `T X<T>::v(1);` reads as a function without a body.
+    // Outside a class, `T X<T>::v(a);` and `T v(1);` read as functions without a body.
     if (unit.kind == Unit::kFunction) {
-      return unit.is_member && !unit.parent && !unit.body && !unit.initialiser;
+      if (unit.parent || unit.body || unit.initialiser) return false;
+      const Word first = text_[unit.parameters + 1];
+      return unit.is_member || first == "<literal>"_w || first == "<string>"_w || first == "&"_w ||
+             first == "typeid"_w;
     }
-    if (unit.kind != Unit::kVariable) return false;
+    if (unit.kind != Unit::kVariable) return may_hold_variable(text_, unit) && !unit.is_constexpr;
     if (unit.is_device) return true;
     if (unit.is_constexpr || (unit.parent && !unit.is_inline)) return false;
-    // Without an initialiser, a constant is the definition of one that its class initialises.
-    return unit.initialiser || !unit.is_const;
+    if (unit.is_extern && unit.is_const && !unit.initialiser) return false;
+    // Without an initialiser, a constant may be the definition of one that its class initialises.
+    return unit.initialiser || !unit.is_const ||
+           !has(initialised_in_[text_[unit.name.last]], unit.entity);
   }
 
   bool is_candidate(const Unit& unit) const {
@@ -66,6 +85,23 @@ class Effects final : Mentions {
       if (is_suspect_[text_[at]]) return true;
     }
     return false;
+  }
+
+  // A member can use another, which may be a base's or a field's, without naming any class.
+  void find_suspect_member() {
+    if (!unit_->is_member || unit_->kind == Unit::kClass || !has_effect_[unit_->entity]) return;
+    for (Index at = unit_->begin; at < (first_ ? first_ : unit_->end); ++at) {
+      if (is_suspect_member_[text_[at]] && at != unit_->name.last) first_ = at;
+    }
+  }
+
+  void mark(const Unit& unit) {
+    mark(unit.entity);
+    const Word name = text_[unit.name.last];
+    if (unit.is_member && unit.is_templated && is_name(name) && !is_suspect_member_[name]) {
+      is_suspect_member_[name] = is_suspect_[name] = 1;
+      has_grown_ = true;
+    }
   }
 
   void mark(Id entity) {
@@ -83,6 +119,8 @@ class Effects final : Mentions {
     const Namespaces& namespaces = outline_.namespaces;
     for (Id id : outline_.named[name]) {
       const Entity& entity = outline_.entities[id];
+      // The project may add a namesake to the library's namespace, after the library's text.
+      if (entity.first > at && text_.tokens[entity.first].origin == Origin::kProject) continue;
       if (has_effect_[id] && entity.is_callable &&
           namespaces.outermost(entity.space) == namespaces.outermost(unit_->home)) {
         on_entity(id, at);
@@ -90,7 +128,8 @@ class Effects final : Mentions {
     }
   }
 
-  std::vector<char> has_effect_, is_suspect_, is_done_;
+  std::vector<Ids> initialised_in_;  // By name: the classes that initialise such a static member.
+  std::vector<char> has_effect_, is_suspect_, is_suspect_member_, is_done_;
   bool has_grown_ = false;
   const Unit* unit_ = nullptr;
   Index first_ = 0;

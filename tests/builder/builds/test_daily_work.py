@@ -125,3 +125,8 @@ def test_uv_builds_and_installs(tiny, cuwheel_links, tmp_path):
     tiny.run(*uv, "pip", "install", "--python", tmp_path / "venv", *options, "-e", ".")
     python = tmp_path / "venv/bin/python"
     assert run(python, "-c", RUN, cwd=tmp_path, CUWHEEL_BACKEND="cpu").stdout == "42\n"
+
+
+def test_cuda_in_a_cpp_file_is_told_to_be_renamed(tiny):
+    tiny.append("src/cpu.cpp", "__device__ int twice(int x);")
+    assert "Only .cu files are compiled as CUDA" in tiny.fail({"cuda": "off"})

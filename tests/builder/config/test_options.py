@@ -76,6 +76,7 @@ def test_native_windows_builds_the_cpu_module_with_setuptools(tiny):
         ({"name": "a-b"}, "needs a name such as"),
         ({"sources": "a.cu"}, "list of strings, in square brackets"),
         ({"rdc": "false"}, "true or false, without quotes"),
+        ({"override": [{"sources": "a.cu"}]}, "Correct its sources. Give a list"),
         ({"kind": "libary"}, "Did you mean 'library'"),
         ({"kind": "ptx"}, "Choose from: module, library."),
         ({"extra_compile_args": {"nvcc": []}}, "Put nvcc's flags in nvcc-args"),

@@ -247,8 +247,11 @@ def _overrides(tables: object) -> tuple[Override, ...]:
         for name, value in ((spelled(str(key)), value) for key, value in table.items()):
             if name not in known:
                 raise ValueError(f"An override has no option {name}. {suggest(name, known)}")
-            if value is not None:
-                values[name.replace("-", "_")] = _checked(name.replace("-", "_"), value)
+            try:
+                if value is not None:
+                    values[name.replace("-", "_")] = _checked(name.replace("-", "_"), value)
+            except ValueError as error:
+                raise ValueError(f"Correct its {name}. {error}") from None
         if not values.get("sources"):
             raise ValueError("Each override requires sources: the files that it applies to.")
         if values.get("archs") and values["archs"].keywords:

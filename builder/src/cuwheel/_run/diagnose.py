@@ -17,7 +17,14 @@ _FIXES = {
     r"Unresolved extern function": (
         "A device function from another file needs a device link: remove rdc = false."
     ),
-    r"Undefined reference to": "Define that device function, or add its file to cuda-sources.",
+    r"Undefined reference to": (
+        "Define that device function, or add its file to cuda-sources. If an override leaves that "
+        "file out, put the call under #ifdef CUWHEEL_HAS_SM90A or the like."
+    ),
+    r"__(host|device|global)__. does not name a type|unknown type name .__(host|device|global)__": (
+        "Only .cu files are compiled as CUDA, even with -x cu. Rename the file, or include it from "
+        "a .cu file. For a header that host code shares, put the keywords under #ifdef __CUDACC__."
+    ),
     r"No space left on device": "The disk is full. Free some space there or in TMPDIR.",
     r"fatal error: Python\.h": "Install Python's headers (python3-dev or python3-devel).",
     r"fatal error: '?(thrust/(?!system/cuda)|cuda/std/)": (

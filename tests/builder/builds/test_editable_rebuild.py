@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from cuwheel._config.target import Target
-from cuwheel._runtime.rebuild import first_change
+from cuwheel._runtime.rebuild import _rebuild, first_change
 from cuwheel._wheel import watched
 from harness import full, run
+from standin_frameworks import install_jax
 
 RUN = "from tiny._core import *; print('answer', scale(21))"
 EDITABLE = "from cuwheel import backend; backend.build_editable('..', {!r}); raise SystemExit(0)\n"
@@ -68,6 +69,13 @@ CHANGES = {
     "header": lambda: rewrite_keeping_size_and_time("late/v.h"),
     "deleted header": lambda: os.unlink("late/v.h"),
     "shadowing header": lambda: write("early/v.h"),
+    "shadowing header in a subfolder": lambda: write("early/lib/w.h"),
+    "shadowing header in a flag's folder": lambda: write("flag/v.h"),
+    "shadowing library": lambda: write("libs/libx.so"),
+    "library": lambda: rewrite_keeping_size_and_time("libs/libx.a"),
+    "version script": lambda: rewrite_keeping_size_and_time("exports.map"),
+    "declarations for Cython": lambda: rewrite_keeping_size_and_time("pkg/other/decl.pxd"),
+    "match in a folder with a dot": lambda: write("cuda/v1.0/new.cu"),
     "table": lambda: write("pyproject.toml", "b"),
     "new setup.py": lambda: write("setup.py"),
     "new match": lambda: write("cuda/a/new.cu"),
@@ -85,13 +93,27 @@ def snapshot(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "project")
     read = ["cuda/a/k.cu", os.path.abspath("late/v.h"), f"{tmp_path}/site-packages/p/p.h"]
     others = ["pyproject.toml", "ops/one/op.cpp", "ops/two/x", "data/d.json", "cuda/a/k.cu~"]
+    read.append("late/lib/w.h")
+    others += ["early/lib/x", "libs/libx.a", "exports.map", "bind/m.pyx", "pkg/other/decl.pxd"]
     for name in read + others:
         write(name, "a")
-    sources = ("cuda/**/*.cu", "ops/*/op.cpp")
-    target = Target("m", sources, include_dirs=("early", "late"), depends=("data/*.json",))
+    sources = ("cuda/**/*.cu", "ops/*/op.cpp", "bind/m.pyx")
+    target = Target(
+        "m",
+        sources,
+        include_dirs=("early", "late"),
+        depends=("data/*.json",),
+        nvcc_args=("-Iflag",),
+        libraries=("x",),
+        library_dirs=("libs",),
+        extra_link_args=("-Wl,--version-script=exports.map",),
+    )
     time.sleep(0.04)  # Longer than a tick of the file system's clock.
     began = watched.now()
-    return lambda: {"root": os.getcwd(), **watched.snapshot([target], read, [], began)}
+    return lambda rewritten={}: {
+        "root": os.getcwd(),
+        **watched.snapshot([target], read, [], began, rewritten),
+    }
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -108,6 +130,59 @@ def test_what_could_change_the_build_is_noticed(snapshot, change):
 def test_a_change_during_the_build_is_noticed_too(snapshot, change):
     CHANGES[change]()
     assert first_change(snapshot())
+
+
+def test_a_header_that_every_build_writes_settles(snapshot):
+    write("late/v.h", "generated")
+    first = snapshot()
+    assert first_change(first)
+    write("late/v.h", "generated")
+    second = snapshot(first["rewritten"])
+    assert first_change(second) is None
+    write("late/v.h", "edited")
+    assert first_change(second) and first_change(snapshot(second["rewritten"]))
+
+
+def test_a_module_is_kept_where_its_toolkit_is_absent(tmp_path):
+    install = {"python": sys.version, "kept": None}
+    state = {"root": str(tmp_path), "install": install, "nvcc": "/absent/nvcc"}
+    with pytest.raises(ImportError, match=r"/absent/nvcc is gone.*CUWHEEL_EDITABLE_REBUILD=off"):
+        _rebuild("m", str(tmp_path), state, "k.cu")
+
+
+@pytest.mark.full
+def test_a_library_of_the_same_build_is_no_change(tiny):
+    tiny.replace("pyproject.toml", '["src/cpu.cpp"]', "[]")
+    tiny.option('libraries = ["own"]\nruntime-library-dirs = ["$ORIGIN"]')
+    tiny.option('[[tool.cuwheel.extension]]\nname = "tiny.own"\nkind = "library"')
+    tiny.option('cpu-sources = ["src/cpu.cpp"]\nsources = ["src/none.c"]\nexport-symbols = ["_Z*"]')
+    tiny.write("src/none.c", "")
+    install(tiny)
+    assert imported(tiny) == "answer 42\n"
+    tiny.replace("src/cpu.cpp", "FACTOR", "3")
+    assert imported(tiny).endswith("answer 63\n")
+    assert imported(tiny) == "answer 63\n"
+
+
+@pytest.mark.full
+def test_a_rebuild_has_the_framework(tiny, tmp_path):
+    site = tmp_path / "site"
+    install_jax(site, "0.10.2")
+    tiny.option('framework = "jax"')
+    install(tiny, PYTHONPATH=site)
+    tiny.replace("src/cpu.cpp", '"tiny.h"', '"tiny.h"\n#include <standin.h>')
+    tiny.replace("src/cpu.cpp", "FACTOR", "ANSWER")
+    assert imported(tiny, PYTHONPATH=f"{tiny.root}:{site}").endswith("answer 882\n")
+
+
+@pytest.mark.full
+def test_a_rebuilds_child_processes_have_the_build_requirements(tiny, tmp_path):
+    write(tmp_path / "site/generator.py")
+    generate = "subprocess.run([sys.executable, '-m', 'generator'], check=True)"
+    tiny.write("setup.py", f"import setuptools, subprocess, sys; {generate}; setuptools.setup()")
+    install(tiny, PYTHONPATH=tmp_path / "site")
+    tiny.replace("src/cpu.cpp", "FACTOR", "3")
+    assert imported(tiny).endswith("answer 63\n")
 
 
 @pytest.mark.full

@@ -12,6 +12,7 @@ from cuwheel._build.builder import Builder
 from cuwheel._build.kept_requirements import is_temporary, keep
 from cuwheel._config.settings import FIELDS
 from cuwheel._config.target import Target
+from cuwheel._run.task_key import NVCC_READS
 from cuwheel._runtime import rebuild
 from cuwheel._wheel import watched
 from cuwheel._wheel.record import RECORD, read_record
@@ -19,7 +20,8 @@ from cuwheel._wheel.record import RECORD, read_record
 _ALIASES = [alias for spec in FIELDS.values() for alias in spec.metadata["aliases"]]
 VARIABLES = re.compile(
     r"CUWHEEL_(?!BACKEND|VERBOSE|JOBS).*|NVCC_.*|(C|CPP|CXX|LD)FLAGS|CC|PATH|CONDA_PREFIX"
-    r"|CPATH|C(PLUS)?_INCLUDE_PATH|LIBRARY_PATH|" + "|".join(_ALIASES)
+    r"|CPATH|C(PLUS)?_INCLUDE_PATH|LIBRARY_PATH|LD_RUN_PATH|CUDA_VISIBLE_DEVICES|"
+    + "|".join([NVCC_READS.pattern, *_ALIASES])
 )
 """A rebuild has the install's values of these, whatever the importing process has."""
 
@@ -65,8 +67,12 @@ def write_states(
     kept = install["kept"]
     read = [p for p in builder.read if not (is_temporary(p) or (kept and p.startswith(kept)))]
     toolkit = builder.toolchain.toolkit
-    state = watched.snapshot(targets, read, [toolkit.root] if toolkit else [], began)
-    state |= {"install": install, "direct": direct}
+    earlier = next(filter(None, map(rebuild.read_state, map(str, places))), {})
+    state = watched.snapshot(
+        targets, read, [toolkit.root] if toolkit else [], began, earlier.get("rewritten", {})
+    )
+    nvcc = toolkit.nvcc.path if toolkit and not is_temporary(toolkit.nvcc.path) else None
+    state |= {"install": install, "direct": direct, "nvcc": nvcc}
     for place in places:
         state["root"] = os.path.relpath(os.getcwd(), os.path.realpath(place))
         state["record"] = read_record((place / RECORD).read_bytes())

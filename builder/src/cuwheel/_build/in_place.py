@@ -32,13 +32,16 @@ def remembered(project: str, work: str, modules: list[Module]) -> tuple[str, byt
 
 
 def rebuild_directly(state: dict[str, Any]) -> bool:
-    """False if it takes setuptools."""
+    """False if it requires setuptools."""
     began = watched.now()
     is_same = all(state_of(name) == state["files"][name] for name in watched.CONFIGURATION)
     if not (is_same and state["direct"] and state["direct"][0] == own_digest()):
         return False
     project, work, modules = pickle.loads(state["direct"][1])
     targets = [module.target for module in modules]
+    # A framework's headers and flags are added by the layers above.
+    if any(target.framework for target in targets):
+        return False
     builder = Builder(load_settings(state["install"]["config"]), work, targets)
     places = []
     for module, product in zip(modules, builder.build(targets), strict=True):

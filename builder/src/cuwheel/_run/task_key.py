@@ -35,7 +35,7 @@ _UNCACHEABLE = re.compile(
     r"|.*(\b__(DATE|TIME)|\.incbin\b)"
 )
 # nvcc adds its own values to these.
-_VARIABLES = re.compile(
+NVCC_READS = re.compile(
     r"(CUDAFE|CICC|PTXAS|OCG|NVLINK|FATBINARY)_\w+|(NVCC|NVVM|NV_NVVM|LIBNVVM)\w*"
     r"|(SYSTEM_)?INCLUDES|LIBRARIES"
 )
@@ -86,7 +86,7 @@ class Keys:
         self._is_uncacheable = cache(_UNCACHEABLE.match)
         self._has_macro = cache(_MACRO.search)
         self.variables = {
-            name: value for name, value in tool_environment().items() if _VARIABLES.fullmatch(name)
+            name: value for name, value in tool_environment().items() if NVCC_READS.fullmatch(name)
         }
 
     def of(self, task: Task) -> Key | None:

@@ -42,15 +42,21 @@ def state_of(path: str) -> tuple[int, ...] | None:
 def names_in(folder: str, suffixes: Collection[str]) -> list[str]:
     """Those that a build could come to read: not an editor's backups, for one."""
     try:
-        names = os.listdir(folder)
+        with os.scandir(folder) as entries:
+            return sorted(
+                entry.name
+                for entry in entries
+                if not entry.name.startswith((".", "#", "__pycache__"))
+                and not entry.name.endswith(".egg-info")
+                and (os.path.splitext(entry.name)[1].lower() in suffixes or _is_folder(entry))
+            )
     except OSError:
         return []
-    return sorted(
-        name
-        for name in names
-        if not name.startswith((".", "#", "__pycache__"))
-        and os.path.splitext(name)[1].lower() in suffixes
-    )
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    # Unlike the entry's own method, it does not raise for a link that loops.
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
 
 
 def read_state(folder: str) -> dict[str, Any] | None:
@@ -109,10 +115,14 @@ def _rebuild(name: str, folder: str, state: dict[str, Any], change: str) -> None
         obstacle = "another Python has built it"
     elif install["kept"] and not os.path.isdir(install["kept"]):
         obstacle = f"its build requirements in {install['kept']} are gone"
+    elif state["nvcc"] and not os.path.exists(os.path.join(root, state["nvcc"])):
+        # The build would succeed, and put the CPU module in place of the CUDA module.
+        obstacle = f"its compiler {state['nvcc']} is gone"
     if obstacle:
         raise ImportError(
             f"{name} must be rebuilt, as {change} has changed, but {obstacle}. Run "
-            f"`pip install -e .` in {root} again."
+            f"`pip install -e .` in {root} again, or set CUWHEEL_EDITABLE_REBUILD=off to load it "
+            "as it is."
         )
     _show(f"cuwheel: rebuilding {name}: {change} has changed\n")
     on_terminal = sys.stderr is not None and sys.stderr.isatty()

@@ -40,6 +40,8 @@ def _rebuild(state: dict[str, Any]) -> None:
     for name in filter(editable.VARIABLES.fullmatch, list(os.environ)):
         del os.environ[name]
     os.environ.update(install["variables"])
+    # Cython and other child processes require the build's packages too.
+    os.environ["PYTHONPATH"] = os.pathsep.join(install["path"])
     if rebuild_directly(state):
         return
     import setuptools

@@ -5,11 +5,16 @@ import os
 import re
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from cuwheel._config.target import HEADERS, LANGUAGES, Target
+from cuwheel._cache import sha256
+from cuwheel._config.arguments import INCLUDE_FOLDERS, Arguments, unpack
+from cuwheel._config.environment import flags_from
+from cuwheel._config.target import HEADERS, LANGUAGES, Override, Target
 from cuwheel._runtime.rebuild import names_in, state_of
 
 CONFIGURATION = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -27,42 +32,117 @@ def now() -> int:
 
 
 def snapshot(
-    targets: Sequence[Target], read: Iterable[str], installations: Sequence[str], began: int
+    targets: Sequence[Target],
+    read: Iterable[str],
+    installations: Sequence[str],
+    began: int,
+    rewritten: Mapping[str, str],
 ) -> dict[str, Any]:
     """`read` is what went into a build of `targets`, and `began` is its `now()`.
 
-    There are thousands of installed headers. An upgrade replaces them, which their folders show.
+    `rewritten` is from the snapshot before. There are thousands of installed headers. An upgrade
+    replaces them, which their folders show.
     """
     prefixes = (*installations, sys.prefix, sys.base_prefix)
     installed = tuple(os.path.join(path, "") for path in prefixes if not _holds_project(path))
+    # A module may link a library that the same build has just made.
+    made = {target.file_name for target in targets if target.kind == "library"}
     own, foreign = set(), set()
     for path in map(_relative, read):
         if _INSTALLED.match(path) or path.startswith(installed):
             foreign.add(os.path.dirname(path))
-        else:
+        elif os.path.basename(path) not in made:
             own.add(path)
     patterns = [p for target in targets for p in (*target.all_sources, *target.depends)]
     patterns += [path for target in targets for path in target.extra_objects]
     listed = {path for pattern in patterns for path in _matches(pattern)}
-    folders = {os.path.dirname(path) or os.curdir for path in own | listed}
-    folders.update(folder for pattern in patterns for folder in _on_the_way(pattern))
-    folders.update(_relative(f) for t in targets for f in (*t.include_dirs, *t.library_dirs))
     if any(path.endswith(".pyx") for path in listed):
-        listed.update(
-            f"{folder}/{name}" for folder in folders for name in names_in(folder, _CYTHON)
-        )
+        listed.update(_for_cython(targets))
     own |= listed
-    suffixes = {"", *LANGUAGES, *HEADERS, *(Path(path).suffix.lower() for path in own)}
 
-    files: dict[str, object] = {path: state_of(path) for path in CONFIGURATION}
+    options = [(target, _options(target)) for target in targets]
+    folders = {os.path.dirname(path) or os.curdir for path in own}
+    for target, arguments in options:
+        folders.update(map(_relative, (*target.include_dirs, *arguments.values(*INCLUDE_FOLDERS))))
+    folders |= _below(folders, folders | foreign)
+    folders.update(folder for pattern in patterns for folder in _on_the_way(pattern))
+    suffixes = {"", *LANGUAGES, *HEADERS, *(Path(path).suffix.lower() for path in own)}
+    # These may be absent. Only a cached link tells which of them it has read.
+    named = {_relative(path) for each in options for path in _named(*each) if path}
+    named = {path for path in named if os.path.basename(path) not in made}
+
+    late = _Late(began, rewritten)
+    files: dict[str, object] = {path: state_of(path) for path in (*CONFIGURATION, *sorted(named))}
     files |= {path: state_of(path) or _UNSURE for path in sorted(own)}
-    files |= {path: _UNSURE for path in files if _is_newer(path, began)}
+    files |= {path: _UNSURE for path in files if late.is_unsure(path)}
     return {
         "files": files | {path: state_of(path) for path in sorted(foreign)},
-        "folders": {folder: _listing(folder, suffixes, began) for folder in sorted(folders)},
+        "folders": {folder: _listing(folder, suffixes, late) for folder in sorted(folders)},
         "suffixes": suffixes,
+        "rewritten": late.digests,
         "began": began,
     }
+
+
+class _Late:
+    """The files that were written during a build."""
+
+    def __init__(self, began: int, earlier: Mapping[str, str]) -> None:
+        self._began, self._earlier = began, earlier
+        self.digests: dict[str, str] = {}
+
+    def is_unsure(self, path: str) -> bool:
+        """One that two builds in a row have left the same is generated, as by a setup.py."""
+        if not _is_newer(path, self._began):
+            return False
+        try:
+            self.digests[path] = sha256(Path(path).read_bytes())
+        except OSError:
+            return True
+        return self.digests[path] != self._earlier.get(path)
+
+
+def _options(target: Target) -> Arguments:
+    """Of all its compilers and linkers."""
+    words = [word for given in astuple(flags_from(os.environ, None)) for word in given]
+    parts: tuple[Target | Override, ...] = (target, *target.override)
+    words += [word for part in parts for word in (*part.extra_compile_args, *part.nvcc_args)]
+    words += [*target.cpu_compile_args, *target.extra_link_args, *target.cpu_link_args]
+    return unpack(words)
+
+
+def _named(target: Target, arguments: Arguments) -> list[str]:
+    """The files beside sources and headers that its options lead to."""
+    return [
+        *arguments.response_files,
+        *arguments.values("--version-script", "--script", "-T"),
+        *arguments.libraries((*target.libraries, *target.cuda_libraries), target.library_dirs),
+        *(word for word in arguments.words if word.endswith((".a", ".o", ".so"))),
+    ]
+
+
+def _for_cython(targets: Sequence[Target]) -> Iterator[str]:
+    """It does not tell what it has read, so all that it could `cimport` or `include`."""
+    for top in {os.curdir, *(folder for target in targets for folder in target.include_dirs)}:
+        for at, folders, names in os.walk(top):
+            folders[:] = [f for f in folders if not f.startswith(".") and f != "site-packages"]
+            if not _is_built(Path(at)):
+                found = (os.path.join(at, name) for name in names if name.endswith(_CYTHON))
+                yield from (_relative(os.path.normpath(path)) for path in found)
+
+
+def _below(searched: Iterable[str], used: Iterable[str]) -> set[str]:
+    """The subfolders in which a name such as `lib/x.h` could come to shadow one in `used`."""
+    tails: dict[str, set[tuple[str, ...]]] = {}
+    for parts in (Path(folder).parts for folder in used):
+        for at, part in enumerate(parts):
+            tails.setdefault(part, set()).add(parts[at:])
+    found: set[str] = set()
+    for folder in searched:
+        for tail in (t for name in names_in(folder, ()) for t in tails.get(name, ())):
+            steps = (Path(folder, *tail[: count + 1]) for count in range(len(tail)))
+            found.update(str(s) for s in takewhile(os.path.isdir, steps) if not _is_built(s))
+    return found
 
 
 def _holds_project(folder: str) -> bool:
@@ -70,7 +150,7 @@ def _holds_project(folder: str) -> bool:
 
 
 def _relative(path: str) -> str:
-    return path.removeprefix(os.path.join(os.getcwd(), ""))
+    return path.removeprefix(os.path.join(os.getcwd(), "")) or os.curdir
 
 
 def _matches(pattern: str) -> list[str]:
@@ -90,11 +170,12 @@ def _on_the_way(pattern: str) -> Iterator[str]:
                     yield os.path.normpath(found)
 
 
-def _listing(folder: str, suffixes: Collection[str], began: int) -> object:
+def _listing(folder: str, suffixes: Collection[str], late: _Late) -> object:
     names = names_in(folder, suffixes)
     sources = (name for name in names if name.lower().endswith((*LANGUAGES, *HEADERS)))
-    is_late = any(_is_newer(os.path.join(folder, name), began) for name in sources)
-    return _UNSURE if is_late else names
+    # A list, so that each is noted.
+    unsure = [name for name in sources if late.is_unsure(os.path.join(folder, name))]
+    return _UNSURE if unsure else names
 
 
 def _is_built(folder: Path) -> bool:

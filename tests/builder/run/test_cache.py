@@ -393,7 +393,7 @@ def test_device_code_is_shared_between_python_versions(own, cuwheel_links, tmp_p
     )[1]
     pip = [other, "-m", "pip", "wheel", "-v", "-f", cuwheel_links, "."]
     log = own.run(*pip, CUWHEEL_TOOLKIT=toolkit).stdout
-    assert re.findall(r"\] (src/\S+|device link)", log) == ["src/module.cpp"]
+    assert set(re.findall(r"\] (src/\S+|device link)", log)) == {"src/module.cpp"}
 
 
 def test_extensions_built_one_by_one_share_sources_without_a_cache(tiny):

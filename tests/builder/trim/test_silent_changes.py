@@ -48,6 +48,18 @@ REGISTRATIONS = {
         inline Late* late() { ++Early<int>::count; return nullptr; }
         struct Late { template <class T> bool touch(T) { return Entry<T>::done; } };
         inline bool unused() { return late()->touch(0); }""",
+    "operator": ENTRY
+    + """
+        struct Log {};
+        template <class T> bool operator<<(Log, T) { return Entry<T>::done; }
+        inline bool unused() { return Log{} << 0; }""",
+    "operator for any type": ENTRY
+    + """
+        namespace lib {
+        struct Log {};
+        template <class T> bool operator!(T) { return Entry<T>::done; }
+        }
+        inline bool unused() { return !lib::Log{}; }""",
     "auto parameter": ENTRY
     + """
         inline bool touch(auto x) { return Entry<decltype(x)>::done; }

@@ -73,7 +73,7 @@ class Effects final : Mentions {
     if (unit.kind != Unit::kVariable) return may_hold_variable(text_, unit) && !unit.is_constexpr;
     if (unit.is_device) return true;
     if (unit.is_constexpr || (unit.parent && !unit.is_inline)) return false;
-    if (unit.is_extern && unit.is_const && !unit.initialiser) return false;
+    if (unit.is_extern && !unit.initialiser) return false;
     // Without an initialiser, a constant may be the definition of one that its class initialises.
     return unit.initialiser || !unit.is_const ||
            !has(initialised_in_[text_[unit.name.last]], unit.entity);
@@ -98,9 +98,26 @@ class Effects final : Mentions {
   void mark(const Unit& unit) {
     mark(unit.entity);
     const Word name = text_[unit.name.last];
+    if (name == "operator"_w && !unit.is_member) mark_operands(unit);
     if (unit.is_member && unit.is_templated && is_name(name) && !is_suspect_member_[name]) {
       is_suspect_member_[name] = is_suspect_[name] = 1;
       has_grown_ = true;
+    }
+  }
+
+  // An operator is used without its name, but not without an operand: one of the types that its
+  // parameters name, or else one that leads to its namespace.
+  void mark_operands(const Unit& unit) {
+    bool names_type = false;
+    for (Index at = unit.parameters; at && at < text_.after(unit.parameters); ++at) {
+      for (Id id : outline_.named[text_[at]]) {
+        if (!outline_.entities[id].is_type) continue;
+        names_type = true;
+        mark(id);
+      }
+    }
+    for (Id id = 1; !names_type && id < outline_.entities.size(); ++id) {
+      if (outline_.entities[id].is_type && outline_.entities[id].space == unit.home) mark(id);
     }
   }
 

@@ -78,6 +78,5 @@ def test_two_servers_build_what_this_machine_would(tiny, cluster):
     config = {"archs": "80 90+PTX", "cache-dir": "off", "jobs": "6"}
     wheel = tiny.build(config | {"launcher": str(sccache)}, **env)
     stats = json.loads(run(sccache, "-s", "--stats-format=json", **env).stdout)["stats"]
-    print(stats)
     assert len(stats["dist_compiles"]) == 2 and stats["dist_errors"] == 0, stats
     assert wheel.binary("cuda").read_bytes() == tiny.build(config).binary("cuda").read_bytes()

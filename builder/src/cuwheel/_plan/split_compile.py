@@ -37,7 +37,8 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
 
     def command(call: Call) -> Command:
         args = [arg.replace(FOLDER, folder) for arg in call.args]
-        if call.tool == "fatbinary":
+        # sccache takes the module id for cudafe++'s output, so it neither hashes nor sends ours.
+        if call.tool in ("fatbinary", "cudafe++"):
             return (call.program, *args)
         if call.tool == "preprocess":
             # GCC spends a third of its time on Thrust's headers noting where each token came from.

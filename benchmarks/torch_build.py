@@ -22,7 +22,8 @@ REFERENCE = Path(__file__).with_name("reference-torch")
 ARCHS = ("9.0", "7.5 8.0 8.6 8.9 9.0")
 ROWS = ("cold", "inline")
 INLINE = """
-import sys, time
+import sys, time, torch
+began = time.monotonic()
 from {module} import load_inline
 
 def build(n):
@@ -39,10 +40,10 @@ def build(n):
         use_pch={pch},
     )
 
-build(2)
-began = time.monotonic()
-build(3)
-print("took", time.monotonic() - began)
+for n in sys.argv[1:]:
+    build(n)
+    print("took", time.monotonic() - began)
+    began = time.monotonic()
 """
 REMOVE_PCH = "import torch.utils.cpp_extension as e; e.remove_extension_h_precompiler_headers()"
 
@@ -101,6 +102,9 @@ def workplace(ours: bool, archs: str, threads: str | None) -> Iterator[tuple[Pat
             "TORCH_EXTENSIONS_DIR": f"{root}/extensions",
             "CUWHEEL_CACHE_DIR": f"{root}/cache",
             "CUWHEEL_TORCH": str(int(ours)),
+            # PyTorch would use any ccache that it finds, with what that holds.
+            "TORCH_NO_COMPILER_WRAPPER": "1",
+            "PYTHONDONTWRITEBYTECODE": "",
         }
         if threads and not ours:
             env["NVCC_APPEND_FLAGS"] = f"--threads {threads}"
@@ -116,14 +120,15 @@ def cold(ours: bool, archs: str, threads: str | None) -> Run:
         return done
 
 
-def inline(ours: bool, archs: str, threads: str | None) -> float:
-    """The seconds for a second kernel, in the process that has built a first."""
+def inline(ours: bool, archs: str, threads: str | None) -> list[float]:
+    """The seconds for a kernel after another, and for a new process to load it, less PyTorch."""
     code = INLINE.format(
         module="cuwheel.torch" if ours else "torch.utils.cpp_extension", pch=not ours
     )
     with workplace(ours, archs, threads) as (folder, env):
         try:
-            return float(re.findall(r"took (.*)", run(["-c", code], folder, env).output)[-1])
+            runs = [run(["-c", code, *kernels], folder, env) for kernels in (["2", "3"], ["3"])]
+            return [float(re.findall(r"took (.*)", each.output)[-1]) for each in runs]
         finally:
             if not ours:
                 run(["-c", REMOVE_PCH], folder, env)
@@ -154,8 +159,9 @@ def main() -> None:
         row(f"cold, {archs}", theirs.seconds, ours.seconds, "s")
         row("peak memory of a device compile", theirs.cicc_bytes / 1e9, ours.cicc_bytes / 1e9, "GB")
     if "inline" in options.rows:
-        seconds = [inline(side, options.archs[0], options.threads) for side in (False, True)]
-        row(f"`load_inline` of a second kernel, {options.archs[0]}", seconds[0], seconds[1], "s")
+        peers, own = (inline(side, options.archs[0], options.threads) for side in (False, True))
+        row(f"`load_inline` of a second kernel, {options.archs[0]}", peers[0], own[0], "s")
+        row("the same, unchanged, in a new process", 1000 * peers[1], 1000 * own[1], "ms")
 
 
 if __name__ == "__main__":

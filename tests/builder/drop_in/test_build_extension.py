@@ -34,7 +34,9 @@ OPTIONS = {
     "macros": {"define_macros": [("MINE", "7")], "undef_macros": ["NDEBUG"], "libraries": ["m"]},
     "gencode": {"extra_compile_args": {"cxx": [], "nvcc": [*GENCODE, "--threads", "2"]}},
     "limited": {"py_limited_api": True},
-    "dlink": {"dlink": True, "extra_compile_args": {"cxx": [], "nvcc": ["-rdc=true"]}},
+    "device link": {
+        "extra_compile_args": {"cxx": [], "nvcc": ["-rdc=true"], "nvcc_dlink": ["-dlink"]}
+    },
 }
 
 
@@ -87,6 +89,14 @@ def assert_same_as_pytorch(project, python, for_pytorch):
 def test_the_module_is_the_one_that_pytorch_builds(project, python, for_pytorch, name):
     project.replace("setup.py", "options = {}", f"options = {OPTIONS[name]!r}")
     assert_same_as_pytorch(project, python, for_pytorch)
+
+
+def test_dlink_works_also_in_toolkits_where_its_lto_fails_under_pytorch(project, python):
+    options = {"dlink": True, "extra_compile_args": {"cxx": [], "nvcc": ["-rdc=true"]}}
+    project.replace("setup.py", "options = {}", f"options = {options!r}")
+    built = build(project, python, CUWHEEL_TORCH="1")
+    assert "Function" in cuobjdump("-sass", built.binary)
+    assert built.evaluate(python, "callable(_C.seen)") == "True"
 
 
 @pytest.mark.parametrize("option", ["use_ninja=False", "no_python_abi_suffix=True"])

@@ -12,10 +12,8 @@ from cuwheel import _cli, _emulation
 from cuwheel._cache import open_cache
 from cuwheel._config.settings import merge_settings
 from cuwheel._toolchain import choose as toolchain_choice
+from emulated_library import kernels_of
 from harness import environment, exports, run
-
-Sizes = ctypes.c_uint * 3
-Launch = ctypes.CFUNCTYPE(ctypes.c_char_p, Sizes, Sizes, ctypes.c_size_t, ctypes.c_void_p)
 
 SOURCE = """\
 #include "scale.h"
@@ -48,32 +46,6 @@ __global__ void waits(int* x) {
   if (threadIdx.x == 32) { atomicExch(x, 1); while (!__ldcv(x + 1)) {} x[2] = 1; }
 }
 """
-
-
-class Kernel(ctypes.Structure):
-    _fields_ = (
-        ("name", ctypes.c_char_p),
-        ("parameter_count", ctypes.c_size_t),
-        ("parameter_sizes", ctypes.POINTER(ctypes.c_size_t)),
-        ("launch", Launch),
-    )
-
-    def __call__(self, blocks, threads, *arguments, shared=0):
-        values = [
-            np.array(a.ctypes.data, np.uintp) if np.ndim(a) else np.array(a) for a in arguments
-        ]
-        pointers = (ctypes.c_void_p * len(values))(*(value.ctypes.data for value in values))
-        error = self.launch(Sizes(blocks, 1, 1), Sizes(threads, 1, 1), shared, pointers)
-        return error and error.decode()
-
-
-def kernels_of(path):
-    at = ctypes.CDLL(str(path)).cuwheel_kernel_at
-    at.restype, at.argtypes = ctypes.POINTER(Kernel), [ctypes.c_size_t]
-    found = {}
-    while kernel := at(len(found)):
-        found[kernel.contents.name.decode()] = kernel.contents
-    return found
 
 
 @pytest.fixture(scope="module")
@@ -166,17 +138,11 @@ def test_a_loop_that_waits_for_a_thread_at_a_barrier_ends(kernels):
 
 
 IN_KERNEL = "__global__ void k(int* x) {{\n{}\n}}\n"
-LOCKSTEP = "volatile int* v = x; v[threadIdx.x] += v[threadIdx.x + 2];"
 REFUSED = {
     "ptx": (IN_KERNEL.format('asm volatile("nop;");'), "inline PTX"),
     "ptx in a method": ('struct S { __device__ S() : a{1} {\nasm("exit;"); } int a; };', "PTX"),
     "texture": ("\n__global__ void k(cudaTextureObject_t t) {}", "textures"),
     "dynamic parallelism": (IN_KERNEL.format("k<<<1, 1>>>(x);"), "launch from device code"),
-    "lockstep": (IN_KERNEL.format(LOCKSTEP), "Put __syncwarp() between"),
-    "lockstep in a loop": (
-        IN_KERNEL.format("volatile int* v = x; for (int i : {2, 1}) { int a = v[i]; v[0] = a; }"),
-        "Put __syncwarp() between",
-    ),
     "launch for nvcc only": ("void f() {\n#ifdef __NVCC__\nk<<<1, 1>>>();\n#endif\n}", "__NVCC__"),
     "syncwarp since Volta": (
         "\n#if __CUDACC_VER_MAJOR__ >= 9\n#define SYNC __syncwarp()\n#else\n#define SYNC\n#endif",

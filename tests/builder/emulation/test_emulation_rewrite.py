@@ -93,6 +93,26 @@ def test_damaged_code_is_rewritten_or_refused_with_a_place(seed):
 
 
 @pytest.mark.parametrize(
+    ("statement", "elements"),
+    [
+        ("sum += a * s[t];", 1),
+        ("return a * s[t];", 1),
+        ("if (a > s[t]) f(a, s[0]);", 2),
+        ("x = a ? s[0] : a * s[1];", 2),
+        ("int a = s[0], b = a * s[1];", 2),
+        ("a = 1, s[s[0]] = 2;", 2),
+        ("{ int* s[2]; }", 0),
+        ("{ Pair<int, 2> s[2]; }", 0),
+        ("{ unsigned a[2], *s[2]; }", 0),
+        ("{ int a = 0, s[2][3]; }", 0),
+    ],
+)
+def test_lanes_meet_at_a_volatile_element_and_not_at_a_declaration(statement, elements):
+    result = rewrite(f"__cuwheel_device__ int f(volatile int* s) {{ {statement} }}")
+    assert result.count("in_step") == elements
+
+
+@pytest.mark.parametrize(
     "body, is_elementwise",
     [
         ("int i = threadIdx.x; if (i < n) x[i] = fmaxf(x[i], 0);", True),

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from cuwheel._emulation import elementwise, hazards, syntax
+from cuwheel._emulation import elementwise, hazards, syntax, warps
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED, Function
 from cuwheel._emulation.tokens import Refusal, Tokens
 
@@ -16,7 +16,6 @@ _BUILT_INS = {
     "gridDim": "dim3",
     "__syncthreads": "cuwheel::Barrier",
 }
-_READS_AFRESH = ("volatile", "atomic", "atomic_ref", "__ldcv", "__ldcg")
 _TAKES_KERNEL = re.compile(r"cuda(LaunchKernel|Func[GS]et\w+|Occupancy\w+)")
 _VOID_CAST = re.compile(r"\( (const )?void (const )?\* \)|\w+_cast < (const )?void (const )?\* >")
 
@@ -36,7 +35,8 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
     in_kernels = {at for kernel in kernels for at in kernel.body}
     on_device = {at for function in functions for at in function.body}
     declared: set[str] = set()
-    _let_others_run(tokens, functions)
+    warps.let_others_run(tokens, functions)
+    warps.keep_in_step(tokens, functions)
     for at, word in enumerate(tokens.words):
         if word in (GLOBAL, DEVICE):
             tokens.remove(at, at + 1)
@@ -137,25 +137,6 @@ def _shared(tokens: Tokens, marker: int, in_kernel: bool, declared: set[str]) ->
         tokens.prepend(
             at, f" __attribute__((unused)) = ::cuwheel::dynamic_shared<decltype({name})>()"
         )
-
-
-def _let_others_run(tokens: Tokens, functions: Sequence[Function]) -> None:
-    """A loop in a function that reads something volatile may be waiting for another thread."""
-    spans = [range(function.parameters, function.body.stop) for function in functions]
-    elsewhere = set(range(len(tokens.words))).difference(*spans)
-    volatile = {*_READS_AFRESH, *hazards.volatile_names(tokens, elsewhere)}
-    waiting: set[int] = set()
-    for span in spans:
-        if volatile.intersection(tokens.words[span.start : span.stop]):
-            waiting.update(span)
-            # It may return what it read to a loop in its caller.
-            if tokens.is_name(span.start - 1) and tokens[span.start - 2] != "void":
-                volatile.add(tokens[span.start - 1])
-    for at in waiting:
-        if tokens[at] == "while" and tokens[tokens.find(at + 2, "=")] != "=":
-            tokens.append(at + 1, "::cuwheel::poll(), ")
-        elif tokens.words[at : at + 5] == ["for", "(", ";", ";", ")"]:
-            tokens.append(at + 3, "::cuwheel::poll()")
 
 
 def _keep_kernel_type(tokens: Tokens, arguments: int) -> None:

@@ -21,10 +21,17 @@ T update(T* address, Change change) {
   return seen;
 }
 
-// An operation that changes nothing is how CUDA code waits for a lock or a flag.
+// An operation that can change nothing is how most CUDA code waits for a lock or a flag.
 template <class T>
 T polled(bool idle, const T* address, T seen, Site site) {
   if (idle) poll(address, site);
+  return seen;
+}
+
+// A loop can wait on any other too.
+template <class T>
+T in_turn(T seen, Site site) {
+  if (running) running->take_turns(site);
   return seen;
 }
 
@@ -54,10 +61,10 @@ T compare_and_swap(T* address, T expected, T value, Site site) {
 }  // namespace cuwheel CUWHEEL_PRIVATE
 
 // Templates, so that a project's own overload for a type wins without a clash.
-#define CUWHEEL_ATOMIC(name, expression)                                    \
-  template <class T>                                                        \
-  T name(T* at, cuwheel::Operand<T> value, [[maybe_unused]] CUWHEEL_SITE) { \
-    return expression;                                                      \
+#define CUWHEEL_ATOMIC(name, expression)                   \
+  template <class T>                                       \
+  T name(T* at, cuwheel::Operand<T> value, CUWHEEL_SITE) { \
+    return cuwheel::in_turn<T>(expression, site);          \
   }
 #define CUWHEEL_UPDATE(name, expression) \
   CUWHEEL_ATOMIC(name, cuwheel::update(at, [=](T seen) { return expression; }))
@@ -77,7 +84,7 @@ T compare_and_swap(T* address, T expected, T value, Site site) {
   template <class T>                                                                     \
   T atomicCAS##scope(T* at, cuwheel::Operand<T> expected, cuwheel::Operand<T> value,     \
                      CUWHEEL_SITE) {                                                     \
-    return cuwheel::compare_and_swap(at, expected, value, site);                         \
+    return cuwheel::in_turn(cuwheel::compare_and_swap(at, expected, value, site), site); \
   }
 
 CUWHEEL_ATOMICS()

@@ -13,6 +13,7 @@
 
 #include "errors.h"
 #include "fiber.h"
+#include "path.h"
 #include "vectors.h"
 
 CUWHEEL_PRIVATE inline thread_local uint3 threadIdx, blockIdx;
@@ -111,6 +112,7 @@ class Block {
       // They may have been left in the middle of the kernel.
       driver_.destroy();
       for (Thread& thread : threads_) thread.own.destroy();
+      memset(paths_, 0, sizeof paths_);
     }
   }
 
@@ -157,9 +159,16 @@ class Block {
 
   unsigned lane() const { return (interleaved ? unsigned(current_ - threads_) : rank()) % 32; }
 
+  const Path*& path() { return paths_[rank()]; }
+
   // The thread seems to be waiting for `subject` to change, so now and then the others get a turn.
   void poll(uintptr_t subject, Site site) {
-    if (++polls_ % 256 == 0) give_way(subject, site);
+    if (++polls_ % 256 == 0) wait_for(subject, site);
+  }
+
+  // It may be waiting or working, so it may take as long as it likes.
+  void take_turns(Site site) {
+    if (++turns_ % 1024 == 0) give_way(site);
   }
 
  private:
@@ -170,11 +179,14 @@ class Block {
   };
   struct Warp {
     unsigned live, waiting;
+    bool gave_way;       // One of its lanes has, in this round.
+    unsigned held_back;  // For how many such rounds lanes have been waiting without a mask.
   };
   struct Poll {
     uintptr_t subject;
     double since;
   };
+  static constexpr unsigned kLongestHold = 16;
   static constexpr const char* kNoStack = "there is no memory for the threads' stacks";
 
   static void drive() noexcept {
@@ -309,6 +321,7 @@ class Block {
     }
     for (unsigned warp = 0; warp < kMaxThreads / 32; ++warp) {
       if (warps_[warp].waiting) settle(warp);
+      warps_[warp].gave_way = false;
     }
     if (next_round_ == next_round_end_) report_deadlock();
     ready_ = next_round_, ready_end_ = next_round_end_;
@@ -324,27 +337,33 @@ class Block {
       warp.waiting &= ~group;
       each_lane(group, [&](unsigned i) { *next_round_end_++ = &threads_[32 * number + i]; });
     };
-    const Lane* earliest = nullptr;
-    unsigned unmasked = 0;
+    const auto order = [&](unsigned i, unsigned j) {
+      const int by_path = Path::compare(paths_[32 * number + i], paths_[32 * number + j]);
+      return by_path ? by_path : lanes[i].site.line - lanes[j].site.line;
+    };
+    // A lane that keeps giving way may be waiting for one that is ahead of it.
+    const bool is_overdue = warp.gave_way && ++warp.held_back > kLongestHold;
+    unsigned earliest = 0;
     for (unsigned left = waited, group; left; left &= ~group) {
-      const Lane& first = lanes[__builtin_ctz(left)];
+      const unsigned leader = __builtin_ctz(left);
+      const Lane& first = lanes[leader];
       group = 0;
       each_lane(left, [&](unsigned i) {
         const bool same = lanes[i].combine == first.combine && lanes[i].mask == first.mask;
-        group |= unsigned(same && (first.combine || lanes[i].site.is(first.site))) << i;
+        group |= unsigned(same && (first.combine || !order(i, leader))) << i;
       });
-      if (first.combine && group == (first.mask & warp.live)) {
+      if (!first.combine) {
+        each_lane(group, [&](unsigned i) { lanes[i].result = group; });
+        if (is_overdue) release(group);
+        if (!earliest || order(leader, __builtin_ctz(earliest)) < 0) earliest = group;
+      } else if (group == (first.mask & warp.live)) {
         first.combine(lanes, group);
         release(group);
-      } else if (!first.combine && (!earliest || first.site.line < earliest->site.line)) {
-        earliest = &first, unmasked = group;
       }
     }
     // Lanes that are behind go first, so that they can catch up, as they would on a GPU.
-    if (warp.waiting == waited) {
-      each_lane(unmasked, [&](unsigned i) { lanes[i].result = unmasked; });
-      release(unmasked);
-    }
+    if (warp.waiting == waited && !warp.gave_way) release(earliest);
+    if (!warp.waiting) warp.held_back = 0;
   }
 
   [[noreturn]] void report_deadlock() {
@@ -357,8 +376,7 @@ class Block {
          lanes_[self].mask);
   }
 
-  CUWHEEL_OUTLINE void give_way(uintptr_t subject, Site site) {
-    if (grid_->fault.claimed) abandon();
+  CUWHEEL_OUTLINE void wait_for(uintptr_t subject, Site site) {
     if (!interleaved) interleave(site);
     if (!polled_) memset(polling_, 0, sizeof polling_);
     polled_ = true;
@@ -372,6 +390,13 @@ class Block {
            kPatienceSeconds);
     }
     if (ready_ == ready_end_) sched_yield();
+    give_way(site);
+  }
+
+  CUWHEEL_OUTLINE void give_way(Site site) {
+    if (grid_->fault.claimed) abandon();
+    if (!interleaved) interleave(site);
+    warps_[(current_ - threads_) / 32].gave_way = true;
     *next_round_end_++ = current_;
     pass_on(*current_->fiber);
   }
@@ -382,7 +407,7 @@ class Block {
   // the barrier.
   Thread **ready_, **ready_end_, **next_round_, **next_round_end_, **arrived_, **arrived_end_;
   Site barrier_;
-  unsigned live_, votes_, tally_, polls_ = 0;
+  unsigned live_, votes_, tally_, polls_ = 0, turns_ = 0;
   bool polled_;
   Fiber host_, driver_;
   Warp warps_[kMaxThreads / 32];
@@ -390,6 +415,15 @@ class Block {
   Thread threads_[kMaxThreads];
   Lane lanes_[kMaxThreads];
   Poll polling_[kMaxThreads];
+  const Path* paths_[kMaxThreads] = {};
 };
+
+inline Path::Path(unsigned place) : place_(place) {
+  if (!running) return;
+  own_ = &running->path();
+  outer_ = *own_;
+  depth_ = outer_ ? outer_->depth_ + 1 : 0;
+  *own_ = this;
+}
 
 }  // namespace cuwheel CUWHEEL_PRIVATE

@@ -85,6 +85,18 @@ template <class A, class B, class T = cuwheel::Common<A, B>>
 constexpr T max(A a, B b) {
   return T(a) < T(b) || a != a ? T(b) : T(a);
 }
+// After `using namespace std`, these win over the standard's, which would return a NaN.
+// The empty pack keeps them out of a call that names a type, as max<float>(a, b) does.
+#define CUWHEEL_BEFORE_STD(name, T) \
+  template <int...>                 \
+  constexpr T name(T a, T b) {      \
+    return name<T, T, T>(a, b);     \
+  }
+CUWHEEL_BEFORE_STD(min, float)
+CUWHEEL_BEFORE_STD(max, float)
+CUWHEEL_BEFORE_STD(min, double)
+CUWHEEL_BEFORE_STD(max, double)
+#undef CUWHEEL_BEFORE_STD
 
 // As templates, these give way to a C library or a project that has the function too.
 #define CUWHEEL_FUNCTION(Result, name, parameters, expression) \

@@ -77,6 +77,12 @@ inline void poll(const volatile void* subject = nullptr, Site site = Site::here(
   if (running) running->poll(subject ? uintptr_t(subject) : uintptr_t(site.line), site);
 }
 
+// This at each element of a volatile array, through which lanes may exchange values.
+inline void in_step(unsigned place, Site site = Site::here()) {
+  const Path path(place);
+  if (running) running->meet(nullptr, ~0u, 0, 0, site);
+}
+
 // And this in place of the C library's, in device code.
 [[noreturn]] inline void assert_fail(const char* claim, const char* file, unsigned line,
                                      const char*) {

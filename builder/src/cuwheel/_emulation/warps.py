@@ -1,0 +1,163 @@
+"""Making device code wait for other threads where it does so on a GPU without saying it.
+
+`include/cuwheel/path.h` says how lanes then find each other.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from cuwheel._emulation import syntax
+from cuwheel._emulation.syntax import GLOBAL, Function
+from cuwheel._emulation.tokens import Tokens
+
+_READS_AFRESH = ("volatile", "atomic", "atomic_ref", "__ldcv", "__ldcg")
+_ASSIGNS = re.compile(r"[-+*/%&|^]?=|<<=|>>=")
+_BEFORE_STATEMENT = ("return", "else", "do", "if", "for", "while")
+# A type and a name, such as `T* a` or `Pair<T> a`.
+_DECLARATOR = re.compile(r"[\w: ]+(<.*>)?[\w *]*[ *>]\w+")
+
+
+def let_others_run(tokens: Tokens, functions: Sequence[Function]) -> None:
+    """A loop in a function that reads something volatile may be waiting for another thread."""
+    volatile = {*_READS_AFRESH, *_volatile_elsewhere(tokens, functions)}
+    waiting: set[int] = set()
+    for span in map(_span, functions):
+        if volatile.intersection(tokens.words[span.start : span.stop]):
+            waiting.update(span)
+            # It may return what it read to a loop in its caller.
+            if tokens.is_name(span.start - 1) and tokens[span.start - 2] != "void":
+                volatile.add(tokens[span.start - 1])
+    for at in waiting:
+        if tokens[at] == "while" and tokens[tokens.find(at + 2, "=")] != "=":
+            tokens.append(at + 1, "::cuwheel::poll(), ")
+        elif tokens.words[at : at + 5] == ["for", "(", ";", ";", ")"]:
+            tokens.append(at + 3, "::cuwheel::poll()")
+
+
+def keep_in_step(tokens: Tokens, functions: Sequence[Function]) -> None:
+    """The lanes that take the same path meet at each element of a volatile array.
+
+    They also meet at each turn of a loop around one, and the calls on the way note that path, as do
+    those on the way to __activemask.
+    """
+    everywhere = _volatile_elsewhere(tokens, functions)
+    places: set[int] = set()
+    for function in functions:
+        if "constexpr" in tokens.words[function.start : function.parameters]:
+            continue
+        names = everywhere | _volatile_names(tokens, _span(function))
+        places.update(at for at in function.body if tokens[at] in names and _is_element(tokens, at))
+    for at in sorted(places):
+        tokens.append(at + 1, f"({_in_step(_moment(tokens, at))}, ")
+        tokens.prepend(tokens.partner[at + 1], ")")
+    for name, opening in _calls_that_meet(tokens, functions, places):
+        closing = tokens.partner[opening]
+        tokens.prepend(syntax.callee_start(tokens, name), f"(::cuwheel::Path({closing}), ")
+        tokens.append(closing, ")")
+        places.add(name)
+    for at in sorted({at for function in functions for at in function.body}) if places else ():
+        if tokens[at] in ("for", "while") and tokens[at + 1] == "(":
+            _meet_at_each_turn(tokens, at, places)
+
+
+def _span(function: Function) -> range:
+    return range(function.parameters, function.body.stop)
+
+
+def _volatile_elsewhere(tokens: Tokens, functions: Sequence[Function]) -> set[str]:
+    return _volatile_names(tokens, set(range(len(tokens.words))).difference(*map(_span, functions)))
+
+
+def _volatile_names(tokens: Tokens, span: Iterable[int]) -> set[str]:
+    """Of the variables that are declared volatile, or set from a cast to it."""
+    names = set()
+    for at in span:
+        if tokens[at] == "volatile" and tokens[at + 1] != "(":
+            if tokens[at - 1] == "<" and tokens[at - 3] == "=":
+                names.add(tokens[at - 4])
+            elif tokens[at - 1] == "(" and tokens[at - 2] == "=":
+                names.add(tokens[at - 3])
+            else:
+                names.update(_declared(tokens, at))
+    return names
+
+
+def _declared(tokens: Tokens, at: int) -> Iterator[str]:
+    """From here to the end of a declaration, which may have several."""
+    while tokens.is_name(name := tokens.find(at, "=", ";", ",", "[", "(", "{") - 1):
+        yield tokens[name]
+        at = tokens.find(name, ",", ";", "{") + 1
+        # The next parameter has a type of its own.
+        if tokens[at - 1] != "," or tokens[tokens.find(at, ";")] != ";":
+            return
+
+
+def _follows_type(tokens: Tokens, at: int) -> bool:
+    return tokens.is_name(at - 1) and tokens[at - 1] not in _BEFORE_STATEMENT
+
+
+def _is_element(tokens: Tokens, at: int) -> bool:
+    """Whether it is a name with a subscript, and not the declaration of an array."""
+    if tokens[at + 1] != "[" or tokens[at + 2] in ("]", "{") or _follows_type(tokens, at):
+        return False
+    start = syntax.statement_start(tokens, at)
+    if tokens[start - 1] in ("(", ":") or tokens[start] in _BEFORE_STATEMENT:
+        return True
+    is_later = tokens[at - 1 - (tokens[at - 1] == "*")] == ","
+    first = tokens.find(start, "[", ",", "=") if is_later else at + 1
+    return not _DECLARATOR.fullmatch(tokens.spelled(start, first))
+
+
+def _moment(tokens: Tokens, element: int) -> int:
+    """C++ evaluates the target of an assignment last, so all lanes have read before one writes."""
+    end = element + 1
+    while tokens[end] == "[":
+        end = tokens.after(end)
+    return tokens.find(end, ";", ",") if _ASSIGNS.fullmatch(tokens[end]) else end - 1
+
+
+def _in_step(moment: int) -> str:
+    return f"::cuwheel::in_step({moment})"
+
+
+def _calls_that_meet(
+    tokens: Tokens, functions: Sequence[Function], places: set[int]
+) -> list[tuple[int, int]]:
+    """The name and the opening parenthesis of each call that leads to lanes meeting."""
+    names, found = {"__activemask"}, dict[int, int]()
+    while True:
+        before = len(names)
+        for function in functions:
+            for at in function.body:
+                if tokens[at] in names and (opening := _arguments(tokens, at)):
+                    found[at] = opening
+            meets = not places.isdisjoint(function.body) or any(at in function.body for at in found)
+            has_name = tokens.is_name(function.parameters - 1)
+            if meets and has_name and tokens[function.marker] != GLOBAL:
+                names.add(tokens[function.parameters - 1])
+        if len(names) == before:
+            return sorted(found.items())
+
+
+def _arguments(tokens: Tokens, name: int) -> int | None:
+    """Where they open, if this is a call."""
+    if tokens[name + 1] not in ("(", "<") or tokens[name - 1] in ("~", ":"):
+        return None
+    if _follows_type(tokens, name) and tokens[name - 1] != "template":
+        return None
+    opening = tokens.find(name, "(", ";")
+    is_call = tokens[opening] == "(" and (opening == name + 1 or tokens[opening - 1] == ">")
+    return opening if is_call else None
+
+
+def _meet_at_each_turn(tokens: Tokens, loop: int, places: set[int]) -> None:
+    """Otherwise a lane that skips a place in one turn would meet there with the next turn's."""
+    after = tokens.after(loop + 1)
+    start, end = loop, tokens.partner[after] if tokens[after] == "{" else tokens.find(after, ";")
+    if tokens[loop - 1] == "}" and tokens[tokens.before(loop - 1)] == "do":
+        start = tokens.before(loop - 1)
+    opening = tokens.find(loop + 2, ";") if tokens[loop] == "for" else loop + 1
+    has_condition = opening < after - 1 and tokens[opening + 1] != ";"
+    declares = tokens[tokens.find(opening + 1, "=", ":", ";")] in ("=", ":")
+    if has_condition and not declares and not places.isdisjoint(range(start, end)):
+        tokens.append(opening, f"{_in_step(end + 1)}, ")

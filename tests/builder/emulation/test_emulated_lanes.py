@@ -1,0 +1,60 @@
+"""Code that counts on a warp running in step, on its branches staying apart, or on progress."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from emulated_library import kernels_of
+from harness import run
+
+pytestmark = pytest.mark.xdist_group("lanes")
+
+LANE = np.arange(64) % 32
+BY_WARP = {
+    "guarded_sum": lambda rows: rows.sum(1).repeat(32),
+    "scan": lambda rows: rows.cumsum(1),
+    "spread": lambda rows: rows[:, 0].repeat(32),
+    "rotate": lambda rows: np.roll(rows, 1, axis=1),
+}
+
+
+@pytest.fixture(scope="module", params=["-O3", pytest.param("-O0", marks=pytest.mark.full)])
+def kernels(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lanes")
+    shutil.copy(Path(__file__).with_name("lanes.cu"), folder)
+    command = ["emulate", "lanes.cu", "-o", "lanes.so", "--", request.param, "-Wall", "-Werror"]
+    run(sys.executable, "-m", "cuwheel", *command, cwd=folder)
+    return kernels_of(folder / "lanes.so")
+
+
+def after(kernel, values):
+    values = values.copy()
+    assert kernel(1, 64, values, shared=256) is None
+    return values
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lanes_exchange_values_through_a_volatile_array(kernels, seed):
+    x = np.random.default_rng(seed).integers(-1000, 1000, 64, np.int32)
+    assert after(kernels["unrolled_sum"], x)[0] == x.sum()
+    for name, expected in BY_WARP.items():
+        np.testing.assert_array_equal(
+            after(kernels[name], x), expected(x.reshape(2, 32)).ravel(), name
+        )
+
+
+def test_branches_stay_apart_in_a_function_that_both_call_and_join_afterwards(kernels):
+    expected = np.where(LANE % 4, 24, 8) + LANE % 2 * 1600 + 320000
+    np.testing.assert_array_equal(after(kernels["branches"], np.zeros(64, np.int32)), expected)
+
+
+@pytest.mark.parametrize(("name", "expected"), [("locks", [0, 0, 128]), ("flags", [1, 2, 3])])
+def test_a_loop_that_waits_for_another_thread_ends(kernels, name, expected):
+    assert after(kernels[name], np.zeros(3, np.int32)).tolist() == expected
+
+
+def test_min_and_max_pass_over_a_nan_beside_those_of_the_standard_library(kernels):
+    assert after(kernels["clamp_nan"], np.float32([np.nan, 0, 0, 0]))[1:].tolist() == [1, 2, 3]

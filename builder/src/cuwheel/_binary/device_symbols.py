@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,7 @@ def read_listing(text: str) -> Symbols:
         head, _, initialiser = line.partition(" = ")
         if "__device_builtin__" not in head and "__shared__" not in head:
             name, found = _classify(head)
-            mentions[name].update(_WORD.findall(f"{initialiser}\n{body}"))
+            mentions[name].update(_words(f"{initialiser}\n{body}"))
             for kind in found:
                 kinds[kind].add(name)
     # The listing also has the inline functions that only host code calls.
@@ -116,6 +117,13 @@ def _reached(roots: set[str], mentions: Mapping[str, set[tuple[str, str]]]) -> s
     return words
 
 
+# A source's architectures have most declarations in common.
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[tuple[str, str]]:
+    return frozenset(_WORD.findall(text))
+
+
+@lru_cache(maxsize=4096)
 def _classify(head: str) -> tuple[str, Iterable[str]]:
     """The name that a line declares, and what it is."""
     bare = _ATTRIBUTE.sub("", head)

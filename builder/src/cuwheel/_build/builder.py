@@ -62,7 +62,8 @@ class Builder:
         """The files that went into all that it has built."""
         announce(self.toolchain)
 
-    def build(self, declared: Sequence[Target]) -> list[Product]:
+    def build(self, declared: Sequence[Target], has_changed: bool = False) -> list[Product]:
+        """`has_changed` says that the result of the last build will not do."""
         toolchain = self.toolchain
         wanted = [
             target
@@ -75,7 +76,7 @@ class Builder:
         announce_modes(contexts)
         shared = contexts[0].build if contexts else self._context
         with Runner(shared, self._cache, check_device_link) as runner:
-            built = run_stages(contexts, runner)
+            built = run_stages(contexts, runner, has_changed)
         self.read |= runner.read
         products = {
             context.target.name: _check(context, own)

@@ -28,7 +28,8 @@ class Module:
 
 def remembered(project: str, work: str, modules: list[Module]) -> tuple[str, bytes]:
     """For the state's "direct"."""
-    return own_digest(), pickle.dumps((project, work, modules))
+    # setuptools' own kind of string would import it.
+    return own_digest(), pickle.dumps((str(project), work, modules))
 
 
 def rebuild_directly(state: dict[str, Any]) -> bool:
@@ -44,7 +45,7 @@ def rebuild_directly(state: dict[str, Any]) -> bool:
         return False
     builder = Builder(load_settings(state["install"]["config"]), work, targets)
     places = []
-    for module, product in zip(modules, builder.build(targets), strict=True):
+    for module, product in zip(modules, builder.build(targets, has_changed=True), strict=True):
         if not product.binaries:
             loader_folder.clear(module.place)
             continue

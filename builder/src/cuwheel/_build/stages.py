@@ -28,7 +28,7 @@ class Built(TypedDict):
     lto: bool
 
 
-def run_stages(contexts: Sequence[TargetContext], runner: Runner) -> list[Built]:
+def run_stages(contexts: Sequence[TargetContext], runner: Runner, has_changed: bool) -> list[Built]:
     """For each extension."""
 
     def build() -> tuple[list[str], list[Built]]:
@@ -43,7 +43,7 @@ def run_stages(contexts: Sequence[TargetContext], runner: Runner) -> list[Built]
         ]
         return [path for each in built for path in each["binaries"].values()], built
 
-    if sum(len(context.target.all_sources) for context in contexts) < MANY_SOURCES:
+    if has_changed or sum(len(context.target.all_sources) for context in contexts) < MANY_SOURCES:
         return build()[1]
     name = " ".join(context.target.name for context in contexts)
     # Emulated sources are rewritten by this Python.

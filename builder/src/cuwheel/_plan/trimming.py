@@ -105,6 +105,8 @@ def _with_fall_back(
         if step.name not in shared:
             cost, after = step.cost if verifies else 0, (*step.after, set_aside.name)
             steps.append(replace(step, after=after, cost=cost, only_if=only_if))
+    # With no cost, every task would end last, and the cores idle while their results are stored.
+    steps[-1] = replace(steps[-1], cost=context.cost(task.label))
     return replace(
         task,
         steps=tuple(steps),

@@ -61,12 +61,12 @@ def tool(name: str, archs: tuple[int, ...], cache: Path) -> Tool:
         options = [
             f"-Csetup-args=-D{key}={' '.join(codes)}" for key in ("cuda_args", "cuda_link_args")
         ]
-        # Unless the compilers are named, meson uses any ccache that it finds.
         env = {"CXX": "g++", "CUDACXX": "nvcc"}
         found = Tool(name, (peer,), env, (*options, "-Cbuild-dir=build"), peer)
         launchers = {key: f"ccache {program}" for key, program in env.items()}
     if name == peer:
-        return found
+        # meson uses any ccache that it finds.
+        return replace(found, env=env | {"CCACHE_DISABLE": "1"})
     # The last two let another checkout, and another of pip's environments, hit.
     ccache = {
         "CCACHE_DIR": str(cache),

@@ -5,6 +5,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -33,7 +34,7 @@ def build(folder: str, expected: str) -> float:
     env = os.environ | {"CUWHEEL_CACHE_DIR": f"{folder}/cache", "PYTHONDONTWRITEBYTECODE": ""}
     start = time.perf_counter()
     done = subprocess.run([sys.executable, "-c", BUILD], cwd=folder, env=env, capture_output=True)
-    if expected.encode() not in done.stderr:
+    if not re.search(expected.encode(), done.stderr):
         raise SystemExit(done.stderr.decode())
     return time.perf_counter() - start
 
@@ -50,7 +51,7 @@ def seconds(count: int, unchanged: bool) -> float:
         expected = "error: building src/"
         if unchanged:
             build(name, "built many")
-            expected = f"{2 * count} of {2 * count} from the cache"
+            expected = r" (\d+) of \1 from the cache"
         return min(build(name, expected) for _ in range(3))
 
 

@@ -35,8 +35,7 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
     in_kernels = {at for kernel in kernels for at in kernel.body}
     on_device = {at for function in functions for at in function.body}
     declared: set[str] = set()
-    warps.let_others_run(tokens, functions)
-    warps.keep_in_step(tokens, functions)
+    warps.add_waits(tokens, functions)
     for at, word in enumerate(tokens.words):
         if word in (GLOBAL, DEVICE):
             tokens.remove(at, at + 1)

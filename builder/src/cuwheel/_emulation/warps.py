@@ -17,9 +17,16 @@ _BEFORE_STATEMENT = ("return", "else", "do", "if", "for", "while")
 _DECLARATOR = re.compile(r"[\w: ]+(<.*>)?[\w *]*[ *>]\w+")
 
 
-def let_others_run(tokens: Tokens, functions: Sequence[Function]) -> None:
+def add_waits(tokens: Tokens, functions: Sequence[Function]) -> None:
+    outside = set(range(len(tokens.words))).difference(*map(_span, functions))
+    everywhere = _volatile_names(tokens, outside)
+    _let_others_run(tokens, functions, everywhere)
+    _keep_in_step(tokens, functions, everywhere)
+
+
+def _let_others_run(tokens: Tokens, functions: Sequence[Function], everywhere: set[str]) -> None:
     """A loop in a function that reads something volatile may be waiting for another thread."""
-    volatile = {*_READS_AFRESH, *_volatile_elsewhere(tokens, functions)}
+    volatile = {*_READS_AFRESH, *everywhere}
     waiting: set[int] = set()
     for span in map(_span, functions):
         if volatile.intersection(tokens.words[span.start : span.stop]):
@@ -34,13 +41,12 @@ def let_others_run(tokens: Tokens, functions: Sequence[Function]) -> None:
             tokens.append(at + 3, "::cuwheel::poll()")
 
 
-def keep_in_step(tokens: Tokens, functions: Sequence[Function]) -> None:
+def _keep_in_step(tokens: Tokens, functions: Sequence[Function], everywhere: set[str]) -> None:
     """The lanes that take the same path meet at each element of a volatile array.
 
     They also meet at each turn of a loop around one, and the calls on the way note that path, as do
     those on the way to __activemask.
     """
-    everywhere = _volatile_elsewhere(tokens, functions)
     places: set[int] = set()
     for function in functions:
         if "constexpr" in tokens.words[function.start : function.parameters]:
@@ -62,10 +68,6 @@ def keep_in_step(tokens: Tokens, functions: Sequence[Function]) -> None:
 
 def _span(function: Function) -> range:
     return range(function.parameters, function.body.stop)
-
-
-def _volatile_elsewhere(tokens: Tokens, functions: Sequence[Function]) -> set[str]:
-    return _volatile_names(tokens, set(range(len(tokens.words))).difference(*map(_span, functions)))
 
 
 def _volatile_names(tokens: Tokens, span: Iterable[int]) -> set[str]:

@@ -19,7 +19,7 @@ _HEAVY |= dict.fromkeys(["torch/", "cutlass/", "cute/"], 20.0)
 _MEMORY = {"ATen/": 2_200_000_000, **dict.fromkeys(["torch/", "cutlass/", "cute/"], 3_300_000_000)}
 # Trimming these pays. It takes only a fifth off pybind11's time, which is about what it costs.
 _TRIMMED_MEMORY = {"ATen/": 1_000_000_000, "torch/": 1_000_000_000, "thrust/": 0, "cub/": 0}
-# It also halves the passes over nvcc's own headers. So many sources repay compiling the trimmer.
+# Trimming halves the passes over nvcc's own headers. This many sources repay compiling the trimmer.
 _MANY_CUDA_SOURCES = 4
 
 

@@ -188,6 +188,7 @@ def test_a_stand_in_replaces_one_source(cuda, cpu, built, tmp_path, monkeypatch)
 
 def test_the_wheel_of_cuwheel_holds_every_header(cuwheel_links):
     root = Path(_emulation.FOLDER).parents[1]
-    headers = {str(path.relative_to(root)) for path in Path(_emulation.INCLUDE).rglob("*.h")}
+    files = filter(Path.is_file, Path(_emulation.INCLUDE).rglob("*"))
+    headers = {str(path.relative_to(root)) for path in files}
     with zipfile.ZipFile(next(cuwheel_links.glob("*.whl"))) as wheel:
         assert headers and headers < set(wheel.namelist())

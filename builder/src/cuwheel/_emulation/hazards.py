@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from cuwheel._emulation import INCLUDE
 from cuwheel._emulation.conditionals import check_branches
 from cuwheel._emulation.syntax import Function
-from cuwheel._emulation.tokens import Tokens, refusal
+from cuwheel._emulation.tokens import Tokens, refusal, unquoted
 
 _HEADERS = {
     r"cub/.*\.cuh": "CUB",
@@ -16,18 +17,13 @@ _HEADERS = {
     r"cooperative_groups(\.h|/.*)": "cooperative groups",
     r"cuda/(std/)?(barrier|latch|semaphore|pipeline)": "libcu++'s ways of waiting",
 }
-_TEXTURES = re.compile(r"cuda(Create)?(Texture|Surface)Object(_t)?")
 
 
 def check(tokens: Tokens, functions: Sequence[Function]) -> None:
     _check_headers(tokens)
-    for at, word in enumerate(tokens.words):
-        if _TEXTURES.fullmatch(word):
-            raise tokens.refusal(at, "textures and surfaces cannot be emulated")
     bodies: dict[str, list[range]] = {}
     for function in functions:
         if function.body:
-            _check_assembly(tokens, function.body)
             (file, first), (_, last) = map(tokens.place, (function.body[0], function.body[-1]))
             bodies.setdefault(file, []).append(range(first, last))
     for file in dict.fromkeys(marker.file for marker in tokens.markers):
@@ -42,17 +38,10 @@ def _check_headers(tokens: Tokens) -> None:
             not entered.is_entry
             or entered.file not in tokens.system_files
             or outer.file in tokens.system_files
+            or unquoted(entered.file).startswith(INCLUDE)
         ):
             continue
         for pattern, subject in _HEADERS.items():
             if re.search(rf"/({pattern})$", entered.file):
                 back = next(m for m in tokens.markers[index:] if m.file == outer.file)
                 raise refusal(back.file, back.line - 1, f"{subject} cannot be emulated")
-
-
-def _check_assembly(tokens: Tokens, body: range) -> None:
-    for at in body:
-        if tokens[at] in ("asm", "__asm", "__asm__"):
-            text = tokens.find(at, "(") + 1
-            if tokens[text] != '""' or tokens[text + 1] not in (":", "::", ")"):
-                raise tokens.refusal(at, "inline PTX cannot be emulated")

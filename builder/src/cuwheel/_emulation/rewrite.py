@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from cuwheel._emulation import elementwise, hazards, syntax, warps
+from cuwheel._emulation import elementwise, hazards, ptx, shared, syntax, warps
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED, Function
 from cuwheel._emulation.tokens import Refusal, Tokens
 
@@ -35,6 +35,7 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
     in_kernels = {at for kernel in kernels for at in kernel.body}
     on_device = {at for function in functions for at in function.body}
     declared: set[str] = set()
+    ptx.translate(tokens, functions)
     warps.add_waits(tokens, functions)
     for at, word in enumerate(tokens.words):
         if word in (GLOBAL, DEVICE):
@@ -42,7 +43,7 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
         elif word == BOUNDS:
             tokens.remove(at, tokens.after(at + 1))
         elif word == SHARED:
-            _shared(tokens, at, at in in_kernels, set() if at in on_device else declared)
+            shared.declare(tokens, at, at in in_kernels, set() if at in on_device else declared)
         elif word == "<<<" and tokens[at - 1] != "operator":
             if at in on_device:
                 raise tokens.refusal(at, "a launch from device code cannot be emulated")
@@ -98,44 +99,6 @@ def _starts_function(tokens: Tokens, at: int) -> bool:
         is_subscript = tokens[at - 1] in (")", "]") or tokens.is_name(at - 1)
         return not is_subscript or tokens[at - 1] == "return"
     return tokens[at] in ("struct", "class", "union")
-
-
-def _shared(tokens: Tokens, marker: int, in_kernel: bool, declared: set[str]) -> None:
-    start, end = syntax.statement_start(tokens, marker), tokens.find(marker, ";")
-    declaration = " ".join([*syntax.namespaces(tokens, start), *tokens.words[start:end]])
-    if declaration in declared:  # Headers repeat extern ones, which a reference cannot be.
-        tokens.remove(start, end + 1)
-        return
-    for at in range(marker, end):
-        if tokens[at] == "alignas" and tokens[at - 1] in (SHARED, "thread_local"):
-            # C++ allows it only before the specifiers that __shared__ turns into.
-            tokens.prepend(start, tokens.spelled(at, tokens.after(at + 1)) + " ")
-            tokens.remove(at, tokens.after(at + 1))
-    storage = [at for at in range(start, end) if tokens[at] in ("extern", "static", "thread_local")]
-    if not any(tokens[at] == "extern" for at in storage):
-        is_static = any(tokens[at] == "static" for at in storage)
-        tokens.replace(marker, "" if is_static else "static")
-        if in_kernel:
-            members = tokens.spelled(start, end)
-            members = re.sub(rf"\b({SHARED}|{DEVICE}|static|thread_local)\b", "", members)
-            layout = f"cuwheel_shared_{marker}"
-            count = f"(void)::cuwheel::counted<cuwheel_tag, {layout}>;"
-            tokens.append(end, f" struct {layout} {{ {members}; }}; {count}")
-        return
-    declared.add(declaration)
-    # Each name becomes a reference to the system thread's buffer.
-    for at in storage:
-        tokens.remove(at, at + 1)
-    tokens.replace(marker, "static thread_local")
-    at = marker
-    while at < end:
-        bracket = tokens.find(at, "[", ";")
-        at = tokens.find(bracket, ",", ";")
-        name = tokens[bracket - 1]
-        tokens.replace(bracket - 1, f"(&{name})")
-        tokens.prepend(
-            at, f" __attribute__((unused)) = ::cuwheel::dynamic_shared<decltype({name})>()"
-        )
 
 
 def _keep_kernel_type(tokens: Tokens, arguments: int) -> None:

@@ -13,6 +13,7 @@ HOST_FLAGS = (
     *("-DCUWHEEL_EMULATED", "-isystem", INCLUDE),
     "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
     "-DCCCL_DISABLE_FP16_SUPPORT",  # It reaches into NVIDIA's own __half.
+    "-DCCCL_DISABLE_NVTX",  # It would take our NVTX for the whole of NVIDIA's.
 )
 """For every source of an emulated module."""
 CODE_FLAGS = ("-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off")

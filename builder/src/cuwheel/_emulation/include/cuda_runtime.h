@@ -2,9 +2,11 @@
 #pragma once
 #pragma GCC system_header  // The project's warnings are not for these headers.
 
-#ifndef __cplusplus
-#error "The CUDA emulation is C++. Compile this file as C++, or test CUWHEEL_EMULATED."
-#endif
+// Other headers test these to learn what has been declared.
+#define __HOST_DEFINES_H__
+#define __VECTOR_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__
+#define __DEVICE_TYPES_H__
 
 // nvcc includes these unasked.
 #include <assert.h>
@@ -14,12 +16,32 @@
 #include <string.h>
 #include <time.h>
 
+#include "cuwheel/constants.h"
+#include "cuwheel/error_codes.h"
+#include "cuwheel/qualifiers.h"
+#include "cuwheel/vectors.h"
+#include "library_types.h"
+
+#ifndef __cplusplus
+// C gets the types above. The functions are C++, so a call of one must not compile.
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
+#elif __cplusplus >= 201703L
+
+#define __DRIVER_TYPES_H__
+#define __DRIVER_FUNCTIONS_H__
+#define __CUDA_RUNTIME_API_H__
+#define __CUDA_RUNTIME_H__
+#define __DEVICE_LAUNCH_PARAMETERS_H__
+
 #include "cuwheel/atomics.h"
 #include "cuwheel/device.h"
 #include "cuwheel/intrinsics.h"
 #include "cuwheel/launch.h"
 #include "cuwheel/memory_3d.h"
 #include "cuwheel/memory_pools.h"
-#include "cuwheel/qualifiers.h"
 #include "cuwheel/streams.h"
 #include "cuwheel/synchronise.h"
+
+#else
+#error "The CUDA emulation requires C++17. Raise -std for this file, or test CUWHEEL_EMULATED."
+#endif

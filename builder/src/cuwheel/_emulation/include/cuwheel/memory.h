@@ -3,35 +3,10 @@
 
 #include <map>
 
-#include "pool.h"
+#include "constants.h"
+#include "properties.h"
 #include "streams.h"
 
-enum cudaMemcpyKind {
-  cudaMemcpyHostToHost,
-  cudaMemcpyHostToDevice,
-  cudaMemcpyDeviceToHost,
-  cudaMemcpyDeviceToDevice,
-  cudaMemcpyDefault,
-};
-enum cudaMemoryType {
-  cudaMemoryTypeUnregistered,
-  cudaMemoryTypeHost,
-  cudaMemoryTypeDevice,
-  cudaMemoryTypeManaged,
-};
-enum cudaMemoryAdvise {
-  cudaMemAdviseSetReadMostly = 1,
-  cudaMemAdviseUnsetReadMostly,
-  cudaMemAdviseSetPreferredLocation,
-  cudaMemAdviseUnsetPreferredLocation,
-  cudaMemAdviseSetAccessedBy,
-  cudaMemAdviseUnsetAccessedBy,
-};
-enum cudaMemLocationType {
-  cudaMemLocationTypeInvalid,
-  cudaMemLocationTypeDevice,
-  cudaMemLocationTypeHost
-};
 struct cudaMemLocation {
   cudaMemLocationType type;
   int id;
@@ -42,22 +17,7 @@ struct cudaPointerAttributes {
   void *devicePointer, *hostPointer;
 };
 
-#define cudaHostAllocDefault 0
-#define cudaHostAllocPortable 1
-#define cudaHostAllocMapped 2
-#define cudaHostAllocWriteCombined 4
-#define cudaHostRegisterDefault 0
-#define cudaHostRegisterPortable 1
-#define cudaHostRegisterMapped 2
-#define cudaMemAttachGlobal 1
-#define cudaMemAttachHost 2
-#define cudaMemAttachSingle 4
-#define cudaCpuDeviceId (-1)
-#define cudaInvalidDeviceId (-2)
-
 namespace cuwheel CUWHEEL_PRIVATE {
-
-inline size_t total_memory() { return size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
 
 // The bytes that a memory pool has handed out.
 struct Usage {
@@ -94,7 +54,7 @@ class Heap {
     static const size_t total = total_memory();
     void* memory = nullptr;
     const Lock lock(mutex);
-    if (bytes > total - used || posix_memalign(&memory, 256, bytes)) {
+    if (bytes > total - used || posix_memalign(&memory, 512, bytes)) {
       return status(cudaErrorMemoryAllocation);
     }
 #ifdef __linux__

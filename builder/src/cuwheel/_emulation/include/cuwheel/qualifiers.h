@@ -24,7 +24,20 @@
 #define __maxnreg__(count)
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __local_maxnreg__(count)
+#define __inline_hint__
+#define __nv_pure__
+#define __no_return__ __attribute__((noreturn))
+#define __thread__ __thread
+#define __device_builtin__
+#define __device_builtin_surface_type__
+#define __device_builtin_texture_type__
+#define __cudart_builtin__
+#define __cluster_dims__(...) _Pragma("GCC error \"clusters cannot be emulated\"")
+#define __block_size__(...) _Pragma("GCC error \"__block_size__ cannot be emulated\"")
 #define CUDART_CB
+#define CUDARTAPI
 
 #if defined(__SANITIZE_ADDRESS__)
 #define CUWHEEL_ASAN 1

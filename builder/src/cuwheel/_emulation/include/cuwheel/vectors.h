@@ -1,15 +1,28 @@
-// The vector types, aligned as on a GPU.
+// The vector types, aligned as on a GPU. C includes this too.
 #pragma once
 
-#define CUWHEEL_VECTORS(name, T)                                                \
-  struct name##1 { T x; };                                                      \
-  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                            \
-  struct name##3 { T x, y, z; };                                                \
-  struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \
-  constexpr name##1 make_##name##1(T x) { return {x}; }                         \
-  constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }                 \
-  constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }         \
-  constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#ifdef __cplusplus
+#define CUWHEEL_MAKE constexpr
+#else
+#define CUWHEEL_MAKE static __inline__
+#endif
+
+// clang-format off
+#define CUWHEEL_VECTOR(name, T, alignment, parameters, ...)                          \
+  typedef struct __attribute__((aligned(alignment))) name { T __VA_ARGS__; } name;   \
+  CUWHEEL_MAKE name make_##name parameters { name made = {__VA_ARGS__}; return made; }
+// clang-format on
+#define CUWHEEL_VECTOR4(name, T, alignment) \
+  CUWHEEL_VECTOR(name, T, alignment, (T x, T y, T z, T w), x, y, z, w)
+#define CUWHEEL_VECTORS(name, T)                                  \
+  CUWHEEL_VECTOR(name##1, T, sizeof(T), (T x), x)                 \
+  CUWHEEL_VECTOR(name##2, T, 2 * sizeof(T), (T x, T y), x, y)     \
+  CUWHEEL_VECTOR(name##3, T, sizeof(T), (T x, T y, T z), x, y, z) \
+  CUWHEEL_VECTOR4(name##4, T, sizeof(T) < 4 ? 4 * sizeof(T) : 16)
+#define CUWHEEL_WIDE_VECTORS(name, T) \
+  CUWHEEL_VECTORS(name, T)            \
+  CUWHEEL_VECTOR4(name##4_16a, T, 16) \
+  CUWHEEL_VECTOR4(name##4_32a, T, 32)
 
 CUWHEEL_VECTORS(char, signed char)
 CUWHEEL_VECTORS(uchar, unsigned char)
@@ -17,17 +30,23 @@ CUWHEEL_VECTORS(short, short)
 CUWHEEL_VECTORS(ushort, unsigned short)
 CUWHEEL_VECTORS(int, int)
 CUWHEEL_VECTORS(uint, unsigned)
-CUWHEEL_VECTORS(long, long)
-CUWHEEL_VECTORS(ulong, unsigned long)
-CUWHEEL_VECTORS(longlong, long long)
-CUWHEEL_VECTORS(ulonglong, unsigned long long)
+CUWHEEL_WIDE_VECTORS(long, long)
+CUWHEEL_WIDE_VECTORS(ulong, unsigned long)
+CUWHEEL_WIDE_VECTORS(longlong, long long)
+CUWHEEL_WIDE_VECTORS(ulonglong, unsigned long long)
 CUWHEEL_VECTORS(float, float)
-CUWHEEL_VECTORS(double, double)
+CUWHEEL_WIDE_VECTORS(double, double)
+#undef CUWHEEL_WIDE_VECTORS
 #undef CUWHEEL_VECTORS
+#undef CUWHEEL_VECTOR4
+#undef CUWHEEL_VECTOR
+#undef CUWHEEL_MAKE
 
-struct dim3 {
+typedef struct dim3 {
   unsigned x, y, z;
+#ifdef __cplusplus
   constexpr dim3(unsigned nx = 1, unsigned ny = 1, unsigned nz = 1) : x(nx), y(ny), z(nz) {}
   constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
   constexpr operator uint3() const { return {x, y, z}; }
-};
+#endif
+} dim3;

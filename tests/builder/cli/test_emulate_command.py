@@ -165,7 +165,7 @@ REFUSED = {
     "thrust::cuda": ("\n#include <thrust/system/cuda/vector.h>\n", "thrust::cuda"),
     "cublas": ("\n#include <cublas_v2.h>\n", "NVIDIA's libraries"),
     "tensor cores": ("\n#include <mma.h>\n", "tensor cores"),
-    "groups": ("\n#include <cooperative_groups.h>\n", "cooperative groups"),
+    "groups": ("\n#include <cooperative_groups/details/sync.h>\n", "cooperative groups"),
     "syntax": (IN_KERNEL.format("*x = undeclared;"), "undeclared"),
 }
 

@@ -126,7 +126,7 @@ def _calls_that_meet(
     tokens: Tokens, functions: Sequence[Function], places: set[int]
 ) -> list[tuple[int, int]]:
     """The name and the opening parenthesis of each call that leads to lanes meeting."""
-    names, found = {"__activemask"}, dict[int, int]()
+    names, found = {"__activemask", "coalesced_threads"}, dict[int, int]()
     while True:
         before = len(names)
         for function in functions:

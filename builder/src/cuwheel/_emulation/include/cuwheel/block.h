@@ -141,6 +141,12 @@ class Block {
     pass_on(*self->fiber);
   }
 
+  // The same barrier, for threads that may come to it from different lines.
+  CUWHEEL_INLINE void join_barrier(Site site) {
+    barrier(site.line != barrier_.line && interleaved && arrived_ != arrived_end_ ? barrier_
+                                                                                  : site);
+  }
+
   unsigned count_at_barrier(bool vote, Site site) {
     open_barrier(site);
     votes_ += vote;

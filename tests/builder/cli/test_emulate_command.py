@@ -141,7 +141,6 @@ IN_KERNEL = "__global__ void k(int* x) {{\n{}\n}}\n"
 REFUSED = {
     "ptx": (IN_KERNEL.format('asm volatile("nop;");'), "inline PTX"),
     "ptx in a method": ('struct S { __device__ S() : a{1} {\nasm("exit;"); } int a; };', "PTX"),
-    "dynamic parallelism": (IN_KERNEL.format("k<<<1, 1>>>(x);"), "launch from device code"),
     "launch for nvcc only": ("void f() {\n#ifdef __NVCC__\nk<<<1, 1>>>();\n#endif\n}", "__NVCC__"),
     "syncwarp since Volta": (
         "\n#if __CUDACC_VER_MAJOR__ >= 9\n#define SYNC __syncwarp()\n#else\n#define SYNC\n#endif",

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from cuwheel._emulation import elementwise, hazards, ptx, shared, syntax, warps
+from cuwheel._emulation import elementwise, hazards, ptx, shared, syntax, variables, warps
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED, Function
 from cuwheel._emulation.tokens import Refusal, Tokens
 
@@ -16,8 +16,6 @@ _BUILT_INS = {
     "gridDim": "dim3",
     "__syncthreads": "cuwheel::Barrier",
 }
-_TAKES_KERNEL = re.compile(r"cuda(LaunchKernel|Func[GS]et\w+|Occupancy\w+)")
-_VOID_CAST = re.compile(r"\( (const )?void (const )?\* \)|\w+_cast < (const )?void (const )?\* >")
 
 
 def rewrite(text: str, list_kernels: bool = False) -> str:
@@ -35,6 +33,7 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
     in_kernels = {at for kernel in kernels for at in kernel.body}
     on_device = {at for function in functions for at in function.body}
     declared: set[str] = set()
+    variables.enter(tokens, functions)
     ptx.translate(tokens, functions)
     warps.add_waits(tokens, functions)
     for at, word in enumerate(tokens.words):
@@ -45,16 +44,12 @@ def rewrite(text: str, list_kernels: bool = False) -> str:
         elif word == SHARED:
             shared.declare(tokens, at, at in in_kernels, set() if at in on_device else declared)
         elif word == "<<<" and tokens[at - 1] != "operator":
-            if at in on_device:
-                raise tokens.refusal(at, "a launch from device code cannot be emulated")
             _launch(tokens, at)
         elif word == "__noinline__" and tokens[at - 1] not in ("(", ",", "::"):
             # Not a macro, because the standard library uses the word inside attributes.
             tokens.replace(at, "__attribute__((noinline))")
         elif word == "__assert_fail" and at in on_device:
             tokens.replace(at, "::cuwheel::assert_fail")
-        elif word.startswith("cuda") and _TAKES_KERNEL.fullmatch(word) and tokens[at + 1] == "(":
-            _keep_kernel_type(tokens, at + 1)
     return tokens.edited()
 
 
@@ -82,7 +77,8 @@ def _wrap_body(tokens: Tokens, kernel: Function) -> None:
     condition = elementwise.condition(tokens, kernel)
     tokens.append(
         kernel.body[0],
-        f" struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, ::cuwheel::bounds{bounds[-1]}"
+        f"{_registration(tokens, kernel)} struct cuwheel_tag;"
+        f" ::cuwheel::run<cuwheel_tag, ::cuwheel::bounds{bounds[-1]}"
         f", {condition}>("
         f"::cuwheel::Site::here(), [=]({built_ins}, {elementwise.GUARD}) mutable {{{{",
     )
@@ -94,22 +90,26 @@ def _wrap_body(tokens: Tokens, kernel: Function) -> None:
             tokens.replace(at, f'"{syntax.short_name(tokens, kernel)}"')
 
 
+def _registration(tokens: Tokens, kernel: Function) -> str:
+    """A statement by which the kernel can be found from its address."""
+    start = syntax.name_start(tokens, kernel.parameters - 1)
+    name = tokens.spelled(start, kernel.parameters)
+    parameters = list(syntax.parameters(tokens, kernel.parameters))
+    if any(tokens[each.stop - 1] in (name, "auto") for each in parameters):
+        return ""
+    if tokens[kernel.start] == "template" and not name.endswith(">"):
+        name += f"<{', '.join(syntax.template_arguments(tokens, kernel.start + 1))}>"
+    types = ", ".join(tokens.spelled(each.start, each.stop) for each in parameters)
+    return (
+        f" using cuwheel_type = void({types}); (void)::cuwheel::registered<cuwheel_type, &{name} >;"
+    )
+
+
 def _starts_function(tokens: Tokens, at: int) -> bool:
     if tokens[at] == "[":
         is_subscript = tokens[at - 1] in (")", "]") or tokens.is_name(at - 1)
         return not is_subscript or tokens[at - 1] == "return"
     return tokens[at] in ("struct", "class", "union")
-
-
-def _keep_kernel_type(tokens: Tokens, arguments: int) -> None:
-    """The emulation needs a kernel's parameter types, which a cast to void* would hide."""
-    at = arguments
-    while tokens[at] in ("(", ","):
-        cast = _VOID_CAST.match(" ".join(tokens.words[at + 1 : at + 7]))
-        if cast:
-            tokens.remove(at + 1, at + 1 + len(cast[0].split()))
-            return
-        at = tokens.find(at + 1, ",")
 
 
 def _list(tokens: Tokens, kernel: Function) -> None:

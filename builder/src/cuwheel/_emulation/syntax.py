@@ -7,6 +7,7 @@ from cuwheel._emulation.tokens import Tokens
 
 GLOBAL, DEVICE = "__cuwheel_global__", "__cuwheel_device__"
 SHARED, BOUNDS = "__cuwheel_shared__", "__cuwheel_bounds__"
+TYPE_WORDS = ("bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double")
 
 # Words whose parentheses hold neither parameters nor arguments.
 _SPECIFIERS = (BOUNDS, "__attribute__", "alignas", "decltype", "noexcept", "requires")
@@ -51,6 +52,8 @@ def _function(tokens: Tokens, marker: int) -> Function | None:
             return None
         depth += (tokens[at] == "<" and tokens.is_name(at - 1)) - (tokens[at] == ">" and depth > 0)
         at = tokens.after(at)
+    if tokens[at + 1] == "*" and tokens[tokens.find(at + 1, "(")] != "(":
+        return None  # A pointer to a function.
     end = tokens.find(at, "{", ";", ":")
     if tokens[end] == ":":  # A constructor, whose initialisers may have braces too.
         while tokens[end := tokens.find(end, "{", ";")] == "{" and tokens[end - 1] not in ")}...":
@@ -67,6 +70,51 @@ def bare_instantiations(tokens: Tokens, kernels: Sequence[Function]) -> Iterator
             found = _function(tokens, at + 1)
             if found and short_name(tokens, found) in names:
                 yield found
+
+
+def parameters(tokens: Tokens, opening: int) -> Iterator[range]:
+    """Of a function or a template, each without its default."""
+    start = at = opening + 1
+    depth, default = 0, None
+    while True:
+        word = tokens[at]
+        is_last = word in (")", "]", "}", "") or (
+            word == ">" and not depth and tokens[opening] == "<"
+        )
+        if is_last or (word == "," and not depth):
+            if at > start:
+                yield range(start, default or at)
+            if is_last:
+                return
+            start, default = at + 1, None
+        elif word == "=" and not depth:
+            default = at
+        else:
+            # A comparison such as `N < 4` or `4 < N` opens nothing.
+            opens = word == "<" and tokens.is_name(at - 1) and _closes_later(tokens, at)
+            depth += opens - (word == ">" and depth > 0)
+        at = tokens.after(at)
+
+
+def _closes_later(tokens: Tokens, at: int) -> bool:
+    return tokens[tokens.find(at, ">")] == ">"
+
+
+def template_arguments(tokens: Tokens, opening: int) -> list[str]:
+    """A template's own parameters, as its arguments. An unnamed one is given a name."""
+    names = []
+    for each in parameters(tokens, opening):
+        last = each.stop - 1
+        is_named = len(each) > 1 and tokens.is_name(last) and tokens[last - 1] != "::"
+        if is_named and tokens[last] not in ("class", "typename", *TYPE_WORDS):
+            name, is_pack = tokens[last], tokens[last - 1] == "..."
+        else:
+            name, is_pack = f"cuwheel_unnamed_{last}", tokens[last] == "..."
+            tokens.append(last, f" {name} ")
+        names.append(f"{name}..." if is_pack else name)
+        if is_pack:  # It takes all further arguments, so the rest are deduced.
+            break
+    return names
 
 
 def short_name(tokens: Tokens, function: Function) -> str:

@@ -25,6 +25,12 @@ namespace cuwheel CUWHEEL_PRIVATE {
 constexpr unsigned kMaxThreads = 1024;
 constexpr size_t kDefaultShared = 48 << 10, kMaxShared = 227 << 10;
 constexpr int kPatienceSeconds = 10;
+// Each block that has started and not ended has a system thread.
+#ifdef CUWHEEL_ASAN
+constexpr unsigned kMaxResident = 1;
+#else
+constexpr unsigned kMaxResident = 1024;
+#endif
 
 inline double seconds() {
   timespec now;
@@ -55,8 +61,19 @@ struct Grid {
   void (*run_threads)(const void* body, Block&);
   uint64_t count, chunk;
   Fault& fault;
+  bool cooperative = false;
   std::atomic<uint64_t> next{0};
+  // Of a cooperative grid: the arrivals at all its barriers, and the blocks that have ended.
+  std::atomic<uint64_t> arrivals{0}, ended{0};
 };
+
+// Blocks that a system thread has taken, and not started.
+struct Span {
+  uint64_t at, end;
+};
+
+// Has one more system thread work on the grid, first on `handed`. In pool.h.
+inline bool reinforce(Grid& grid, Span handed);
 
 // A thread's part in a warp operation.
 struct Lane {
@@ -96,11 +113,12 @@ class Block {
   }
 
   // Takes blocks of the grid until there are none left.
-  void work_on(Grid& grid) {
+  void work_on(Grid& grid, Span first = {}) {
     if (!driver_.exists() && !driver_.create(drive, 0)) {
       return grid.fault.set(cudaErrorLaunchOutOfResources, kNoStack);
     }
     grid_ = &grid;
+    taken_ = first;
     blockDim = size = grid.threads;
     gridDim = grid_size = grid.blocks;
     forbid(dynamic_shared + grid.shared_bytes, sizeof dynamic_shared - grid.shared_bytes, true);
@@ -154,6 +172,24 @@ class Block {
     return tally_;
   }
 
+  CUWHEEL_OUTLINE void grid_barrier(Site site) {
+    Grid& grid = *grid_;
+    if (!grid.cooperative) {
+      fail(cudaErrorLaunchFailure, site, "a grid barrier requires cudaLaunchCooperativeKernel");
+    }
+    const uint64_t number = grid_barriers_;
+    barrier(site);
+    // The first thread to go on waits for the other blocks, and so holds up its own.
+    if (grid_barriers_ != number) return;
+    const uint64_t all = ++grid_barriers_ * grid.count;
+    for (++grid.arrivals; grid.arrivals < all; sched_yield()) {
+      if (grid.fault.claimed) abandon();
+      if (grid.ended && grid.arrivals < all) {
+        fail(cudaErrorLaunchFailure, site, "not every block reaches this grid barrier");
+      }
+    }
+  }
+
   // Waits for the lanes of `mask` that are still alive. Without `combine` it waits for whichever
   // lanes come to the same place, and gives their mask.
   CUWHEEL_INLINE uint64_t meet(Lane::Combine combine, unsigned mask, uint64_t value,
@@ -193,6 +229,7 @@ class Block {
     double since;
   };
   static constexpr unsigned kLongestHold = 16;
+  static constexpr double kStallSeconds = 0.02;
   static constexpr const char* kNoStack = "there is no memory for the threads' stacks";
 
   static void drive() noexcept {
@@ -216,22 +253,31 @@ class Block {
   void run_blocks() {
     Grid& grid = *grid_;
     uint3& block_index = blockIdx;
-    for (uint64_t at; (at = grid.next.fetch_add(grid.chunk)) < grid.count;) {
-      const uint64_t end = at + grid.chunk < grid.count ? at + grid.chunk : grid.count;
-      const uint64_t row = at / grid_size.x;
+    while (taken_.at < taken_.end || take_more()) {
+      const uint64_t at = taken_.at, row = at / grid_size.x;
       // In registers: reading back a half-updated index would wait for all of the block's stores.
       uint3 next = {unsigned(at % grid_size.x), unsigned(row % grid_size.y),
                     unsigned(row / grid_size.y)};
-      for (; at < end; ++at, advance(next, grid_size)) {
+      for (; taken_.at < taken_.end; advance(next, grid_size)) {
+        ++taken_.at;
         if (grid.fault.claimed.load(std::memory_order_relaxed)) return;
         block_index = next, index = next;
         *thread_index = {0, 0, 0};
         interleaved = false;
         barrier_ = {};
+        grid_barriers_ = 0;
         grid.run_threads(grid.body, *this);
         if (interleaved) leave();
+        if (grid.cooperative) ++grid.ended;
       }
     }
+  }
+
+  bool take_more() {
+    Grid& grid = *grid_;
+    const uint64_t at = grid.next.fetch_add(grid.chunk);
+    taken_ = {at, at + grid.chunk < grid.count ? at + grid.chunk : grid.count};
+    return at < grid.count;
   }
 
   static void advance(uint3& at, dim3 bounds) {
@@ -267,6 +313,7 @@ class Block {
     live_ = count - first;
     votes_ = 0;
     polled_ = false;
+    stall_ = {};
     interleaved = true;
   }
 
@@ -392,8 +439,8 @@ class Block {
     if (now - wait.since > kPatienceSeconds) {
       fail(cudaErrorLaunchTimeout, site,
            "this loop has waited %d s for another thread, which is at a barrier or in a block that "
-           "has not started. Only one block a core runs at a time",
-           kPatienceSeconds);
+           "has not started. At most %u blocks run at a time",
+           kPatienceSeconds, kMaxResident);
     }
     if (ready_ == ready_end_) sched_yield();
     give_way(site);
@@ -402,12 +449,27 @@ class Block {
   CUWHEEL_OUTLINE void give_way(Site site) {
     if (grid_->fault.claimed) abandon();
     if (!interleaved) interleave(site);
+    if (ready_ == ready_end_) start_others_if_stalled();
     warps_[(current_ - threads_) / 32].gave_way = true;
     *next_round_end_++ = current_;
     pass_on(*current_->fiber);
   }
 
+  // It may be waiting for a block that a GPU, with its many multiprocessors, would have started.
+  void start_others_if_stalled() {
+    const uint64_t next = grid_->next;
+    if (next >= grid_->count && taken_.at >= taken_.end) return;
+    const double now = seconds();
+    if (stall_.subject != next + 1) stall_ = {uintptr_t(next + 1), now};
+    if (now - stall_.since < kStallSeconds) return;
+    if (reinforce(*grid_, taken_)) taken_ = {};
+    stall_.since = now;
+  }
+
   Grid* grid_;
+  Span taken_;
+  Poll stall_;
+  uint64_t grid_barriers_;
   Thread* current_;
   // Three lists, each in one of `queues_`: who runs in this round, who in the next, and who is at
   // the barrier.

@@ -7,30 +7,13 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernel.h"
 #include "loops.h"
 #include "pool.h"
 #include "streams.h"
+#include "variables.h"
 
 namespace cuwheel CUWHEEL_PRIVATE {
-
-struct Kernel {
-  size_t static_shared = 0;
-  size_t dynamic_limit = SIZE_MAX;  // Until it is set, what the static part leaves of the default.
-  unsigned max_threads = kMaxThreads;
-
-  size_t dynamic_shared() const {
-    if (dynamic_limit != SIZE_MAX) return dynamic_limit;
-    return static_shared < kDefaultShared ? kDefaultShared - static_shared : 0;
-  }
-};
-
-// `Tag` is a type local to the kernel.
-template <class Tag>
-CUWHEEL_PRIVATE inline Kernel kernel_of;
-
-// Naming this counts a __shared__ declaration, whose variables are the members of `Layout`.
-template <class Tag, class Layout>
-CUWHEEL_PRIVATE inline const size_t counted = kernel_of<Tag>.static_shared += sizeof(Layout);
 
 template <class Reference>
 Reference dynamic_shared() {
@@ -48,6 +31,7 @@ class Launch {
   // Set these to hear of a failure privately, or to learn of the kernel without running it.
   Fault* fault = &sticky;
   Kernel** query = nullptr;
+  bool cooperative = false;
 
   Launch(dim3 blocks, dim3 threads, size_t shared_bytes = 0, cudaStream_t = nullptr)
       : blocks_(blocks), threads_(threads), shared_bytes_(shared_bytes), outer_(pending) {
@@ -72,6 +56,7 @@ class Launch {
     const uint64_t count = uint64_t(blocks.x) * blocks.y * blocks.z;
     Fault fault;
     Grid grid{blocks, launch.threads_, launch.shared_bytes_, body, run_threads, count, 1, fault};
+    grid.cooperative = launch.cooperative;
     Pool::run(grid);
     if (!fault.code) return;
     launch.fault->set(fault.code, fault.text);
@@ -97,6 +82,9 @@ class Launch {
     if (threads > kernel.max_threads) {
       return refuse(cudaErrorInvalidValue, "the block exceeds the kernel's __launch_bounds__");
     }
+    if (cooperative && uint64_t(blocks_.x) * blocks_.y * blocks_.z > kMaxResident) {
+      return refuse(cudaErrorCooperativeLaunchTooLarge, "too many blocks to run at once");
+    }
     // A library's caller has no way to raise the limit.
     const size_t most = fault == &sticky ? kernel.dynamic_shared() : kMaxShared;
     if (shared_bytes_ > most || shared_bytes_ + kernel.static_shared > kMaxShared) {
@@ -119,16 +107,6 @@ class Launch {
   cudaError_t result_ = cudaSuccess;
 };
 
-// A copy of the bytes, which need not be aligned.
-template <class T>
-struct Argument {
-  alignas(T) unsigned char bytes[sizeof(T)] = {};
-  explicit Argument(const void* from) {
-    if (from) memcpy(bytes, from, sizeof bytes);
-  }
-  T& get() { return *std::launder(reinterpret_cast<T*>(bytes)); }
-};
-
 template <class Tag, unsigned MaxThreads, bool Elementwise, class Body>
 void run(Site site, const Body& body) {
   if constexpr (std::is_trivially_copy_constructible_v<Body>) {
@@ -142,26 +120,23 @@ void run(Site site, const Body& body) {
   }
 }
 
-// With no arguments, it passes zeros.
-template <class... Parameters, size_t... I>
-void call(void (*kernel)(Parameters...), [[maybe_unused]] void** arguments,
-          std::index_sequence<I...>) {
-  kernel(Argument<Parameters>(arguments ? arguments[I] : nullptr).get()...);
-}
-
-template <class... Parameters>
-void call(void (*kernel)(Parameters...), void** arguments) {
-  call(kernel, arguments, std::index_sequence_for<Parameters...>());
-}
-
 // Null for a function that is not a kernel.
-template <class... Parameters>
-Kernel* describe(void (*function)(Parameters...)) {
+inline Kernel* describe(Entry function) {
   Kernel* kernel = nullptr;
   Launch launch(1, 1);
   launch.query = &kernel;
-  if (function) call(function, nullptr);
+  if (function.address) function.call(nullptr);
   return kernel;
+}
+
+inline cudaError_t launch(Entry kernel, dim3 blocks, dim3 threads, void** arguments,
+                          size_t shared_bytes, cudaStream_t stream, bool cooperative) {
+  if (!kernel.address) return status(cudaErrorInvalidDeviceFunction);
+  if (const auto error = require(arguments || !kernel.parameter_count)) return error;
+  Launch launch(blocks, threads, shared_bytes, stream);
+  launch.cooperative = cooperative;
+  kernel.call(arguments);
+  return status(launch.result());
 }
 
 }  // namespace cuwheel CUWHEEL_PRIVATE
@@ -186,18 +161,18 @@ enum cudaSharedCarveout {
   cudaSharedmemCarveoutMaxShared = 100,
 };
 
-template <class... P>
-cudaError_t cudaLaunchKernel(void (*kernel)(P...), dim3 blocks, dim3 threads, void** arguments,
-                             size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
-  if (!kernel) return cuwheel::status(cudaErrorInvalidDeviceFunction);
-  if (const auto error = cuwheel::require(arguments || !sizeof...(P))) return error;
-  cuwheel::Launch launch(blocks, threads, shared_bytes, stream);
-  cuwheel::call(kernel, arguments);
-  return cuwheel::status(launch.result());
+inline cudaError_t cudaLaunchKernel(cuwheel::Entry kernel, dim3 blocks, dim3 threads,
+                                    void** arguments, size_t shared_bytes = 0,
+                                    cudaStream_t stream = nullptr) {
+  return cuwheel::launch(kernel, blocks, threads, arguments, shared_bytes, stream, false);
+}
+inline cudaError_t cudaLaunchCooperativeKernel(cuwheel::Entry kernel, dim3 blocks, dim3 threads,
+                                               void** arguments, size_t shared_bytes = 0,
+                                               cudaStream_t stream = nullptr) {
+  return cuwheel::launch(kernel, blocks, threads, arguments, shared_bytes, stream, true);
 }
 
-template <class... P>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* out, void (*function)(P...)) {
+inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* out, cuwheel::Entry function) {
   const cuwheel::Kernel* kernel = cuwheel::describe(function);
   if (!kernel) return cuwheel::status(cudaErrorInvalidDeviceFunction);
   return cuwheel::answer(
@@ -205,8 +180,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* out, void (*function)(P...
                               int(kernel->dynamic_shared())});
 }
 
-template <class... P>
-cudaError_t cudaFuncSetAttribute(void (*function)(P...), cudaFuncAttribute attribute, int value) {
+inline cudaError_t cudaFuncSetAttribute(cuwheel::Entry function, cudaFuncAttribute attribute,
+                                        int value) {
   cuwheel::Kernel* kernel = cuwheel::describe(function);
   if (!kernel) return cuwheel::status(cudaErrorInvalidDeviceFunction);
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cuwheel::status();
@@ -215,15 +190,14 @@ cudaError_t cudaFuncSetAttribute(void (*function)(P...), cudaFuncAttribute attri
   return cuwheel::require(fits);
 }
 
-template <class... P>
-cudaError_t cudaFuncSetCacheConfig(void (*function)(P...), cudaFuncCache) {
-  return cuwheel::require(function, cudaErrorInvalidDeviceFunction);
+inline cudaError_t cudaFuncSetCacheConfig(cuwheel::Entry function, cudaFuncCache) {
+  return cuwheel::require(function.address, cudaErrorInvalidDeviceFunction);
 }
 
 // A core is a multiprocessor, and holds one block.
-template <class... P>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void (*function)(P...),
-                                                          int threads, size_t shared_bytes) {
+inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks,
+                                                                 cuwheel::Entry function,
+                                                                 int threads, size_t shared_bytes) {
   cudaFuncAttributes limits{};
   if (const auto error = cudaFuncGetAttributes(&limits, function)) return error;
   if (threads <= 0) return cuwheel::status(cudaErrorInvalidValue);
@@ -231,9 +205,9 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void (*fu
                                      shared_bytes <= size_t(limits.maxDynamicSharedSizeBytes));
 }
 
-template <class... P>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, void (*function)(P...),
-                                               size_t = 0, int most = 0) {
+inline cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads,
+                                                      cuwheel::Entry function, size_t = 0,
+                                                      int most = 0) {
   cudaFuncAttributes limits{};
   if (const auto error = cudaFuncGetAttributes(&limits, function)) return error;
   const int allowed = limits.maxThreadsPerBlock;

@@ -38,7 +38,7 @@ cuwheel_kernel entry(const char* name, void (*)(Parameters...)) {
             Launch launch({grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]},
                           shared_bytes);
             launch.fault = new (&reported) Fault;
-            call(Function, arguments);
+            Entry(Function).call(arguments);
             return reported.code ? reported.text : nullptr;
           }};
 }

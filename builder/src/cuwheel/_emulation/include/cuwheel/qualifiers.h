@@ -18,8 +18,8 @@
 #endif
 
 #define __host__
-#define __constant__
-#define __managed__
+#define __constant__ __device__
+#define __managed__ __device__
 #define __grid_constant__
 #define __maxnreg__(count)
 #define __forceinline__ inline
@@ -56,5 +56,7 @@
 
 // Inline variables would otherwise be shared by all the modules of a process.
 #define CUWHEEL_PRIVATE __attribute__((visibility("hidden")))
+// Before the project's own static objects, whose constructors may use it.
+#define CUWHEEL_EARLY __attribute__((init_priority(200)))
 #define CUWHEEL_INLINE __attribute__((always_inline)) inline
 #define CUWHEEL_OUTLINE __attribute__((noinline))

@@ -2,6 +2,8 @@
 // orders that CUDA allows.
 #pragma once
 
+#include <type_traits>
+
 #include "block.h"
 
 struct CUstream_st {
@@ -28,6 +30,17 @@ using cudaStreamCallback_t = void (*)(cudaStream_t, cudaError_t, void*);
 namespace cuwheel CUWHEEL_PRIVATE {
 
 inline bool is_created(cudaStream_t stream) { return reinterpret_cast<uintptr_t>(stream) > 2; }
+
+// All work on a stream. It may return an error. It must own what it uses, as a capture keeps it.
+template <class Work>
+cudaError_t submit(cudaStream_t, Work work) {
+  if (const auto error = status()) return error;
+  if constexpr (std::is_void_v<decltype(work())>) {
+    return work(), status();
+  } else {
+    return status(work());
+  }
+}
 
 inline cudaError_t require_handle(bool valid) {
   return require(valid, cudaErrorInvalidResourceHandle);

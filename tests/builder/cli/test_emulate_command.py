@@ -141,25 +141,7 @@ IN_KERNEL = "__global__ void k(int* x) {{\n{}\n}}\n"
 REFUSED = {
     "ptx": (IN_KERNEL.format('asm volatile("nop;");'), "inline PTX"),
     "ptx in a method": ('struct S { __device__ S() : a{1} {\nasm("exit;"); } int a; };', "PTX"),
-    "launch for nvcc only": ("void f() {\n#ifdef __NVCC__\nk<<<1, 1>>>();\n#endif\n}", "__NVCC__"),
-    "syncwarp since Volta": (
-        "\n#if __CUDACC_VER_MAJOR__ >= 9\n#define SYNC __syncwarp()\n#else\n#define SYNC\n#endif",
-        "__CUDACC_VER_MAJOR__",
-    ),
-    "arch in a later branch": (
-        IN_KERNEL.format("#if HIP\n*x = 2;\n#elif defined(__CUDA_ARCH__)\n*x = 1;\n#endif"),
-        "__CUDA_ARCH__",
-    ),
     "libcu++'s barrier": ("\n#include <cuda/barrier>\n", "libcu++"),
-    "arch only": (IN_KERNEL.format("#if __CUDA_ARCH__ >= 530\n*x = 1;\n#endif"), "__CUDA_ARCH__"),
-    "atomic on device": (
-        IN_KERNEL.format("#ifdef __CUDA_ARCH__\natomicAdd(x, 1);\n#else\n++*x;\n#endif"),
-        "defined(CUWHEEL_EMULATED)",
-    ),
-    "barrier in a macro": (
-        "\n#ifndef __CUDACC__\n#define SYNC()\n#else\n#define SYNC() __syncthreads()\n#endif\n",
-        "__CUDACC__",
-    ),
     "cub": ("\n#include <cub/cub.cuh>\n", "CUB"),
     "thrust::cuda": ("\n#include <thrust/system/cuda/vector.h>\n", "thrust::cuda"),
     "cublas": ("\n#include <cublas_v2.h>\n", "NVIDIA's libraries"),

@@ -7,7 +7,7 @@ import pytest
 from emulated_programs import compiled, emulated
 from harness import run
 
-PROGRAMS = [Path(__file__).parent / f"programs/{name}.cu" for name in ("addresses",)]
+PROGRAMS = [Path(__file__).parent / f"programs/{name}.cu" for name in ("addresses", "passes")]
 
 
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)
@@ -19,4 +19,4 @@ def test_a_program_passes(source, tmp_path):
 @pytest.mark.gpu
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)
 def test_it_passes_on_the_gpu(source, tmp_path):
-    assert run(*compiled(source, tmp_path)).stdout == "passed\n"
+    assert run(*compiled(source, tmp_path, "--extended-lambda")).stdout == "passed\n"

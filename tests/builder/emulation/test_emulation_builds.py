@@ -44,6 +44,22 @@ def test_both_modules_come_from_the_same_sources(tiny):
     assert wheel.python(SCALE, CUWHEEL_BACKEND="cpu") == "42"
 
 
+@pytest.mark.parametrize("rdc", ["", "rdc = false"])
+def test_each_source_keeps_its_own_variable_of_a_repeated_name(project, rdc):
+    source = """
+    __constant__ int width = {0};
+    namespace limits {{ __device__ int most[2] = {{0, {0}0}}; }}
+    int value_{0}() {{ int w, m; cudaMemcpyFromSymbol(&w, width, 4);
+                      cudaMemcpyFromSymbol(&m, limits::most, 4, 4); return w + m; }}
+    """
+    project.write("src/one.cu", source.format(1))
+    project.write("src/two.cu", source.format(2))
+    total = "int value_1(), value_2(), total = 100 * value_1() + value_2();"
+    project.write("src/factor.cu", total + "__device__ int times_factor(int) { return total; }")
+    project.option(rdc)
+    assert project.build().python(SCALE) == "1122"
+
+
 def test_a_source_that_cannot_be_emulated_requires_a_stand_in(project):
     project.write("src/ptx.cu", '__global__ void ptx() { asm volatile("nop;"); }')
     message = project.fail()

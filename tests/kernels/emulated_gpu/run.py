@@ -34,6 +34,7 @@ cuda-sources = ["cuda/**/*.cu", "cuda/**/*.cpp"]
 cpu = "emulate"
 include-dirs = ["csrc", "."]
 define-macros = ["CK_LAUNCH_ITEMS=16384"]
+nvcc-args = ["-D__CUDA_ARCH__=800"]   # as pretend.h says
 """
 
 

@@ -66,7 +66,7 @@ def _run(planners: Sequence[Planner], runner: Runner) -> list[dict[str, str]]:
             binaries.append({"cuda": path})
             continue
         tasks = {
-            backend: planner.link(backend, _private(planner, own) if backend == "cuda" else {})
+            backend: planner.link(backend, _private(planner, backend, own))
             for backend in planner.objects
             if backend == "cpu" or not _is_host_only(planner)
         }
@@ -94,15 +94,21 @@ def _is_host_only(planner: Planner) -> bool:
     )
 
 
-def _private(planner: Planner, symbols: dict[str, Symbols]) -> dict[str, set[str]]:
+def _private(planner: Planner, backend: str, symbols: dict[str, Symbols]) -> dict[str, set[str]]:
     """For each object, its device variables whose names another object defines too.
 
     The host knows each by a placeholder of that name, which plain nvcc makes static.
     """
-    objects = planner.objects["cuda"]
-    variables = {objects[source]: each.variables for source, each in symbols.items()}
+    objects, rdc = planner.objects[backend], planner.context.target.rdc
+    if backend == "cuda":
+        variables = {objects[source]: each.variables for source, each in symbols.items()}
+    else:
+        variables = {
+            objects[source]: frozenset(Path(path).read_text(encoding="utf-8").split())
+            for source, path in planner.emulated_variables.items()
+        }
     names = frozenset().union(*variables.values())
-    if planner.context.target.rdc != "auto" or not names:
+    if rdc is True or not names:
         return {}
     seen: set[str] = set()
     repeated: set[str] = set()

@@ -1,7 +1,6 @@
 """`cuwheel emulate`: one CUDA source as a library for the CPU, with a table of its kernels."""
 
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -10,8 +9,7 @@ from pathlib import Path
 from cuwheel import _emulation
 from cuwheel._config.settings import merge_settings
 from cuwheel._config.sources import relative
-from cuwheel._emulation.rewrite import rewrite_file
-from cuwheel._emulation.tokens import Refusal
+from cuwheel._emulation.driver import Driver, Failure
 from cuwheel._messages import UserError
 from cuwheel._process import tool_environment
 from cuwheel._toolchain import cccl
@@ -46,18 +44,21 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
     link = ["-shared", *gnu.SELF_CONTAINED, *host.runtime_flags()]
     # Beside the output, which is then replaced whole: a process may have the old one loaded.
     with tempfile.TemporaryDirectory(dir=output.absolute().parent) as folder:
-        raw, rewritten, library = (Path(folder, name) for name in ("cuda.ii", "cpu.ii", "cpu.so"))
-        inputs = [*_emulation.PREPROCESS, "-include", table, relative(source)]
-        if not _run(*host.command, *flags, *inputs, "-o", raw):
-            return False
-        try:
-            rewrite_file(raw, rewritten, list_kernels=True)
-        except Refusal as refusal:
-            print(f"{refusal}.\n{_WAY_OUT}", file=sys.stderr)
-            return False
+        rewritten, library = (Path(folder, name) for name in (_emulation.REWRITTEN, "cpu.so"))
+        preprocess = [*host.command, *flags, *_emulation.PREPROCESS, "-include", table]
         # The options come after the source, for the libraries among them, so suffixes must decide.
         inputs = [*host.for_preprocessed(), "-x", "none", str(rewritten)]
-        if not _run(*host.command, *inputs, *flags, *link, "-pipe", "-o", library):
+        driver = Driver(
+            [*preprocess, relative(source)],
+            [*host.command, *inputs, *flags, *link, "-pipe", "-o", str(library)],
+            Path(folder),
+            list_kernels=True,
+            environment=tool_environment(),
+        )
+        try:
+            sys.stderr.write(driver.run())
+        except Failure as failure:
+            print(str(failure).rstrip(), _WAY_OUT, sep="\n", file=sys.stderr)
             return False
         library.replace(output)
     return True
@@ -69,8 +70,3 @@ def _is_replaceable(path: Path) -> bool:
         return False
     data = path.read_bytes()
     return not data or b"cuwheel_kernel_at\0" in data
-
-
-def _run(*command: str | Path) -> bool:
-    env = tool_environment()
-    return subprocess.run(command, env=env, stdin=subprocess.DEVNULL, check=False).returncode == 0

@@ -8,6 +8,8 @@ import os
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 INCLUDE = os.path.join(FOLDER, "include")
+REWRITTEN, VARIABLES = "cpu.ii", "variables.txt"
+"""In the driver's folder: what the compiler reads, and the symbols of the device variables."""
 
 HOST_FLAGS = (
     *("-DCUWHEEL_EMULATED", "-isystem", INCLUDE),
@@ -23,6 +25,8 @@ PREPROCESS = (
     "-DCUWHEEL_REWRITE",
     "-include",
     os.path.join(INCLUDE, "cuda_runtime.h"),
+    "-include",
+    os.path.join(INCLUDE, "cuwheel", "passes.h"),
     "-x",
     "c++",
 )

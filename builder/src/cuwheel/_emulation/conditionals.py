@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from cuwheel._emulation.tokens import refusal, unquoted
+from cuwheel._emulation.tokens import read, refusal
 
 _DIRECTIVE = re.compile(r"\s*#\s*(if|ifdef|ifndef|elif|else|endif)\b(.*)")
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.S)
 _VERSION = "__(?:CUDA_ARCH|CUDACC_VER_MAJOR)__"
-_NVCC_MACRO = re.compile(rf"{_VERSION}|__CUDACC__|__NVCC__")
+NVCC_MACRO = re.compile(rf"{_VERSION}|__CUDACC__|__NVCC__")
 _COMPARES_VERSION = re.compile(rf"{_VERSION}[\s)]*[<>=]|[<>=][\s(]*{_VERSION}")
 _COOPERATES = re.compile(r"\b(atomic[A-Z]\w*\s*\(|threadIdx|blockIdx|__sync[tw]|__\w+_sync\b)")
 # Outside any braces, and so a statement of the function around it.
@@ -45,16 +44,18 @@ def _conditionals(text: str) -> Iterator[_Conditional]:
                 each.branches[-1].append(line)
 
 
-def check_branches(file: str, bodies: Sequence[range]) -> None:
-    """nvcc's macros are not defined, so kernels get the branch for the host or the oldest GPU."""
-    try:
-        text = Path(unquoted(file)).read_bytes().decode("utf-8-sig", errors="replace")
-    except OSError:
-        return  # Such as "<built-in>".
-    for found in _conditionals(text) if _NVCC_MACRO.search(text) else ():
-        tests = (_NVCC_MACRO.search(condition) for condition in found.conditions)
+def names_the_emulation(file: str, lines: range) -> bool:
+    return "CUWHEEL_EMULATED" in "".join(read(file).split("\n")[lines.start - 1 : lines.stop - 1])
+
+
+def check_branches(file: str, bodies: Sequence[range], only_inside: bool = False) -> None:
+    """For code that gets the branch for the host or the oldest GPU. `bodies` are its lines."""
+    text = read(file)
+    for found in _conditionals(text) if NVCC_MACRO.search(text) else ():
+        tests = (NVCC_MACRO.search(condition) for condition in found.conditions)
         macro = next(filter(None, tests), None)
-        if not macro:
+        in_body = any(found.line in body for body in bodies)
+        if not macro or (only_inside and not in_body):
             continue
         condition = macro.string
         # What a GPU runs, and what the emulation would.
@@ -62,7 +63,6 @@ def check_branches(file: str, bodies: Sequence[range]) -> None:
         host = "" if found.conditions[-1] else "\n".join(found.branches[-1])
         if re.search(rf"ifndef|!\s*defined[\s(]*{macro[0]}|{_VERSION}[\s)]*<", condition):
             device, host = host, device
-        in_body = any(found.line in body for body in bodies)
         only_on_device = _COOPERATES.search(device) and not _COOPERATES.search(host)
         # The branch for an old GPU is sound, unless it counts on lanes that run in step.
         is_sound = _COMPARES_VERSION.search(condition) and "__syncwarp" not in device
@@ -73,6 +73,6 @@ def check_branches(file: str, bodies: Sequence[range]) -> None:
             raise refusal(
                 file,
                 found.line,
-                f"{macro[0]} is not defined in the emulation, which would skip what this "
-                "branch does on a GPU. Say which branch to take, with defined(CUWHEEL_EMULATED)",
+                f"the other branch of this #if on {macro[0]} would skip what a GPU does. Say "
+                "which branch to take, with defined(CUWHEEL_EMULATED)",
             )

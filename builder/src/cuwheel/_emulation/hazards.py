@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from cuwheel._emulation import INCLUDE
-from cuwheel._emulation.conditionals import check_branches
+from cuwheel._emulation import INCLUDE, conditionals
 from cuwheel._emulation.syntax import Function
 from cuwheel._emulation.tokens import Tokens, refusal, unquoted
 
@@ -19,19 +18,19 @@ _HEADERS = {
 }
 
 
-def check(tokens: Tokens, functions: Sequence[Function]) -> None:
-    _check_headers(tokens)
+def check_branches(tokens: Tokens, functions: Sequence[Function]) -> None:
+    """For a source that was read without nvcc's macros."""
     bodies: dict[str, list[range]] = {}
     for function in functions:
         if function.body:
-            (file, first), (_, last) = map(tokens.place, (function.body[0], function.body[-1]))
-            bodies.setdefault(file, []).append(range(first, last))
+            file, lines = tokens.lines(function.body)
+            bodies.setdefault(file, []).append(lines[:-1])
     for file in dict.fromkeys(marker.file for marker in tokens.markers):
         if file not in tokens.system_files:
-            check_branches(file, bodies.get(file, []))
+            conditionals.check_branches(file, bodies.get(file, []))
 
 
-def _check_headers(tokens: Tokens) -> None:
+def check_headers(tokens: Tokens) -> None:
     for index, (outer, entered) in enumerate(pairwise(tokens.markers), 1):
         # The project's own file may have such a name, and then its contents decide.
         if (

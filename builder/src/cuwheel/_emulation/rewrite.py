@@ -1,13 +1,14 @@
 """Turning preprocessed CUDA into C++. `include/cuwheel/launch.h` has what the result calls."""
 
 import re
-import sys
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection
 
 from cuwheel._emulation import elementwise, hazards, ptx, shared, syntax, variables, warps
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED, Function
-from cuwheel._emulation.tokens import Refusal, Tokens
+from cuwheel._emulation.tokens import Tokens
+
+OPTIONAL = ("arithmetic", "loops")
+"""Rewrites that a source does without if they stop it compiling, the last one first."""
 
 _BUILT_INS = {
     "threadIdx": "uint3",
@@ -18,11 +19,18 @@ _BUILT_INS = {
 }
 
 
-def rewrite(text: str, list_kernels: bool = False) -> str:
+def rewrite(
+    text: str,
+    list_kernels: bool = False,
+    optional: Collection[str] = OPTIONAL,
+    check_branches: bool = False,
+) -> str:
     """Raises Refusal. `list_kernels` fills the table of `include/cuwheel/library.h`."""
     tokens = Tokens(text)
     functions = list(syntax.functions(tokens))
-    hazards.check(tokens, functions)
+    hazards.check_headers(tokens)
+    if check_branches:
+        hazards.check_branches(tokens, functions)
     kernels = [function for function in functions if tokens[function.marker] == GLOBAL]
     for kernel in kernels:
         if kernel.body:
@@ -131,15 +139,3 @@ def _list(tokens: Tokens, kernel: Function) -> None:
         f" struct {signature} {{ static void of{parameters}; }}; static ::cuwheel::Listed "
         f'cuwheel_listed_{start}(::cuwheel::entry<{signature}, &{own} >(R"({name})"));',
     )
-
-
-def rewrite_file(source: Path, output: Path, list_kernels: bool = False) -> None:
-    text = source.read_bytes().decode(errors="surrogateescape")
-    output.write_bytes(rewrite(text, list_kernels).encode(errors="surrogateescape"))
-
-
-def main(arguments: Sequence[str]) -> None:
-    try:
-        rewrite_file(Path(arguments[0]), Path(arguments[1]))
-    except Refusal as refusal:
-        sys.exit(str(refusal))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from cuwheel._emulation.tokens import Tokens
 
 GLOBAL, DEVICE = "__cuwheel_global__", "__cuwheel_device__"
+HOST = "__cuwheel_host__"
+"""Gone before the rewriter starts."""
 SHARED, BOUNDS = "__cuwheel_shared__", "__cuwheel_bounds__"
 TYPE_WORDS = ("bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double")
 
@@ -35,18 +37,18 @@ def statement_start(tokens: Tokens, at: int) -> int:
 
 def functions(tokens: Tokens) -> Iterator[Function]:
     for marker, word in enumerate(tokens.words):
-        if word in (GLOBAL, DEVICE) and (found := _function(tokens, marker)):
+        if word in (GLOBAL, DEVICE) and (found := function(tokens, marker)):
             yield found
 
 
-def _function(tokens: Tokens, marker: int) -> Function | None:
+def function(tokens: Tokens, marker: int) -> Function | None:
     """None for a variable."""
     at, depth = marker, 0
     while tokens[at] != "(" or depth or tokens[at - 1] in _SPECIFIERS:
         if tokens[at] == "operator":
             at = tokens.find(tokens.after(at + 1), "(")
             break
-        if tokens[at] == "{" and tokens[marker - 1] == "]":
+        if tokens[at] == "{" and "]" in tokens.words[max(marker - 2, 0) : marker]:
             return Function(marker, marker, at, range(at, tokens.after(at)))  # A bare lambda.
         if tokens[at] in (";", "{", ")", "}", "") or (tokens[at] == "=" and not depth):
             return None
@@ -67,7 +69,7 @@ def bare_instantiations(tokens: Tokens, kernels: Sequence[Function]) -> Iterator
     names = {short_name(tokens, kernel) for kernel in kernels}
     for at, word in enumerate(tokens.words):
         if word == "template" and tokens[at + 1] == "void" and tokens[at + 2] != GLOBAL:
-            found = _function(tokens, at + 1)
+            found = function(tokens, at + 1)
             if found and short_name(tokens, found) in names:
                 yield found
 
@@ -117,8 +119,8 @@ def template_arguments(tokens: Tokens, opening: int) -> list[str]:
     return names
 
 
-def short_name(tokens: Tokens, function: Function) -> str:
-    last = function.parameters - 1
+def short_name(tokens: Tokens, kernel: Function) -> str:
+    last = kernel.parameters - 1
     return tokens[tokens.opening_angle(last) - 1 if tokens[last] == ">" else last]
 
 

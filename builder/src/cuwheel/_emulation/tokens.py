@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -122,6 +124,16 @@ class Tokens:
             at = self.before(at)
         raise self.refusal(start, "this '>' closes no template arguments")
 
+    def closing_angle(self, at: int) -> int:
+        """The `>` of the template arguments or parameters that open here."""
+        depth = 0
+        while self[at] not in (")", "]", "}", ";", ""):
+            depth += (self[at] == "<" and self.is_name(at - 1)) - (self[at] == ">")
+            if not depth:
+                break
+            at = self.after(at)
+        return at
+
     def spelled(self, start: int, end: int) -> str:
         """The tokens on one line."""
         text = ""
@@ -137,6 +149,33 @@ class Tokens:
         index = bisect_right(self._offsets, offset)
         marker = self.markers[index - 1] if index else Marker(0, 2, "<input>", False)
         return marker.file, marker.line + self._text.count("\n", marker.offset, offset) - 1
+
+    def lines(self, span: range) -> tuple[str, range]:
+        (file, first), (_, last) = self.place(span[0]), self.place(span[-1])
+        return file, range(first, last + 1)
+
+    def excerpt(self, span: range, renamed: Mapping[str, str] | None = None) -> str:
+        """Text that keeps its file and lines in any other."""
+        parts, done = [self._marker(span.start)], self._spans[span.start][0]
+        for at in span:
+            if renamed and self[at] in renamed and self[at - 1] not in (".", "->"):
+                parts += [self._text[done : self._spans[at][0]], renamed[self[at]]]
+                done = self._spans[at][1]
+        return "".join([*parts, self._text[done : self._spans[span[-1]][1]]])
+
+    def spliced(self, replacements: Iterable[tuple[range, str]]) -> str:
+        """The whole text with others, of any number of lines, in place of some tokens."""
+        parts, done = [], 0
+        for span, text in sorted(replacements, key=lambda each: (each[0].start, each[0].stop)):
+            is_at_end = span.start == len(self.words)
+            start = len(self._text) if is_at_end else self._spans[span.start][0]
+            parts += [self._text[done:start], text, self._marker(span[-1] if span else span.start)]
+            done = self._spans[span[-1]][1] if span else start
+        return "".join([*parts, self._text[done:]])
+
+    def _marker(self, at: int) -> str:
+        file, line = self.place(at)
+        return f'\n# {line} "{file}"{" 3" if file in self.system_files else ""}\n'
 
     def refusal(self, at: int, why: str) -> Refusal:
         return refusal(*self.place(at), why)
@@ -170,6 +209,14 @@ def unquoted(file: str) -> str:
         file.encode(errors="surrogateescape"),
     )
     return raw.decode(errors="surrogateescape")
+
+
+def read(file: str) -> str:
+    """The text of a line marker's file."""
+    try:
+        return Path(unquoted(file)).read_bytes().decode("utf-8-sig", errors="replace")
+    except OSError:
+        return ""  # Such as "<built-in>".
 
 
 def refusal(file: str, line: int, why: str) -> Refusal:

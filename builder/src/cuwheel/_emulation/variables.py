@@ -1,14 +1,16 @@
 """Device variables: entering them in the table of `include/cuwheel/variables.h`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from cuwheel._emulation import syntax
 from cuwheel._emulation.syntax import DEVICE, SHARED, Function
 from cuwheel._emulation.tokens import Tokens
 
+_EARLY = " __attribute__((init_priority(200)))"
 
-def enter(tokens: Tokens, functions: Sequence[Function]) -> set[str]:
-    """Returns the names that the linker may know them by."""
+
+def enter(tokens: Tokens, functions: Sequence[Function]) -> None:
     of_functions = {function.marker for function in functions}
     bodies = [function.body for function in functions]
     ends = {
@@ -16,7 +18,6 @@ def enter(tokens: Tokens, functions: Sequence[Function]) -> set[str]:
         for at, word in enumerate(tokens.words)
         if word == DEVICE and at not in of_functions
     }
-    symbols = set()
     for end, marker in ends.items():
         start = syntax.statement_start(tokens, marker)
         head = tokens.words[start : tokens.find(marker, "=", "{", ";") + 1]
@@ -25,12 +26,18 @@ def enter(tokens: Tokens, functions: Sequence[Function]) -> set[str]:
             continue
         is_local = any(marker in body for body in bodies)
         for at in _names(tokens, marker, end):
-            name, early = tokens[at], "" if is_local else " __attribute__((init_priority(200)))"
-            entry = f'{early}{{__builtin_addressof({name}), sizeof {name}, "{name}"}}'
-            tokens.append(end, f" static ::cuwheel::Variable cuwheel_variable_{at}{entry};")
-            parts = [*syntax.namespaces(tokens, start), name]
-            symbols |= {name, f"_ZN{''.join(f'{len(part.encode())}{part}' for part in parts)}E"}
-    return symbols
+            name = tokens[at]
+            full = "::".join([*syntax.namespaces(tokens, start), name])
+            entry = f'{{__builtin_addressof({name}), sizeof {name}, "{full}"}}'
+            early = "" if is_local else _EARLY
+            tokens.append(end, f" static ::cuwheel::Variable cuwheel_variable_{at}{early}{entry};")
+
+
+def symbols(rewritten: str) -> Iterator[str]:
+    """The names that the linker may know the variables by."""
+    for name in re.findall(rf'{re.escape(_EARLY)}{{__builtin_addressof[^"]*"(.*?)"', rewritten):
+        parts = name.split("::")
+        yield from (parts[-1], f"_ZN{''.join(f'{len(part.encode())}{part}' for part in parts)}E")
 
 
 def _names(tokens: Tokens, at: int, end: int) -> Iterator[int]:

@@ -6,18 +6,18 @@ import sys
 from pathlib import Path
 
 from cuwheel import _emulation
+from cuwheel._emulation import REWRITTEN, VARIABLES
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.host_flags import code_flags, preprocessor_flags
 from cuwheel._plan.tasks import Command, Step, Task
 from cuwheel._toolchain.device.nvcc.flags import for_nvcc, for_preprocessor
-from cuwheel._toolchain.host import gnu
 
 # The build's own Python may find cuwheel only through pip's settings, or through backend-path.
-_REWRITE = (
+_DRIVE = (
     "import os, sys; sys.path.append(os.path.dirname(sys.argv[1]));"
-    "from cuwheel._emulation.rewrite import main; main(sys.argv[2:])"
+    "from cuwheel._emulation.driver import main; main(sys.argv[2:])"
 )
-_REWRITER = sorted(map(str, Path(_emulation.FOLDER).glob("*.py")))
+_REWRITER = sorted(map(str, Path(_emulation.FOLDER).rglob("*.py")))
 
 
 def command(context: TargetContext) -> Command:
@@ -39,20 +39,18 @@ def command(context: TargetContext) -> Command:
 def compile_task(context: TargetContext, source: str) -> Task:
     build, target, flags = context.build, context.target, command(context)
     folder = build.folder(os.path.basename(source), source, flags)
-    raw, rewritten, output = f"{folder}/cuda.ii", f"{folder}/cpu.ii", f"{folder}/cpu.o"
-    python = os.path.realpath(sys.executable)
-    commands = (
-        (*flags, *_emulation.PREPROCESS, source, *gnu.depfile(raw), "-o", raw),
-        (python, "-I", "-S", "-c", _REWRITE, os.path.dirname(_emulation.FOLDER), raw, rewritten),
-        build.launch(*flags, *context.host.for_preprocessed(), "-c", rewritten, "-o", output),
-    )
+    rewritten, output = f"{folder}/{REWRITTEN}", f"{folder}/cpu.o"
+    python = (os.path.realpath(sys.executable), "-I", "-S", "-c", _DRIVE)
+    first = (*flags, *_emulation.PREPROCESS, source)
+    second = build.launch(*flags, *context.host.for_preprocessed(), "-c", rewritten, "-o", output)
+    drive = (*python, os.path.dirname(_emulation.FOLDER), folder, str(len(first)), *first, *second)
     stem = os.path.splitext(os.path.basename(source))[0]
     return Task(
         folder,
         f"{source} (emulated)",
-        (Step("emulate", commands, cost=context.cost(source)),),
-        outputs=(output,),
-        inputs=(source, *target.depends, *_REWRITER),
+        (Step("emulate", (drive,), cost=context.cost(source)),),
+        outputs=(output, f"{folder}/{VARIABLES}"),
+        inputs=(source, context.host.path, *target.depends, *_REWRITER),
         header_searches=((*flags, "-x", "c++"),),
         relocatable=build.release,
         advice=(

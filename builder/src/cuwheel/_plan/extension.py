@@ -1,7 +1,6 @@
 """From an extension to the tasks that build it, in three stages.
 
 Each stage is planned from what the one before has made: which sources are linked together follows
-from cuwheel._config.archs import Archs
 from their device symbols, and the host link from the objects.
 """
 
@@ -40,6 +39,8 @@ class Planner:
         self.objects: dict[str, dict[str, str]] = {backend: {} for backend in wanted}
         """By backend and source."""
         self.compiled: dict[str, Compiled] = {}
+        self.emulated_variables: dict[str, str] = {}
+        """By source, a file with the symbols of its device variables."""
         self.device_links: list[str] = []
         self._linked_archs: list[Archs] = []
 
@@ -66,7 +67,7 @@ class Planner:
                 continue
             if "cpu" in names:
                 tasks.append(emulated.compile_task(own, source))
-                self.objects["cpu"][source] = tasks[-1].outputs[0]
+                self.objects["cpu"][source], self.emulated_variables[source] = tasks[-1].outputs
             if "cuda" in names:
                 tasks.append(self._compile_cuda(source, context.recipes[source]))
         return tasks

@@ -4,6 +4,7 @@
 #ifdef CUWHEEL_REWRITE
 #define __global__ __cuwheel_global__
 #define __device__ __cuwheel_device__
+#define __host__ __cuwheel_host__
 #define __shared__ __cuwheel_shared__ CUWHEEL_PER_BLOCK
 #define __launch_bounds__(...) __cuwheel_bounds__(__VA_ARGS__)
 #ifdef __clang__
@@ -14,10 +15,10 @@
 #else
 #define __global__
 #define __device__
+#define __host__
 #define __launch_bounds__(...)
 #endif
 
-#define __host__
 #define __constant__ __device__
 #define __managed__ __device__
 #define __grid_constant__

@@ -1,0 +1,34 @@
+// The macros of nvcc's two passes over a source, and what `passes.py` calls to join them.
+//
+// It comes after cuda_runtime.h, so the C and C++ libraries have seen only the host compiler.
+#pragma once
+
+#include "block.h"
+
+#if defined(CUWHEEL_HOST_PASS) && !defined(__CUDACC__)
+#define __CUDACC__ 1
+#endif
+#if defined(CUWHEEL_HOST_PASS) && !defined(__CUDACC_VER_MAJOR__)
+#define __NVCC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 140
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+#define __CUDA_ARCH_LIST__ 700
+#endif
+#if defined(CUWHEEL_DEVICE_PASS) && !defined(__CUDA_ARCH__)
+#define __CUDA_ARCH__ 700
+#endif
+
+namespace cuwheel CUWHEEL_PRIVATE {
+
+constexpr bool on_device() { return !__builtin_is_constant_evaluated() && running; }
+
+inline void not_emulated(Site site = Site::here()) {
+  running->fail(cudaErrorNotSupported, site,
+                "this function's branch for the GPU cannot be emulated, and the other does not do "
+                "its work. Give it a branch for defined(CUWHEEL_EMULATED)");
+}
+
+}  // namespace cuwheel CUWHEEL_PRIVATE

@@ -1,0 +1,227 @@
+"""One text from nvcc's two passes over a source, of which only the device's has `__CUDA_ARCH__`.
+
+The host's text is changed where the device's differs:
+
+- A kernel, a device function or a device variable is the device's.
+- A function for both gets both bodies, and picks one when it runs.
+- What only the device declares is added.
+- A constant or a type that differs is declared again under another name, which device code uses.
+  So is whatever depends on it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from cuwheel._emulation import INCLUDE, syntax
+from cuwheel._emulation.declarations import Declaration, declarations
+from cuwheel._emulation.syntax import DEVICE, GLOBAL, HOST
+from cuwheel._emulation.tokens import Tokens, unquoted
+
+_CCCL = re.compile(r"/(cuda/(std/|__|\w+$)|nv/|thrust/|cub/)")
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    replaced: range
+    """Of the host's tokens."""
+    text: str
+    origin: range = range(0)
+    """The device's tokens that it brings. Without any, it removes what only the host has."""
+    bodies: tuple[range, range] | None = None
+    """The host's and the device's, if it concerns a function that both have."""
+    adds: frozenset[str] = frozenset()
+    """Names that only the device has."""
+
+
+def is_for_host_compiler(file: str, is_system: bool) -> bool:
+    """Our own headers, and Thrust and libcu++, from which nvcc's macros are hidden."""
+    is_cccl = is_system and _CCCL.search(file) is not None
+    return is_cccl or unquoted(file).startswith(INCLUDE)
+
+
+def changes(host: Tokens, device: Tokens) -> list[Change]:
+    ours, theirs = (
+        [
+            each
+            for each in declarations(tokens, range(len(tokens.words)))
+            if not _is_left_alone(tokens, each.span.start)
+        ]
+        for tokens in (host, device)
+    )
+    return list(_Merge(host, device).scope(ours, theirs, len(host.words), ()))
+
+
+def _is_left_alone(tokens: Tokens, at: int) -> bool:
+    file = tokens.place(at)[0]
+    return is_for_host_compiler(file, file in tokens.system_files)
+
+
+def _pairs(
+    ours: Sequence[Declaration], theirs: Sequence[Declaration]
+) -> dict[Declaration, Declaration]:
+    """For each of the device's declarations, the same one of the host, if there is one."""
+    pairs: dict[Declaration, Declaration] = {}
+    waiting = defaultdict(list)
+    for each in ours:
+        waiting[each.identity].append(each)
+    for each in theirs:
+        if waiting[each.identity]:
+            pairs[each] = waiting[each.identity].pop(0)
+    left = [each for group in waiting.values() for each in group if each.is_device_only]
+    for each in theirs:
+        if each not in pairs and each.is_device_only and each.names:
+            same = (each.scope, each.names, bool(each.body))
+            if found := next((h for h in left if (h.scope, h.names, bool(h.body)) == same), None):
+                left.remove(found)
+                pairs[each] = found
+    return pairs
+
+
+class _Merge:
+    def __init__(self, host: Tokens, device: Tokens) -> None:
+        self._host, self._device = host, device
+        self._renamed: set[str] = set()
+
+    def scope(
+        self,
+        ours: Sequence[Declaration],
+        theirs: Sequence[Declaration],
+        end: int,
+        scope: tuple[str, ...],
+    ) -> Iterator[Change]:
+        """All of a file or of a class, which ends at the host's token `end`, in `scope`."""
+        pairs = _pairs(ours, theirs)
+        taken = {name for each in self._host_only(ours, pairs) for name in each.names}
+        for each in set(ours).difference(pairs.values()):
+            if each.is_device_only and GLOBAL not in each.head:
+                yield Change(each.span, "")
+        self._renamed |= taken & {name for d in theirs if d not in pairs for name in d.names}
+        added: list[Declaration] = []
+        for each in theirs:
+            same = pairs.get(each)
+            if same:
+                yield from self._added(added, same.span.start, same.scope)
+                added = []
+            if same and not self._needs_copy(same, each):
+                yield from self._merged(same, each)
+            elif same:
+                self._renamed |= each.names
+                yield from self._added([each], same.span.stop, same.scope)
+            elif each.kind != "function" or _may_run_on_device(each):
+                added.append(each)
+        yield from self._added(added, end, scope)
+
+    @staticmethod
+    def _host_only(
+        ours: Sequence[Declaration], pairs: dict[Declaration, Declaration]
+    ) -> list[Declaration]:
+        return [each for each in set(ours).difference(pairs.values()) if not each.is_device_only]
+
+    def _needs_copy(self, ours: Declaration, theirs: Declaration) -> bool:
+        """Whether it can differ at compile time."""
+        if theirs.is_device_only:
+            return False
+        if theirs.kind == "class":
+            data = [
+                [member.words for member in each.members() if member.kind != "function"]
+                for each in (ours, theirs)
+            ]
+            types = [word for words in (theirs.head, *data[1]) for word in words]
+            return self._is_affected(types) or not _is_within(*sorted(data, key=len))
+        if theirs.kind == "other":
+            has_lambda = DEVICE in theirs.words
+            return not has_lambda and self._is_affected(theirs.words)
+        if "constexpr" in theirs.head and theirs.names:
+            return ours.words != theirs.words or self._is_affected(theirs.words)
+        return _may_run_on_device(theirs) and self._is_affected(theirs.head)
+
+    def _is_affected(self, words: Collection[str]) -> bool:
+        return not self._renamed.isdisjoint(words)
+
+    def _merged(self, ours: Declaration, theirs: Declaration) -> Iterator[Change]:
+        if ours.words == theirs.words and not self._is_affected(theirs.words):
+            return
+        bodies = (ours.body, theirs.body) if ours.body and theirs.body else None
+        if theirs.is_device_only and (ours.is_device_only or not bodies):
+            yield Change(ours.span, self._text(theirs.span), theirs.span, bodies)
+        elif theirs.kind == "class":
+            members = ours.members()
+            last = members[-1].scope if members else ("public",)
+            yield from self.scope(members, theirs.members(), ours.body[-1], last)
+        elif bodies and _may_run_on_device(theirs):
+            yield self._with_both_bodies(ours, theirs)
+        else:
+            yield from self._lambdas(ours.span, theirs.span)
+
+    def _with_both_bodies(self, ours: Declaration, theirs: Declaration) -> Change:
+        start = ours.span.start
+        while self._host[start] == "template":
+            start = self._host.closing_angle(start + 1) + 1
+        head = self._host.words[start : ours.body.start]
+        marks = [] if DEVICE in head else [DEVICE]
+        is_member = ours.scope[-1:] and not ours.scope[-1].endswith("{")
+        is_inline = is_member or start > ours.span.start or "inline" in head
+        is_recursive = not ours.names.isdisjoint(ours.words[len(ours.head) :])
+        if is_inline and not is_recursive and not any("noinline" in word for word in head):
+            # Or the linker may keep a C++ source's copy, which has only the host's body.
+            marks += ["__attribute__((always_inline))", *([] if "inline" in head else ["inline"])]
+        while self._host[start] in ("[", "extern") or self._host[start][0] == '"':
+            start = self._host.after(start)
+        text = " ".join(marks) + self._host.excerpt(range(start, ours.body.start))
+        text += self._both(ours.body, theirs.body)
+        return Change(range(start, ours.span.stop), text, theirs.span, (ours.body, theirs.body))
+
+    def _both(self, ours: range, theirs: range) -> str:
+        device, host = self._text(theirs), self._host.excerpt(ours)
+        return f"{{ if (::cuwheel::on_device()) {device} else {host} }}"
+
+    def _lambdas(self, ours: range, theirs: range) -> Iterator[Change]:
+        """Those for the device, in host code."""
+        found = list(_lambdas(self._host, ours)), list(_lambdas(self._device, theirs))
+        for host, device in zip(*found, strict=True) if len(found[0]) == len(found[1]) else ():
+            words = self._device.words[device.body.start : device.body.stop]
+            if self._is_affected(words) or words != self._host.words[host.body[0] : host.body.stop]:
+                is_for_both = HOST in self._device.words[device.marker - 1 : device.marker + 2]
+                text = (
+                    self._both(host.body, device.body) if is_for_both else self._text(device.body)
+                )
+                yield Change(host.body, text, device.body, (host.body, device.body))
+
+    def _added(
+        self, added: Sequence[Declaration], at: int, scope: tuple[str, ...]
+    ) -> Iterator[Change]:
+        for each in added:
+            text = (
+                f"{_moving(scope, each.scope)}{self._text(each.span)}{_moving(each.scope, scope)}"
+            )
+            yield Change(range(at, at), text, each.span, adds=each.names)
+
+    def _text(self, span: range) -> str:
+        return self._device.excerpt(span, {name: f"{name}_on_device" for name in self._renamed})
+
+
+def _may_run_on_device(function: Declaration) -> bool:
+    return not {DEVICE, GLOBAL, "constexpr"}.isdisjoint(function.head)
+
+
+def _is_within(fewer: list[list[str]], more: list[list[str]]) -> bool:
+    return all(each in more for each in fewer)
+
+
+def _lambdas(tokens: Tokens, span: range) -> Iterator[syntax.Function]:
+    end = span.start
+    for at in span:
+        if at >= end and tokens[at] == DEVICE and (found := syntax.function(tokens, at)):
+            yield found
+            end = found.body.stop
+
+
+def _moving(start: tuple[str, ...], end: tuple[str, ...]) -> str:
+    """The text that leads from one scope to another."""
+    if start == end:
+        return ""
+    if end and not end[0].endswith("{"):
+        return f"{end[0]}:"
+    return "}" * len(start) + " ".join(end)

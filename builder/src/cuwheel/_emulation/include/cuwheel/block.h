@@ -161,8 +161,7 @@ class Block {
 
   // The same barrier, for threads that may come to it from different lines.
   CUWHEEL_INLINE void join_barrier(Site site) {
-    barrier(site.line != barrier_.line && interleaved && arrived_ != arrived_end_ ? barrier_
-                                                                                  : site);
+    barrier(interleaved && arrived_ != arrived_end_ ? barrier_ : site);
   }
 
   unsigned count_at_barrier(bool vote, Site site) {
@@ -172,13 +171,15 @@ class Block {
     return tally_;
   }
 
+  bool is_cooperative() const { return grid_->cooperative; }
+
   CUWHEEL_OUTLINE void grid_barrier(Site site) {
     Grid& grid = *grid_;
     if (!grid.cooperative) {
       fail(cudaErrorLaunchFailure, site, "a grid barrier requires cudaLaunchCooperativeKernel");
     }
     const uint64_t number = grid_barriers_;
-    barrier(site);
+    join_barrier(site);
     // The first thread to go on waits for the other blocks, and so holds up its own.
     if (grid_barriers_ != number) return;
     const uint64_t all = ++grid_barriers_ * grid.count;

@@ -63,7 +63,12 @@ thread_block this_thread_block(block_tile_memory<MaxBlockSize>&) {
 
 class grid_group : public thread_group {
  public:
+  using arrival_token = unsigned;
 
+  bool is_valid() const { return cuwheel::running->is_cooperative(); }
+  void sync(CUWHEEL_SITE) const { cuwheel::running->grid_barrier(site); }
+  arrival_token barrier_arrive(CUWHEEL_SITE) const { return thread_block::sync(site), 0; }
+  void barrier_wait(arrival_token&&, CUWHEEL_SITE) const { sync(site); }
 
   static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
   static unsigned long long block_rank() {
@@ -106,8 +111,7 @@ inline unsigned long long thread_group::thread_rank() const {
 
 inline void thread_group::sync(cuwheel::Site site) const {
   if (kind_ == kLanes) return __syncwarp(mask_, site);
-  if (kind_ == kBlock) return thread_block::sync(site);
-  cuwheel::running->fail(cudaErrorLaunchFailure, site, "a grid barrier requires a cooperative launch");
+  kind_ == kBlock ? thread_block::sync(site) : this_grid().sync(site);
 }
 
 }  // namespace cooperative_groups

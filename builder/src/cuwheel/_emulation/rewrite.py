@@ -56,6 +56,9 @@ def rewrite(
         elif word == "__noinline__" and tokens[at - 1] not in ("(", ",", "::"):
             # Not a macro, because the standard library uses the word inside attributes.
             tokens.replace(at, "__attribute__((noinline))")
+        elif word == "clock" and at in on_device and tokens.words[at + 1 : at + 3] == ["(", ")"]:
+            if tokens[at - 1] not in (".", "->", "::"):
+                tokens.replace(at, "::cuwheel::cycles")
         elif word == "__assert_fail" and at in on_device:
             tokens.replace(at, "::cuwheel::assert_fail")
     return tokens.edited()

@@ -35,11 +35,12 @@
 
 #include "cuwheel/atomics.h"
 #include "cuwheel/device.h"
+#include "cuwheel/graphs/capture.h"
+#include "cuwheel/graphs/edges.h"
 #include "cuwheel/intrinsics.h"
-#include "cuwheel/launch.h"
+#include "cuwheel/managed.h"
 #include "cuwheel/memory_3d.h"
-#include "cuwheel/memory_pools.h"
-#include "cuwheel/streams.h"
+#include "cuwheel/occupancy.h"
 #include "cuwheel/synchronise.h"
 
 #else

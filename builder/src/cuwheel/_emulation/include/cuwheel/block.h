@@ -51,6 +51,7 @@ struct Site {
 };
 
 class Block;
+class Offspring;
 
 // One launch, which all cores share.
 struct Grid {
@@ -62,6 +63,7 @@ struct Grid {
   uint64_t count, chunk;
   Fault& fault;
   bool cooperative = false;
+  Offspring* offspring = nullptr;
   std::atomic<uint64_t> next{0};
   // Of a cooperative grid: the arrivals at all its barriers, and the blocks that have ended.
   std::atomic<uint64_t> arrivals{0}, ended{0};
@@ -201,6 +203,8 @@ class Block {
   }
 
   unsigned lane() const { return (interleaved ? unsigned(current_ - threads_) : rank()) % 32; }
+
+  Grid& grid() const { return *grid_; }
 
   const Path*& path() { return paths_[rank()]; }
 

@@ -1,7 +1,6 @@
 // The one device, and its settings.
 #pragma once
 
-#include "launch.h"
 #include "memory.h"
 #include "properties.h"
 
@@ -21,6 +20,9 @@ cudaError_t tell(T* out, int device, Value value) {
   *out = value;
   return cudaSuccess;
 }
+
+// What clock() is in device code. The C library's counts microseconds.
+inline clock_t cycles() { return running ? clock_t(1e9 * seconds()) : clock(); }
 
 }  // namespace cuwheel CUWHEEL_PRIVATE
 
@@ -100,8 +102,13 @@ inline cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
 inline cudaError_t cudaCtxResetPersistingL2Cache() { return cuwheel::status(); }
 
 inline cudaError_t cudaDeviceSynchronize() {
+  if (cuwheel::running && cuwheel::running->grid().offspring->any()) {
+    cuwheel::running->fail(
+        cudaErrorUnsupportedDevSideSync, cuwheel::Site::here(),
+        "a kernel cannot wait for its children. Launch the rest into cudaStreamTailLaunch");
+  }
   fflush(stdout);  // What kernels have printed is due now.
-  return cuwheel::status();
+  return cuwheel::intrude(cuwheel::Recorder::kOnDevice);
 }
 inline cudaError_t cudaDeviceReset() {
   new (&cuwheel::sticky) cuwheel::Fault;

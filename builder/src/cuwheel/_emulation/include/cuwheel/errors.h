@@ -37,6 +37,12 @@ inline cudaError_t require(bool holds, cudaError_t error = cudaErrorInvalidValue
   return status(holds ? cudaSuccess : error);
 }
 
+// For what a GPU would do. Much code checks no status, so it is printed too.
+inline cudaError_t unsupported(const char* what) {
+  fprintf(stderr, "emulated CUDA: %s\n", what);
+  return status(cudaErrorNotSupported);
+}
+
 // The whole of a call that only reports a value.
 template <class T, class Value>
 cudaError_t answer(T* out, Value value) {

@@ -12,6 +12,7 @@ struct Kernel {
   size_t static_shared = 0;
   size_t dynamic_limit = SIZE_MAX;  // Until it is set, what the static part leaves of the default.
   unsigned max_threads = kMaxThreads;
+  int carveout = -1;
 
   size_t dynamic_shared() const {
     if (dynamic_limit != SIZE_MAX) return dynamic_limit;
@@ -36,6 +37,15 @@ struct Argument {
   }
   T& get() { return *std::launder(reinterpret_cast<T*>(bytes)); }
 };
+
+// On the heap, and aligned for any type of that size.
+inline void* duplicate(const void* object, size_t bytes) {
+  const size_t alignment = bytes & -bytes;
+  void* const copy =
+      alignment > alignof(max_align_t) ? aligned_alloc(alignment, bytes) : malloc(bytes);
+  if (!copy) abort();
+  return memcpy(copy, object, bytes);
+}
 
 // A kernel as the runtime's functions take it: by its name, or by its address as a void*.
 class Entry {

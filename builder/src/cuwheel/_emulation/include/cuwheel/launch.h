@@ -1,4 +1,4 @@
-// What the rewriter's output calls, and the runtime's functions that take a kernel.
+// What the rewriter's output calls.
 //
 // `kernel<<<...>>>(...)` becomes `(Launch(...), kernel(...))`, an ordinary call, so C++ deduces and
 // converts the arguments. The kernel's body becomes a lambda, which it hands to `run`.
@@ -26,42 +26,76 @@ constexpr unsigned bounds(unsigned threads = kMaxThreads, Others...) {
   return threads;
 }
 
+// A launch that has been accepted, but for the kernel's body.
+struct Plan {
+  dim3 blocks, threads;
+  size_t shared_bytes;
+  void (*run_threads)(const void*, Block&);
+  bool cooperative;
+  Fault* report;
+
+  void run(const void* body) const {
+    const Working working;
+    Fault fault;
+    Offspring offspring(report);
+    const uint64_t count = uint64_t(blocks.x) * blocks.y * blocks.z;
+    Grid grid{blocks, threads, shared_bytes, body, run_threads, count, 1, fault};
+    grid.cooperative = cooperative;
+    grid.offspring = &offspring;
+    // This thread runs blocks too, and their errors are not the host's.
+    const cudaError_t host_error = std::exchange(last_error, cudaSuccess);
+    Pool::run(grid);
+    if (fault.code) {
+      report->set(fault.code, fault.text);
+      // Much code checks no status, and would go on with half a result.
+      if (report == &sticky) fprintf(stderr, "emulated CUDA: %s\n", fault.text);
+    }
+    offspring.run();
+    last_error = host_error;
+  }
+};
+
+struct KeptLaunch final : Job {
+  Plan plan;
+  void* body;
+
+  KeptLaunch(Plan accepted, void* copy) : plan(accepted), body(copy) {}
+  ~KeptLaunch() override { free(body); }
+  cudaError_t run() override { return plan.run(body), cudaSuccess; }
+};
+
 class Launch {
  public:
-  // Set these to hear of a failure privately, or to learn of the kernel without running it.
+  // Set these to hear of a failure privately, to learn of the kernel without running it, or to
+  // run it later.
   Fault* fault = &sticky;
   Kernel** query = nullptr;
+  Task* kept = nullptr;
   bool cooperative = false;
 
-  Launch(dim3 blocks, dim3 threads, size_t shared_bytes = 0, cudaStream_t = nullptr)
-      : blocks_(blocks), threads_(threads), shared_bytes_(shared_bytes), outer_(pending) {
-    pending = this;
-  }
+  Launch(dim3 blocks, dim3 threads, size_t shared_bytes = 0, cudaStream_t stream = nullptr)
+      : blocks_(blocks), threads_(threads), shared_bytes_(shared_bytes), stream_(stream) {}
   Launch(const Launch&) = delete;
   ~Launch() {
-    if (pending == this) pending = outer_;
+    if (pending() == this) pending() = outer_;
   }
 
   cudaError_t result() const { return result_; }
 
-  CUWHEEL_OUTLINE static void start(Kernel& kernel, const void* body,
-                                    void (*run_threads)(const void*, Block&), Site site) {
-    if (running) running->fail(cudaErrorNotSupported, site, "a kernel cannot launch this kernel");
-    if (!pending) return void(status(cudaErrorMissingConfiguration));
-    Launch& launch = *pending;
-    pending = launch.outer_;
+  CUWHEEL_OUTLINE static void start(Kernel& kernel, const void* body, size_t body_bytes,
+                                    void (*run_threads)(const void*, Block&)) {
+    if (!pending()) return void(status(cudaErrorMissingConfiguration));
+    Launch& launch = *std::exchange(pending(), pending()->outer_);
     if (launch.query) return void(*launch.query = &kernel);
     if (launch.fault->code || launch.refused(kernel)) return;
-    const dim3 blocks = launch.blocks_;
-    const uint64_t count = uint64_t(blocks.x) * blocks.y * blocks.z;
-    Fault fault;
-    Grid grid{blocks, launch.threads_, launch.shared_bytes_, body, run_threads, count, 1, fault};
-    grid.cooperative = launch.cooperative;
-    Pool::run(grid);
-    if (!fault.code) return;
-    launch.fault->set(fault.code, fault.text);
-    // Much code checks no status, and would go on with half a result.
-    if (launch.fault == &sticky) fprintf(stderr, "emulated CUDA: %s\n", fault.text);
+    const Plan plan{
+        launch.blocks_,       launch.threads_,
+        launch.shared_bytes_, run_threads,
+        launch.cooperative,   running ? running->grid().offspring->report : launch.fault};
+    if (!launch.kept && !is_deferred(launch.stream_)) return plan.run(body);
+    const Task later(new KeptLaunch(plan, duplicate(body, body_bytes)));
+    if (launch.kept) return void(*launch.kept = later);
+    launch.result_ = defer(launch.stream_, later);
   }
 
  private:
@@ -99,19 +133,27 @@ class Launch {
     return true;
   }
 
-  // Launches nest where the arguments of one call a function that makes another.
-  static inline thread_local Launch* pending = nullptr;
+  // Launches nest where the arguments of one call a function that makes another. A kernel's thread
+  // may also lose its turn among the arguments, so each has a list of its own.
+  static Launch*& pending() {
+    static thread_local Launch* on_host = nullptr;
+    static thread_local Launch* on_device[kMaxThreads] = {};
+    if (!running) return on_host;
+    return on_device[threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)];
+  }
+
   dim3 blocks_, threads_;
   size_t shared_bytes_;
-  Launch* outer_;
+  cudaStream_t stream_;
+  Launch* outer_ = std::exchange(pending(), this);
   cudaError_t result_ = cudaSuccess;
 };
 
 template <class Tag, unsigned MaxThreads, bool Elementwise, class Body>
-void run(Site site, const Body& body) {
+void run([[maybe_unused]] Site site, const Body& body) {
   if constexpr (std::is_trivially_copy_constructible_v<Body>) {
     static Kernel& kernel = (kernel_of<Tag>.max_threads = MaxThreads, kernel_of<Tag>);
-    Launch::start(kernel, &body, best_loop<Body, Elementwise>(), site);
+    Launch::start(kernel, &body, sizeof body, best_loop<Body, Elementwise>());
   } else {
     // A GPU's threads get the bytes of the parameters, and run no constructor or destructor.
     run<Tag, MaxThreads, false>(site, [bytes = Argument<Body>(&body)](auto... built_ins) mutable {
@@ -120,97 +162,4 @@ void run(Site site, const Body& body) {
   }
 }
 
-// Null for a function that is not a kernel.
-inline Kernel* describe(Entry function) {
-  Kernel* kernel = nullptr;
-  Launch launch(1, 1);
-  launch.query = &kernel;
-  if (function.address) function.call(nullptr);
-  return kernel;
-}
-
-inline cudaError_t launch(Entry kernel, dim3 blocks, dim3 threads, void** arguments,
-                          size_t shared_bytes, cudaStream_t stream, bool cooperative) {
-  if (!kernel.address) return status(cudaErrorInvalidDeviceFunction);
-  if (const auto error = require(arguments || !kernel.parameter_count)) return error;
-  Launch launch(blocks, threads, shared_bytes, stream);
-  launch.cooperative = cooperative;
-  kernel.call(arguments);
-  return status(launch.result());
-}
-
 }  // namespace cuwheel CUWHEEL_PRIVATE
-
-struct cudaFuncAttributes {
-  size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
-  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
-};
-enum cudaFuncAttribute {
-  cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
-  cudaFuncAttributePreferredSharedMemoryCarveout = 9,
-};
-enum cudaFuncCache {
-  cudaFuncCachePreferNone,
-  cudaFuncCachePreferShared,
-  cudaFuncCachePreferL1,
-  cudaFuncCachePreferEqual,
-};
-enum cudaSharedCarveout {
-  cudaSharedmemCarveoutDefault = -1,
-  cudaSharedmemCarveoutMaxL1 = 0,
-  cudaSharedmemCarveoutMaxShared = 100,
-};
-
-inline cudaError_t cudaLaunchKernel(cuwheel::Entry kernel, dim3 blocks, dim3 threads,
-                                    void** arguments, size_t shared_bytes = 0,
-                                    cudaStream_t stream = nullptr) {
-  return cuwheel::launch(kernel, blocks, threads, arguments, shared_bytes, stream, false);
-}
-inline cudaError_t cudaLaunchCooperativeKernel(cuwheel::Entry kernel, dim3 blocks, dim3 threads,
-                                               void** arguments, size_t shared_bytes = 0,
-                                               cudaStream_t stream = nullptr) {
-  return cuwheel::launch(kernel, blocks, threads, arguments, shared_bytes, stream, true);
-}
-
-inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* out, cuwheel::Entry function) {
-  const cuwheel::Kernel* kernel = cuwheel::describe(function);
-  if (!kernel) return cuwheel::status(cudaErrorInvalidDeviceFunction);
-  return cuwheel::answer(
-      out, cudaFuncAttributes{kernel->static_shared, 0, 0, int(kernel->max_threads), 32, 70, 70,
-                              int(kernel->dynamic_shared())});
-}
-
-inline cudaError_t cudaFuncSetAttribute(cuwheel::Entry function, cudaFuncAttribute attribute,
-                                        int value) {
-  cuwheel::Kernel* kernel = cuwheel::describe(function);
-  if (!kernel) return cuwheel::status(cudaErrorInvalidDeviceFunction);
-  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cuwheel::status();
-  const bool fits = value >= 0 && kernel->static_shared + value <= cuwheel::kMaxShared;
-  if (fits) kernel->dynamic_limit = value;
-  return cuwheel::require(fits);
-}
-
-inline cudaError_t cudaFuncSetCacheConfig(cuwheel::Entry function, cudaFuncCache) {
-  return cuwheel::require(function.address, cudaErrorInvalidDeviceFunction);
-}
-
-// A core is a multiprocessor, and holds one block.
-inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks,
-                                                                 cuwheel::Entry function,
-                                                                 int threads, size_t shared_bytes) {
-  cudaFuncAttributes limits{};
-  if (const auto error = cudaFuncGetAttributes(&limits, function)) return error;
-  if (threads <= 0) return cuwheel::status(cudaErrorInvalidValue);
-  return cuwheel::answer(blocks, threads <= limits.maxThreadsPerBlock &&
-                                     shared_bytes <= size_t(limits.maxDynamicSharedSizeBytes));
-}
-
-inline cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads,
-                                                      cuwheel::Entry function, size_t = 0,
-                                                      int most = 0) {
-  cudaFuncAttributes limits{};
-  if (const auto error = cudaFuncGetAttributes(&limits, function)) return error;
-  const int allowed = limits.maxThreadsPerBlock;
-  if (const auto error = cuwheel::answer(blocks, int(cuwheel::cores()))) return error;
-  return cuwheel::answer(threads, most > 0 && most < allowed ? most : allowed);
-}

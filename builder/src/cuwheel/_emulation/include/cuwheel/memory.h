@@ -22,6 +22,21 @@ namespace cuwheel CUWHEEL_PRIVATE {
 // The bytes that a memory pool has handed out.
 struct Usage {
   std::atomic<uint64_t> now{0}, peak{0};
+
+  void add(size_t bytes) {
+    if ((now += bytes) > peak) peak = now.load();
+  }
+};
+
+// A page of managed memory.
+struct Advice {
+  signed char read_mostly = 0, accessed_by_device = 0, accessed_by_host = 0;
+  signed char preferred = cudaInvalidDeviceId, prefetched_to = cudaInvalidDeviceId;
+};
+
+// A graph's allocation, which is made by running it, any number of times.
+struct Lease : Job {
+  virtual cudaError_t end() = 0;
 };
 
 struct Allocation {
@@ -30,6 +45,9 @@ struct Allocation {
   cudaMemoryType type = cudaMemoryTypeUnregistered;
   bool owned = false;  // Or else registered.
   Usage* pool = nullptr;
+  unsigned flags = 0;
+  Advice* advice = nullptr;
+  Lease* lease = nullptr;
 };
 
 class Heap {
@@ -65,7 +83,7 @@ class Heap {
 #endif
     table_[address(memory)] = {address(memory), bytes, type, true, pool};
     used += bytes;
-    if (pool && (pool->now += bytes) > pool->peak) pool->peak = pool->now.load();
+    if (pool) pool->add(bytes);
     *out = static_cast<T*>(memory);
     return cudaSuccess;
   }
@@ -81,6 +99,7 @@ class Heap {
     table_.erase(found.start);
     used -= found.bytes;
     if (found.pool) found.pool->now -= found.bytes;
+    delete[] found.advice;
     free(memory);
     return status();
   }
@@ -106,6 +125,12 @@ class Heap {
   Allocation find(const void* memory) {
     const Lock lock(mutex);
     return holding(memory);
+  }
+
+  template <class Change>
+  void amend(const void* memory, Change change) {
+    const Lock lock(mutex);
+    if (const Allocation found = holding(memory); found.bytes) change(table_[found.start]);
   }
 
   // Memory that is not in the table, such as Thrust's or a symbol's, is taken on trust.
@@ -134,37 +159,38 @@ inline cudaError_t check_rows(const void* memory, size_t pitch, size_t width, si
   return require(Heap::get().holds(memory, pitch * (height - 1) + width));
 }
 
-// A symbol is the variable itself or, as in the C interface, its address as a const void*. Any
-// other temporary is the mistake of passing its address or its name.
-template <class Symbol>
-cudaError_t locate(Symbol&& symbol, size_t offset, size_t bytes, char*& out) {
-  out = const_cast<char*>(&reinterpret_cast<const volatile char&>(symbol)) + offset;
-  if constexpr (std::is_same_v<std::decay_t<Symbol>, const void*>) {
-    out = static_cast<char*>(const_cast<void*>(symbol)) + offset;
-    return require(symbol, cudaErrorInvalidSymbol);
-  } else if constexpr (!std::is_lvalue_reference_v<Symbol>) {
-    return status(cudaErrorInvalidSymbol);
-  } else if constexpr (std::is_array_v<std::remove_reference_t<Symbol>> &&
-                       !std::extent_v<std::remove_reference_t<Symbol>>) {
-    return status();
-  } else {
-    return require(offset <= sizeof symbol && bytes <= sizeof symbol - offset);
-  }
+template <class T>
+cudaError_t allocate(T** out, size_t bytes, cudaMemoryType type) {
+  if (const auto error = intrude(Recorder::kOnMemory)) return error;
+  return Heap::get().allocate(out, bytes, type);
+}
+
+inline cudaError_t free_on_device(void* memory) {
+  const Allocation found = Heap::get().find(memory);
+  if (found.lease && found.start == uintptr_t(memory)) return status(found.lease->end());
+  return Heap::get().release(memory, false);
+}
+
+inline void set_host_flags(void* memory, unsigned flags) {
+  Heap::get().amend(memory,
+                    [&](Allocation& pinned) { pinned.flags = flags | cudaHostAllocMapped; });
 }
 
 }  // namespace cuwheel CUWHEEL_PRIVATE
 
 template <class T>
 cudaError_t cudaMalloc(T** out, size_t bytes) {
-  return cuwheel::Heap::get().allocate(out, bytes, cudaMemoryTypeDevice);
+  return cuwheel::allocate(out, bytes, cudaMemoryTypeDevice);
 }
 template <class T>
 cudaError_t cudaMallocManaged(T** out, size_t bytes, unsigned = cudaMemAttachGlobal) {
-  return cuwheel::Heap::get().allocate(out, bytes, cudaMemoryTypeManaged);
+  return cuwheel::allocate(out, bytes, cudaMemoryTypeManaged);
 }
 template <class T>
-cudaError_t cudaHostAlloc(T** out, size_t bytes, unsigned) {
-  return cuwheel::Heap::get().allocate(out, bytes, cudaMemoryTypeHost);
+cudaError_t cudaHostAlloc(T** out, size_t bytes, unsigned flags) {
+  if (const auto error = cuwheel::allocate(out, bytes, cudaMemoryTypeHost)) return error;
+  cuwheel::set_host_flags(const_cast<std::remove_cv_t<T>*>(*out), flags);
+  return cudaSuccess;
 }
 template <class T>
 cudaError_t cudaMallocHost(T** out, size_t bytes, unsigned flags = 0) {
@@ -177,11 +203,21 @@ cudaError_t cudaMallocPitch(T** out, size_t* pitch, size_t width, size_t height)
   const bool huge = *pitch < width || __builtin_mul_overflow(*pitch, height, &bytes);
   return cudaMalloc(out, huge ? SIZE_MAX : bytes);
 }
-inline cudaError_t cudaFree(void* memory) { return cuwheel::Heap::get().release(memory, false); }
+inline cudaError_t cudaFree(void* memory) {
+  // A fault does not stop it.
+  const cudaError_t error = cuwheel::intrude(cuwheel::Recorder::kOnMemory);
+  return error == cudaErrorStreamCaptureUnsupported ? error : cuwheel::free_on_device(memory);
+}
 inline cudaError_t cudaFreeHost(void* memory) { return cuwheel::Heap::get().release(memory, true); }
 
-inline cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned) {
-  return cuwheel::Heap::get().enrol(memory, bytes);
+inline cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned flags) {
+  if (const auto error = cuwheel::Heap::get().enrol(memory, bytes)) return error;
+  cuwheel::set_host_flags(memory, flags & cudaHostRegisterPortable);
+  return cudaSuccess;
+}
+inline cudaError_t cudaHostGetFlags(unsigned* out, void* memory) {
+  const cuwheel::Allocation found = cuwheel::Heap::get().find(memory);
+  return cuwheel::answer(found.type == cudaMemoryTypeHost ? out : nullptr, found.flags);
 }
 inline cudaError_t cudaHostUnregister(void* memory) {
   return cuwheel::Heap::get().withdraw(memory);
@@ -206,23 +242,10 @@ inline cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
   return cuwheel::status();
 }
 
-// CUDA 12 names the place by a number, and CUDA 13 by a cudaMemLocation and flags.
-inline cudaError_t cudaMemPrefetchAsync(const void* memory, size_t bytes, int,
-                                        cudaStream_t = nullptr) {
-  return cuwheel::check_rows(memory, bytes, bytes, 1);
-}
-inline cudaError_t cudaMemPrefetchAsync(const void* memory, size_t bytes, cudaMemLocation, unsigned,
-                                        cudaStream_t = nullptr) {
-  return cuwheel::check_rows(memory, bytes, bytes, 1);
-}
-template <class Place>
-cudaError_t cudaMemAdvise(const void* memory, size_t bytes, cudaMemoryAdvise, Place) {
-  return cuwheel::check_rows(memory, bytes, bytes, 1);
-}
-
 inline cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                                 size_t width, size_t height, cudaMemcpyKind kind) {
   if (unsigned(kind) > cudaMemcpyDefault) return cuwheel::status(cudaErrorInvalidMemcpyDirection);
+  if (const auto error = cudaStreamSynchronize(nullptr)) return error;
   if (const auto error = cuwheel::check_rows(to, to_pitch, width, height)) return error;
   if (const auto error = cuwheel::check_rows(from, from_pitch, width, height)) return error;
   for (size_t row = 0; width && row < height; ++row) {
@@ -231,83 +254,24 @@ inline cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, siz
   }
   return cudaSuccess;
 }
-inline cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
-                                     size_t width, size_t height, cudaMemcpyKind kind,
-                                     cudaStream_t = nullptr) {
-  return cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
-}
 inline cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
   return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
-}
-inline cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
-                                   cudaStream_t = nullptr) {
-  return cudaMemcpy(to, from, bytes, kind);
 }
 inline cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
                                   size_t bytes) {
   if (to_device || from_device) return cuwheel::status(cudaErrorInvalidDevice);
   return cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
 }
-inline cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
-                                       size_t bytes, cudaStream_t = nullptr) {
-  return cudaMemcpyPeer(to, to_device, from, from_device, bytes);
-}
 
 inline cudaError_t cudaMemset2D(void* memory, size_t pitch, int value, size_t width,
                                 size_t height) {
+  if (const auto error = cudaStreamSynchronize(nullptr)) return error;
   if (const auto error = cuwheel::check_rows(memory, pitch, width, height)) return error;
   for (size_t row = 0; width && row < height; ++row) {
     memset(static_cast<char*>(memory) + row * pitch, value, width);
   }
   return cudaSuccess;
 }
-inline cudaError_t cudaMemset2DAsync(void* memory, size_t pitch, int value, size_t width,
-                                     size_t height, cudaStream_t = nullptr) {
-  return cudaMemset2D(memory, pitch, value, width, height);
-}
 inline cudaError_t cudaMemset(void* memory, int value, size_t bytes) {
   return cudaMemset2D(memory, bytes, value, bytes, 1);
-}
-inline cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t = nullptr) {
-  return cudaMemset(memory, value, bytes);
-}
-
-template <class Symbol>
-cudaError_t cudaMemcpyToSymbol(Symbol&& symbol, const void* from, size_t bytes, size_t offset = 0,
-                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
-  char* to;
-  if (const auto error = cuwheel::locate(std::forward<Symbol>(symbol), offset, bytes, to))
-    return error;
-  return cudaMemcpy(to, from, bytes, kind);
-}
-template <class Symbol>
-cudaError_t cudaMemcpyFromSymbol(void* to, Symbol&& symbol, size_t bytes, size_t offset = 0,
-                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
-  char* from;
-  if (const auto error = cuwheel::locate(std::forward<Symbol>(symbol), offset, bytes, from))
-    return error;
-  return cudaMemcpy(to, from, bytes, kind);
-}
-template <class Symbol>
-cudaError_t cudaMemcpyToSymbolAsync(Symbol&& symbol, const void* from, size_t bytes,
-                                    size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
-                                    cudaStream_t = nullptr) {
-  return cudaMemcpyToSymbol(std::forward<Symbol>(symbol), from, bytes, offset, kind);
-}
-template <class Symbol>
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, Symbol&& symbol, size_t bytes, size_t offset = 0,
-                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
-                                      cudaStream_t = nullptr) {
-  return cudaMemcpyFromSymbol(to, std::forward<Symbol>(symbol), bytes, offset, kind);
-}
-template <class Symbol>
-cudaError_t cudaGetSymbolAddress(void** out, Symbol&& symbol) {
-  char* address;
-  if (const auto error = cuwheel::locate(std::forward<Symbol>(symbol), 0, 0, address)) return error;
-  return cuwheel::answer(out, address);
-}
-template <class Symbol>
-cudaError_t cudaGetSymbolSize(size_t* out, const Symbol& symbol) {
-  static_assert(!std::is_same_v<Symbol, const void*>, "the emulation needs the variable itself");
-  return cuwheel::answer(out, sizeof symbol);
 }

@@ -1,4 +1,4 @@
-// Stream-ordered allocation. A pool keeps nothing in reserve: it only counts.
+// Memory pools. A pool keeps nothing in reserve: it only counts.
 #pragma once
 
 #include "memory.h"
@@ -24,25 +24,38 @@ struct CUWHEEL_PRIVATE CUmemPoolHandle_st {
 using cudaMemPool_t = CUmemPoolHandle_st*;
 
 namespace cuwheel CUWHEEL_PRIVATE {
+
 inline CUmemPoolHandle_st default_pool;
+inline std::atomic<cudaMemPool_t> current_pool{&default_pool};
+
+inline bool is_on_device(const cudaMemPoolProps& pool) {
+  return pool.allocType == cudaMemAllocationTypePinned &&
+         pool.location.type == cudaMemLocationTypeDevice && !pool.location.id;
 }
+
+}  // namespace cuwheel CUWHEEL_PRIVATE
 
 inline cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* out, int device) {
   if (device) return cuwheel::status(cudaErrorInvalidDevice);
   return cuwheel::answer(out, &cuwheel::default_pool);
 }
 inline cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* out, int device) {
-  return cudaDeviceGetDefaultMemPool(out, device);
+  if (device) return cuwheel::status(cudaErrorInvalidDevice);
+  return cuwheel::answer(out, cuwheel::current_pool.load());
+}
+inline cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
+  if (device) return cuwheel::status(cudaErrorInvalidDevice);
+  return cuwheel::answer(pool ? &cuwheel::current_pool : nullptr, pool);
 }
 
 inline cudaError_t cudaMemPoolCreate(cudaMemPool_t* out, const cudaMemPoolProps* wanted) {
-  const bool valid = out && wanted && wanted->allocType == cudaMemAllocationTypePinned &&
-                     wanted->location.type == cudaMemLocationTypeDevice && !wanted->location.id;
-  if (const auto error = cuwheel::require(valid)) return error;
+  if (const auto error = cuwheel::require(out && wanted && cuwheel::is_on_device(*wanted)))
+    return error;
   return cuwheel::answer(out, new CUmemPoolHandle_st);
 }
 inline cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   if (const auto error = cuwheel::require(pool && pool != &cuwheel::default_pool)) return error;
+  if (cuwheel::current_pool == pool) cuwheel::current_pool = &cuwheel::default_pool;
   // Allocations may outlive their pool, and still count in it when they are freed.
   if (!pool->usage.now) delete pool;
   return cudaSuccess;
@@ -54,6 +67,13 @@ inline cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessD
     if (list[i].location.id) return cuwheel::status(cudaErrorInvalidDevice);
   }
   return cuwheel::require(pool && (list || !count));
+}
+inline cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* out, cudaMemPool_t pool,
+                                        cudaMemLocation* location) {
+  if (const auto error = cuwheel::require(pool && location)) return error;
+  const bool is_own = location->type == cudaMemLocationTypeDevice && !location->id;
+  return cuwheel::answer(out,
+                         is_own ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone);
 }
 
 inline cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute,
@@ -91,18 +111,3 @@ inline cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr a
   }
   return cudaSuccess;
 }
-
-template <class T>
-cudaError_t cudaMallocFromPoolAsync(T** out, size_t bytes, cudaMemPool_t pool, cudaStream_t) {
-  if (const auto error = cuwheel::require(pool)) return error;
-  return cuwheel::Heap::get().allocate(out, bytes, cudaMemoryTypeDevice, &pool->usage);
-}
-template <class T>
-cudaError_t cudaMallocAsync(T** out, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  return cudaMallocFromPoolAsync(out, bytes, pool, stream);
-}
-template <class T>
-cudaError_t cudaMallocAsync(T** out, size_t bytes, cudaStream_t stream) {
-  return cudaMallocFromPoolAsync(out, bytes, &cuwheel::default_pool, stream);
-}
-inline cudaError_t cudaFreeAsync(void* memory, cudaStream_t) { return cudaFree(memory); }

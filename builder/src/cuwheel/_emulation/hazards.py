@@ -9,7 +9,7 @@ from cuwheel._emulation.syntax import Function
 from cuwheel._emulation.tokens import Tokens, refusal, unquoted
 
 _HEADERS = {
-    r"cub/.*\.cuh": "CUB",
+    r"cub/.*\.cuh": "this part of CUB",
     r"thrust/system/cuda/.*": "thrust::cuda",
     r"(cublas|cufft|curand|cusparse|cusolver|cudnn|nvrtc|nccl)\w*\.h": "NVIDIA's libraries",
     r"mma\.h": "tensor cores",

@@ -18,10 +18,9 @@ __host__ __device__ inline unsigned long long mixed(unsigned long long x) {
 
 template <class T>
 __host__ __device__ unsigned long long digest(const T& value, unsigned long long seed) {
-  unsigned char bytes[sizeof value];
-  memcpy(bytes, &value, sizeof value);
+  const auto* bytes = reinterpret_cast<const unsigned char*>(&value);
   seed = mixed(seed);
-  for (unsigned char byte : bytes) seed = mixed(seed + byte);
+  for (size_t i = 0; i < sizeof value; ++i) seed = mixed(seed + bytes[i]);
   return seed;
 }
 

@@ -16,6 +16,10 @@
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 #define __CUDA_ARCH_LIST__ 700
+// libcu++ asks these of nvcc. Here every lambda is an ordinary one.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 #endif
 #if defined(CUWHEEL_DEVICE_PASS) && !defined(__CUDA_ARCH__)
 #define __CUDA_ARCH__ 700

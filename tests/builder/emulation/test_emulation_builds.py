@@ -15,11 +15,6 @@ from cuwheel._messages import UserError
 from harness import HIDE_TOOLKITS, REFERENCE, REPOSITORY, TOOLKIT_VARIABLES, exports, images, run
 
 SCALE = "from tiny._core import scale; print(scale(21))"
-SCAN = """
-#include <numeric>
-#include "ops.h"
-void refproj::cumsum(float* x, std::size_t n) { std::partial_sum(x, x + n, x); }
-"""
 
 
 def emulating(project):
@@ -70,7 +65,7 @@ def test_a_source_that_cannot_be_emulated_requires_a_stand_in(project):
 
 
 @pytest.mark.full
-def test_the_reference_project_needs_no_toolkit_and_one_stand_in(copy_project, tmp_path):
+def test_the_reference_project_needs_no_toolkit_and_no_stand_in(copy_project, tmp_path):
     project = copy_project(REFERENCE)
     (project.root / "csrc/cpu.cpp").unlink()
     project.replace("pyproject.toml", 'cpu-sources = ["csrc/cpu.cpp"]', 'cpu = "emulate"')
@@ -82,11 +77,6 @@ def test_the_reference_project_needs_no_toolkit_and_one_stand_in(copy_project, t
         run(sys.executable, "-m", "pip", "install", "--target", tmp_path, *needs.split())
     project.env["PYTHONPATH"] = tmp_path
 
-    message = project.fail(no_toolkit=True)
-    assert "cuda/scan.cu:1" in message and "add a scan.cpp to cpu-sources" in message
-
-    project.write("csrc/scan.cpp", SCAN)
-    project.option('cpu-sources = ["csrc/scan.cpp"]')
     wheel = project.build(no_toolkit=True)
     code = (REFERENCE / "check.py").read_text() + "print(refproj._core.__cuwheel__['backend'])"
     assert wheel.python(code) == "cuda\ncpu"

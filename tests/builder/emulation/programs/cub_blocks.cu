@@ -1,4 +1,5 @@
 // CUB's warp and block primitives. Sums of floats show the order of combination.
+#include <cub/block/block_shuffle.cuh>
 #include <cub/cub.cuh>
 
 #include "digest.h"
@@ -40,9 +41,9 @@ __device__ void fill(int (&items)[N], int limit) {
 }
 
 // Runs a primitive, leaves its storage free, and notes the last expression.
-#define AFTER(call, ...) \
-  call;                  \
-  __syncthreads();       \
+#define AFTER(call, ...)                       \
+  call;                                        \
+  __syncthreads();                             \
   note(notes, __LINE__, #call, (__VA_ARGS__)); \
   __syncthreads()
 
@@ -160,7 +161,8 @@ __global__ void sorts(Note* notes) {
   int items[3], values[3];
   fill(items, 28);
   fill(values, 1000);
-  for (int i = 0; i < 3; ++i) keys[i] = items[i] < 0 ? __uint_as_float(special[~items[i]]) : items[i] - 9;
+  for (int i = 0; i < 3; ++i)
+    keys[i] = items[i] < 0 ? __uint_as_float(special[~items[i]]) : items[i] - 9;
   AFTER(Radix(room).Sort(keys, values), digest(keys, 0) + digest(values, 1));
   AFTER(Radix(room).SortDescendingBlockedToStriped(keys, values), values);
   AFTER(Keys().Sort(values, 2, 7), values);

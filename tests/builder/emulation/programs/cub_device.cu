@@ -74,10 +74,9 @@ void run(const char* text, Call call) {
   CubDebugExit(allocator.DeviceFree(storage));
   printf("%s = %08x\n", text, unsigned(digest(d->out, 0)));
 }
-#define RUN(name, ...)                                           \
-  run(#name "(" #__VA_ARGS__ ")", [&](void* storage, size_t& bytes) { \
-    return cub::name(storage, bytes, __VA_ARGS__);               \
-  })
+#define RUN(name, ...)            \
+  run(#name "(" #__VA_ARGS__ ")", \
+      [&](void* storage, size_t& bytes) { return cub::name(storage, bytes, __VA_ARGS__); })
 
 void fill() {
   const unsigned special[] = {0, 1u << 31, 0x7fc00000, 0xffc00000, 0x7f800000, 0xff800000, 1};
@@ -156,7 +155,8 @@ void selections(Results& out, int n) {
   RUN(DeviceSelect::Unique, d->runs, out.ints, out.counts, n);
   RUN(DeviceSelect::UniqueByKey, d->runs, d->ints, out.ints, out.more, out.counts, n);
   RUN(DevicePartition::Flagged, d->ints, d->bytes, out.ints, out.counts, n);
-  RUN(DevicePartition::If, d->ints, out.ints, out.more, out.rest, out.counts, n, IsOdd(), IsLarge());
+  RUN(DevicePartition::If, d->ints, out.ints, out.more, out.rest, out.counts, n, IsOdd(),
+      IsLarge());
 }
 
 void sorts(Results& out, int n, const int* begins, const int* ends) {

@@ -180,8 +180,9 @@ __global__ void whole_grid(Note* notes) {
   NOTE(grid.is_valid());
   for (int turn = 0; turn < 3; ++turn) {
     by_block[blockIdx.x][threadIdx.x] = grid.thread_rank() + turn;
-    turn ? cg::sync(grid) : cg::thread_group(grid).sync();
-    NOTE(by_block[1 - blockIdx.x][63 - threadIdx.x]);
+    turn ? cg::sync(grid) : grid.sync();
+    if (by_block[1 - blockIdx.x][63 - threadIdx.x] != 127 - int(grid.thread_rank()) + turn)
+      __trap();
     grid.barrier_wait(grid.barrier_arrive());
   }
 }

@@ -9,7 +9,8 @@ inline cudaError_t Debug(cudaError_t error, [[maybe_unused]] const char* file,
                          [[maybe_unused]] int line) {
   cudaGetLastError();
 #ifdef CUB_STDERR
-  if (error) fprintf(stderr, "%s:%d: CUDA error %d: %s\n", file, line, error, cudaGetErrorString(error));
+  if (error)
+    fprintf(stderr, "%s:%d: CUDA error %d: %s\n", file, line, error, cudaGetErrorString(error));
 #endif
   return error;
 }

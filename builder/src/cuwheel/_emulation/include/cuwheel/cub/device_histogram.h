@@ -72,34 +72,36 @@ cudaError_t histogram(CUWHEEL_STORAGE, In in, const Histograms& histograms, Bins
 }  // namespace detail
 
 struct DeviceHistogram {
-#define CUWHEEL_HISTOGRAMS(region, ...)                                                          \
-  template <int Channels, int Active, class In, class Histograms, class Counts, class Levels>    \
-  static cudaError_t MultiHistogramEven(CUWHEEL_STORAGE, In in, Histograms histograms,           \
-                                        Counts level_counts, Levels lower, Levels upper,         \
-                                        __VA_ARGS__, CUWHEEL_STREAM) {                           \
-    using Bins = detail::EvenBins<std::decay_t<decltype(lower[0])>>;                             \
-    const auto bins = [&](int i) { return Bins{level_counts[i] - 1, lower[i], upper[i]}; };      \
-    return detail::histogram<Channels, Active>(storage, bytes, in, histograms, bins, region, stream); \
-  }                                                                                              \
-  template <int Channels, int Active, class In, class Histograms, class Counts, class Levels>    \
-  static cudaError_t MultiHistogramRange(CUWHEEL_STORAGE, In in, Histograms histograms,          \
-                                         Counts level_counts, Levels levels, __VA_ARGS__,        \
-                                         CUWHEEL_STREAM) {                                       \
-    using Bins = detail::RangeBins<std::decay_t<decltype(*levels[0])>>;                          \
-    const auto bins = [&](int i) { return Bins{level_counts[i] - 1, levels[i]}; };               \
-    return detail::histogram<Channels, Active>(storage, bytes, in, histograms, bins, region, stream); \
-  }                                                                                              \
-  template <class In, class Counter, class Level>                                                \
-  static cudaError_t HistogramEven(CUWHEEL_STORAGE, In in, Counter* counts, int level_count,     \
-                                   Level lower, Level upper, __VA_ARGS__, CUWHEEL_STREAM) {      \
+#define CUWHEEL_HISTOGRAMS(region, ...)                                                            \
+  template <int Channels, int Active, class In, class Histograms, class Counts, class Levels>      \
+  static cudaError_t MultiHistogramEven(CUWHEEL_STORAGE, In in, Histograms histograms,             \
+                                        Counts level_counts, Levels lower, Levels upper,           \
+                                        __VA_ARGS__, CUWHEEL_STREAM) {                             \
+    using Bins = detail::EvenBins<std::decay_t<decltype(lower[0])>>;                               \
+    const auto bins = [&](int i) { return Bins{level_counts[i] - 1, lower[i], upper[i]}; };        \
+    return detail::histogram<Channels, Active>(storage, bytes, in, histograms, bins, region,       \
+                                               stream);                                            \
+  }                                                                                                \
+  template <int Channels, int Active, class In, class Histograms, class Counts, class Levels>      \
+  static cudaError_t MultiHistogramRange(CUWHEEL_STORAGE, In in, Histograms histograms,            \
+                                         Counts level_counts, Levels levels, __VA_ARGS__,          \
+                                         CUWHEEL_STREAM) {                                         \
+    using Bins = detail::RangeBins<std::decay_t<decltype(*levels[0])>>;                            \
+    const auto bins = [&](int i) { return Bins{level_counts[i] - 1, levels[i]}; };                 \
+    return detail::histogram<Channels, Active>(storage, bytes, in, histograms, bins, region,       \
+                                               stream);                                            \
+  }                                                                                                \
+  template <class In, class Counter, class Level>                                                  \
+  static cudaError_t HistogramEven(CUWHEEL_STORAGE, In in, Counter* counts, int level_count,       \
+                                   Level lower, Level upper, __VA_ARGS__, CUWHEEL_STREAM) {        \
     const auto bins = [&](int) { return detail::EvenBins<Level>{level_count - 1, lower, upper}; }; \
-    return detail::histogram<1, 1>(storage, bytes, in, &counts, bins, region, stream);           \
-  }                                                                                              \
-  template <class In, class Counter, class Level>                                                \
-  static cudaError_t HistogramRange(CUWHEEL_STORAGE, In in, Counter* counts, int level_count,    \
-                                    const Level* levels, __VA_ARGS__, CUWHEEL_STREAM) {          \
-    const auto bins = [&](int) { return detail::RangeBins<Level>{level_count - 1, levels}; };    \
-    return detail::histogram<1, 1>(storage, bytes, in, &counts, bins, region, stream);           \
+    return detail::histogram<1, 1>(storage, bytes, in, &counts, bins, region, stream);             \
+  }                                                                                                \
+  template <class In, class Counter, class Level>                                                  \
+  static cudaError_t HistogramRange(CUWHEEL_STORAGE, In in, Counter* counts, int level_count,      \
+                                    const Level* levels, __VA_ARGS__, CUWHEEL_STREAM) {            \
+    const auto bins = [&](int) { return detail::RangeBins<Level>{level_count - 1, levels}; };      \
+    return detail::histogram<1, 1>(storage, bytes, in, &counts, bins, region, stream);             \
   }
   CUWHEEL_HISTOGRAMS({pixels}, int64_t pixels)
   CUWHEEL_HISTOGRAMS((detail::Region{pixels, rows, row_bytes}), int64_t pixels, int64_t rows,

@@ -46,9 +46,9 @@ using Best = ValueOr<Out, KeyValuePair<int, Value<In>>>;
 
 }  // namespace detail
 
-#define CUWHEEL_REDUCTIONS(X)                       \
+#define CUWHEEL_REDUCTIONS(X)                         \
   X(Sum, (detail::ValueOr<Out, detail::Value<In>>{})) \
-  X(Min, detail::extreme<detail::Value<In>>(true))  \
+  X(Min, detail::extreme<detail::Value<In>>(true))    \
   X(Max, detail::extreme<detail::Value<In>>(false))
 
 struct DeviceReduce {
@@ -69,29 +69,30 @@ struct DeviceReduce {
     return Reduce(storage, bytes, converted, out, count, op, initial, stream);
   }
 
-#define CUWHEEL_REDUCTION(name, initial)                                                     \
-  template <class In, class Out>                                                             \
-  static cudaError_t name(CUWHEEL_STORAGE, In in, Out out, int64_t count, CUWHEEL_STREAM) {  \
-    return Reduce(storage, bytes, in, out, count, cub::name(), initial, stream);             \
+#define CUWHEEL_REDUCTION(name, initial)                                                    \
+  template <class In, class Out>                                                            \
+  static cudaError_t name(CUWHEEL_STORAGE, In in, Out out, int64_t count, CUWHEEL_STREAM) { \
+    return Reduce(storage, bytes, in, out, count, cub::name(), initial, stream);            \
   }
   CUWHEEL_REDUCTIONS(CUWHEEL_REDUCTION)
 #undef CUWHEEL_REDUCTION
 
-#define CUWHEEL_BEST(name)                                                                     \
-  template <class In, class Out>                                                               \
-  static cudaError_t name(CUWHEEL_STORAGE, In in, Out out, int64_t count, CUWHEEL_STREAM) {    \
-    return detail::run(storage, bytes, stream, [=]() mutable {                                 \
-      *out = detail::best<detail::Best<In, Out>, cub::name>(in, 0, count);                     \
-    });                                                                                        \
-  }                                                                                            \
-  template <class In, class Out, class Index>                                                  \
-  static cudaError_t name(CUWHEEL_STORAGE, In in, Out out, Index index, int64_t count,         \
-                          CUWHEEL_STREAM) {        \
-    return detail::run(storage, bytes, stream, [=]() mutable {                                 \
-      using Pair = KeyValuePair<int64_t, detail::Value<In>>;                                   \
-      const Pair found = detail::best<Pair, cub::name>(in, 0, count);                          \
-      *out = found.value, *index = found.key;                                                  \
-    });                                                                                        \
+#define CUWHEEL_BEST(name)                                                                  \
+  template <class In, class Out>                                                            \
+  static cudaError_t name(CUWHEEL_STORAGE, In in, Out out, int64_t count, CUWHEEL_STREAM) { \
+    return detail::run(storage, bytes, stream, [=]() mutable {                              \
+      *out = detail::best<detail::Best<In, Out>, cub::name>(in, 0, count);                  \
+    });                                                                                     \
+  }                                                                                         \
+  template <class In, class Out, class Index>                                               \
+  static cudaError_t name(CUWHEEL_STORAGE, In in, Out out, Index index, int64_t count,      \
+                          CUWHEEL_STREAM) {                                                 \
+    return detail::run(storage, bytes, stream, [=]() mutable {                              \
+      if (count <= 0) return;                                                               \
+      using Pair = KeyValuePair<int64_t, detail::Value<In>>;                                \
+      const Pair found = detail::best<Pair, cub::name>(in, 0, count);                       \
+      *out = found.value, *index = found.key;                                               \
+    });                                                                                     \
   }
   CUWHEEL_BEST(ArgMin)
   CUWHEEL_BEST(ArgMax)
@@ -125,23 +126,23 @@ struct DeviceSegmentedReduce {
     });
   }
 
-#define CUWHEEL_REDUCTION(name, initial)                                                  \
-  template <class In, class Out, class Begins, class Ends>                                \
-  static cudaError_t name(CUWHEEL_STORAGE, CUWHEEL_SEGMENTS, CUWHEEL_STREAM) {            \
+#define CUWHEEL_REDUCTION(name, initial)                                                          \
+  template <class In, class Out, class Begins, class Ends>                                        \
+  static cudaError_t name(CUWHEEL_STORAGE, CUWHEEL_SEGMENTS, CUWHEEL_STREAM) {                    \
     return Reduce(storage, bytes, in, out, segments, begins, ends, cub::name(), initial, stream); \
   }
   CUWHEEL_REDUCTIONS(CUWHEEL_REDUCTION)
 #undef CUWHEEL_REDUCTION
 
-#define CUWHEEL_BEST(name)                                                             \
-  template <class In, class Out, class Begins, class Ends>                             \
-  static cudaError_t name(CUWHEEL_STORAGE, CUWHEEL_SEGMENTS, CUWHEEL_STREAM) {         \
-    return detail::run(storage, bytes, stream, [=]() mutable {                         \
-      for (int64_t i = 0; i < segments; ++i) {                                         \
-        out[i] = detail::best<detail::Best<In, Out>, cub::name>(                       \
-            in, detail::read(begins, i), detail::read(ends, i));                       \
-      }                                                                                \
-    });                                                                                \
+#define CUWHEEL_BEST(name)                                                                   \
+  template <class In, class Out, class Begins, class Ends>                                   \
+  static cudaError_t name(CUWHEEL_STORAGE, CUWHEEL_SEGMENTS, CUWHEEL_STREAM) {               \
+    return detail::run(storage, bytes, stream, [=]() mutable {                               \
+      for (int64_t i = 0; i < segments; ++i) {                                               \
+        out[i] = detail::best<detail::Best<In, Out>, cub::name>(in, detail::read(begins, i), \
+                                                                detail::read(ends, i));      \
+      }                                                                                      \
+    });                                                                                      \
   }
   CUWHEEL_BEST(ArgMin)
   CUWHEEL_BEST(ArgMax)

@@ -112,7 +112,8 @@ struct DeviceScan {
   }
   template <class Keys, class In, class Out, class Operator, class T, class Equal = Equality>
   static cudaError_t ExclusiveScanByKey(CUWHEEL_STORAGE, Keys keys, In in, Out out, Operator op,
-                                        T initial, int64_t count, Equal equal = {}, CUWHEEL_STREAM) {
+                                        T initial, int64_t count, Equal equal = {},
+                                        CUWHEEL_STREAM) {
     return detail::run(storage, bytes, stream, [=]() mutable {
       detail::each_run(keys, count, equal, [&](int64_t begin, int64_t end) {
         detail::scan_range<false>(in, out, begin, end, op, initial);

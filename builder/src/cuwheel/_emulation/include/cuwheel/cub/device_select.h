@@ -84,12 +84,14 @@ struct DeviceSelect : detail::Selections<false> {
   template <class Keys, class In, class KeysOut, class Out, class Count>
   static cudaError_t UniqueByKey(CUWHEEL_STORAGE, Keys keys, In in, KeysOut keys_out, Out out,
                                  Count run_count, int64_t count, CUWHEEL_STREAM) {
-    return UniqueByKey(storage, bytes, keys, in, keys_out, out, run_count, count, Equality(), stream);
+    return UniqueByKey(storage, bytes, keys, in, keys_out, out, run_count, count, Equality(),
+                       stream);
   }
   template <class In, class Out, class Count>
   static cudaError_t Unique(CUWHEEL_STORAGE, In in, Out out, Count run_count, int64_t count,
                             CUWHEEL_STREAM) {
-    return UniqueByKey(storage, bytes, in, in, out, DiscardOutputIterator<>(), run_count, count, stream);
+    return UniqueByKey(storage, bytes, in, in, out, DiscardOutputIterator<>(), run_count, count,
+                       stream);
   }
 };
 

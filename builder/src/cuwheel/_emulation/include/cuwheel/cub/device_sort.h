@@ -80,37 +80,37 @@ cudaError_t radix_sort(CUWHEEL_STORAGE, const Key* keys, Key* keys_out, const T*
 // The four forms of a sort. `parameters` follow the arrays, and `arguments` go to `radix_sort`.
 // A DoubleBuffer is sorted within its current half.
 #define CUWHEEL_LIST(...) __VA_ARGS__
-#define CUWHEEL_SORTS(Keys, Pairs, types, parameters, arguments)                                  \
-  template <class Key CUWHEEL_LIST types>                                                         \
-  static cudaError_t Keys(CUWHEEL_STORAGE, const Key* keys, Key* keys_out,                        \
-                          CUWHEEL_LIST parameters, CUWHEEL_STREAM) {                              \
-    return detail::radix_sort(storage, bytes, keys, keys_out, detail::kNoValues,                  \
-                              detail::kNoValues, CUWHEEL_LIST arguments, stream);                 \
-  }                                                                                               \
-  template <class Key CUWHEEL_LIST types>                                                         \
-  static cudaError_t Keys(CUWHEEL_STORAGE, DoubleBuffer<Key>& keys, CUWHEEL_LIST parameters,      \
-                          CUWHEEL_STREAM) {                                                       \
-    return detail::radix_sort(storage, bytes, keys.Current(), keys.Current(), detail::kNoValues,  \
-                              detail::kNoValues, CUWHEEL_LIST arguments, stream);                 \
-  }                                                                                               \
-  template <class Key, class T CUWHEEL_LIST types>                                                \
-  static cudaError_t Pairs(CUWHEEL_STORAGE, const Key* keys, Key* keys_out, const T* in, T* out,  \
-                           CUWHEEL_LIST parameters, CUWHEEL_STREAM) {                             \
-    return detail::radix_sort(storage, bytes, keys, keys_out, in, out, CUWHEEL_LIST arguments,    \
-                              stream);                                                            \
-  }                                                                                               \
-  template <class Key, class T CUWHEEL_LIST types>                                                \
-  static cudaError_t Pairs(CUWHEEL_STORAGE, DoubleBuffer<Key>& keys, DoubleBuffer<T>& values,     \
-                           CUWHEEL_LIST parameters, CUWHEEL_STREAM) {                             \
-    return detail::radix_sort(storage, bytes, keys.Current(), keys.Current(), values.Current(),   \
-                              values.Current(), CUWHEEL_LIST arguments, stream);                  \
+#define CUWHEEL_SORTS(Keys, Pairs, types, parameters, arguments)                                 \
+  template <class Key CUWHEEL_LIST types>                                                        \
+  static cudaError_t Keys(CUWHEEL_STORAGE, const Key* keys, Key* keys_out,                       \
+                          CUWHEEL_LIST parameters, CUWHEEL_STREAM) {                             \
+    return detail::radix_sort(storage, bytes, keys, keys_out, detail::kNoValues,                 \
+                              detail::kNoValues, CUWHEEL_LIST arguments, stream);                \
+  }                                                                                              \
+  template <class Key CUWHEEL_LIST types>                                                        \
+  static cudaError_t Keys(CUWHEEL_STORAGE, DoubleBuffer<Key>& keys, CUWHEEL_LIST parameters,     \
+                          CUWHEEL_STREAM) {                                                      \
+    return detail::radix_sort(storage, bytes, keys.Current(), keys.Current(), detail::kNoValues, \
+                              detail::kNoValues, CUWHEEL_LIST arguments, stream);                \
+  }                                                                                              \
+  template <class Key, class T CUWHEEL_LIST types>                                               \
+  static cudaError_t Pairs(CUWHEEL_STORAGE, const Key* keys, Key* keys_out, const T* in, T* out, \
+                           CUWHEEL_LIST parameters, CUWHEEL_STREAM) {                            \
+    return detail::radix_sort(storage, bytes, keys, keys_out, in, out, CUWHEEL_LIST arguments,   \
+                              stream);                                                           \
+  }                                                                                              \
+  template <class Key, class T CUWHEEL_LIST types>                                               \
+  static cudaError_t Pairs(CUWHEEL_STORAGE, DoubleBuffer<Key>& keys, DoubleBuffer<T>& values,    \
+                           CUWHEEL_LIST parameters, CUWHEEL_STREAM) {                            \
+    return detail::radix_sort(storage, bytes, keys.Current(), keys.Current(), values.Current(),  \
+                              values.Current(), CUWHEEL_LIST arguments, stream);                 \
   }
 #define CUWHEEL_BITS int begin_bit = 0, int end_bit = 8 * sizeof(Key)
 #define CUWHEEL_SEGMENTS int64_t, int64_t segments, Begins begins, Ends ends
 
 struct DeviceRadixSort {
-#define CUWHEEL_SORT(Way, descending)                                                 \
-  CUWHEEL_SORTS(SortKeys##Way, SortPairs##Way, (, class Count), (Count count, CUWHEEL_BITS), \
+#define CUWHEEL_SORT(Way, descending)                                                         \
+  CUWHEEL_SORTS(SortKeys##Way, SortPairs##Way, (, class Count), (Count count, CUWHEEL_BITS),  \
                 (1, ConstantInputIterator<int64_t>(0), ConstantInputIterator<int64_t>(count), \
                  {descending, begin_bit, end_bit}))
   CUWHEEL_SORT(, false)
@@ -160,22 +160,22 @@ struct DeviceMergeSort {
     });
   }
 
-#define CUWHEEL_SORT(Sort)                                                                      \
-  template <class Keys, class Values, class Less>                                               \
-  static cudaError_t Sort##Pairs(CUWHEEL_STORAGE, Keys keys, Values values, int64_t count,      \
-                                 Less less, CUWHEEL_STREAM) {                                   \
-    return SortPairsCopy(storage, bytes, keys, values, keys, values, count, less, stream);      \
-  }                                                                                             \
-  template <class Keys, class KeysOut, class Less>                                              \
+#define CUWHEEL_SORT(Sort)                                                                       \
+  template <class Keys, class Values, class Less>                                                \
+  static cudaError_t Sort##Pairs(CUWHEEL_STORAGE, Keys keys, Values values, int64_t count,       \
+                                 Less less, CUWHEEL_STREAM) {                                    \
+    return SortPairsCopy(storage, bytes, keys, values, keys, values, count, less, stream);       \
+  }                                                                                              \
+  template <class Keys, class KeysOut, class Less>                                               \
   static cudaError_t Sort##KeysCopy(CUWHEEL_STORAGE, Keys keys, KeysOut keys_out, int64_t count, \
-                                    Less less, CUWHEEL_STREAM) {                                \
-    return SortPairsCopy(storage, bytes, keys, detail::kNoValues, keys_out, detail::kNoValues,  \
-                         count, less, stream);                                                  \
-  }                                                                                             \
-  template <class Keys, class Less>                                                             \
-  static cudaError_t Sort##Keys(CUWHEEL_STORAGE, Keys keys, int64_t count, Less less,           \
-                                CUWHEEL_STREAM) {                                               \
-    return SortKeysCopy(storage, bytes, keys, keys, count, less, stream);                       \
+                                    Less less, CUWHEEL_STREAM) {                                 \
+    return SortPairsCopy(storage, bytes, keys, detail::kNoValues, keys_out, detail::kNoValues,   \
+                         count, less, stream);                                                   \
+  }                                                                                              \
+  template <class Keys, class Less>                                                              \
+  static cudaError_t Sort##Keys(CUWHEEL_STORAGE, Keys keys, int64_t count, Less less,            \
+                                CUWHEEL_STREAM) {                                                \
+    return SortKeysCopy(storage, bytes, keys, keys, count, less, stream);                        \
   }
   CUWHEEL_SORT(Sort)
   CUWHEEL_SORT(StableSort)

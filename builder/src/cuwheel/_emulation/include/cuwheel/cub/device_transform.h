@@ -37,7 +37,8 @@ struct DeviceFor {
     return ForEachN(CountingInputIterator<Count>(0), count, op, stream);
   }
   template <class Data, class Operator>
-  static cudaError_t ForEachN(Data data, int64_t count, Operator op, cudaStream_t stream = nullptr) {
+  static cudaError_t ForEachN(Data data, int64_t count, Operator op,
+                              cudaStream_t stream = nullptr) {
     return detail::run(stream, [=]() mutable {
       for (int64_t i = 0; i < count; ++i) detail::call_on(op, data[i], 0);
     });
@@ -47,7 +48,8 @@ struct DeviceFor {
     return ForEachN(begin, end - begin, op, stream);
   }
   template <class Data, class Operator>
-  static cudaError_t ForEachCopyN(Data data, int64_t count, Operator op, cudaStream_t stream = nullptr) {
+  static cudaError_t ForEachCopyN(Data data, int64_t count, Operator op,
+                                  cudaStream_t stream = nullptr) {
     return ForEachN(data, count, op, stream);
   }
   template <class Data, class Operator>
@@ -56,14 +58,15 @@ struct DeviceFor {
   }
 
   template <class Count, class Operator>
-  static cudaError_t Bulk(CUWHEEL_STORAGE, Count count, Operator op, cudaStream_t stream = nullptr) {
+  static cudaError_t Bulk(CUWHEEL_STORAGE, Count count, Operator op,
+                          cudaStream_t stream = nullptr) {
     return storage ? Bulk(count, op, stream) : (bytes = 1, cudaSuccess);
   }
-#define CUWHEEL_WITH_STORAGE(name)                                                       \
-  template <class Data, class Limit, class Operator>                                     \
-  static cudaError_t name(CUWHEEL_STORAGE, Data data, Limit limit, Operator op,          \
-                          cudaStream_t stream = nullptr) {                               \
-    return storage ? name(data, limit, op, stream) : (bytes = 1, cudaSuccess);           \
+#define CUWHEEL_WITH_STORAGE(name)                                              \
+  template <class Data, class Limit, class Operator>                            \
+  static cudaError_t name(CUWHEEL_STORAGE, Data data, Limit limit, Operator op, \
+                          cudaStream_t stream = nullptr) {                      \
+    return storage ? name(data, limit, op, stream) : (bytes = 1, cudaSuccess);  \
   }
   CUWHEEL_WITH_STORAGE(ForEachN)
   CUWHEEL_WITH_STORAGE(ForEach)

@@ -12,26 +12,26 @@ class Exchanger : public Collective<Team, T[Team::kSize * Items]> {
  public:
   using Exchanger::Collective::Collective;
 
-#define CUWHEEL_EXCHANGE(name, team, to, from)            \
-  template <class Out>                                    \
-  void name(const T (&in)[Items], Out (&out)[Items]) {    \
-    move(team, in, out, to, from);                        \
-  }                                                       \
-  void name(T (&items)[Items]) { name(items, items); }
+#define CUWHEEL_EXCHANGE(name, team, to, from)       \
+  template <class Out>                               \
+  void name(const T(&in)[Items], Out(&out)[Items]) { \
+    move(team, in, out, to, from);                   \
+  }                                                  \
+  void name(T(&items)[Items]) { name(items, items); }
   CUWHEEL_EXCHANGE(BlockedToStriped, this->team_, in_blocks(), in_stripes())
   CUWHEEL_EXCHANGE(StripedToBlocked, this->team_, in_stripes(), in_blocks())
   CUWHEEL_EXCHANGE(BlockedToWarpStriped, warp(), in_blocks(), in_warp_stripes())
   CUWHEEL_EXCHANGE(WarpStripedToBlocked, warp(), in_warp_stripes(), in_blocks())
 #undef CUWHEEL_EXCHANGE
 
-#define CUWHEEL_SCATTER(name, from)                                                \
-  template <class Out, class Rank>                                                 \
-  void name(const T (&in)[Items], Out (&out)[Items], Rank (&ranks)[Items]) {       \
-    move(this->team_, in, out, [&](int i) { return int(ranks[i]); }, from);        \
-  }                                                                                \
-  template <class Rank>                                                            \
-  void name(T (&items)[Items], Rank (&ranks)[Items]) {                             \
-    name(items, items, ranks);                                                     \
+#define CUWHEEL_SCATTER(name, from)                                         \
+  template <class Out, class Rank>                                          \
+  void name(const T(&in)[Items], Out(&out)[Items], Rank(&ranks)[Items]) {   \
+    move(this->team_, in, out, [&](int i) { return int(ranks[i]); }, from); \
+  }                                                                         \
+  template <class Rank>                                                     \
+  void name(T(&items)[Items], Rank(&ranks)[Items]) {                        \
+    name(items, items, ranks);                                              \
   }
   CUWHEEL_SCATTER(ScatterToBlocked, in_blocks())
   CUWHEEL_SCATTER(ScatterToStriped, in_stripes())
@@ -69,8 +69,7 @@ class Exchanger : public Collective<Team, T[Team::kSize * Items]> {
 enum WarpExchangeAlgorithm { WARP_EXCHANGE_SMEM, WARP_EXCHANGE_SHUFFLE };
 
 template <class T, int Items, int Threads = 32, int Algorithm = WARP_EXCHANGE_SMEM>
-struct WarpExchange
-    : detail::Exchanger<detail::Warp<Threads>, T, Items, false> {
+struct WarpExchange : detail::Exchanger<detail::Warp<Threads>, T, Items, false> {
   using WarpExchange::Exchanger::Exchanger;
   // With shuffles NVIDIA's has no storage, so that warps may share it.
   static_assert(Algorithm == WARP_EXCHANGE_SMEM, "use WARP_EXCHANGE_SMEM in the emulation");

@@ -54,7 +54,8 @@ template <class T, class Offset = ptrdiff_t>
 struct ConstantInputIterator
     : detail::Adapter<ConstantInputIterator<T, Offset>, T, Offset, Offset> {
   T value;
-  ConstantInputIterator(T value, Offset at = 0) : ConstantInputIterator::Adapter(at), value(value) {}
+  ConstantInputIterator(T value, Offset at = 0)
+      : ConstantInputIterator::Adapter(at), value(value) {}
   T at(Offset) const { return value; }
 };
 
@@ -76,12 +77,19 @@ struct ArgIndexInputIterator : detail::Adapter<ArgIndexInputIterator<Input, Offs
   KeyValuePair<Offset, T> at(Offset index) const { return {index, T(input[index])}; }
 };
 
-enum CacheLoadModifier { LOAD_DEFAULT, LOAD_CA, LOAD_CG, LOAD_CS, LOAD_CV, LOAD_LDG, LOAD_VOLATILE };
+enum CacheLoadModifier {
+  LOAD_DEFAULT,
+  LOAD_CA,
+  LOAD_CG,
+  LOAD_CS,
+  LOAD_CV,
+  LOAD_LDG,
+  LOAD_VOLATILE
+};
 
 template <CacheLoadModifier Modifier, class T, class Offset = ptrdiff_t>
-struct CacheModifiedInputIterator
-    : detail::Adapter<CacheModifiedInputIterator<Modifier, T, Offset>, std::remove_cv_t<T>,
-                      const T*, Offset> {
+struct CacheModifiedInputIterator : detail::Adapter<CacheModifiedInputIterator<Modifier, T, Offset>,
+                                                    std::remove_cv_t<T>, const T*, Offset> {
   CacheModifiedInputIterator(const T* first) : CacheModifiedInputIterator::Adapter(first) {}
   std::remove_cv_t<T> at(const T* place) const { return *place; }
 };

@@ -72,34 +72,34 @@ struct Storer : Mover<Team, Items, How> {
 
 }  // namespace detail
 
-#define CUWHEEL_DIRECT(name, move, place)                                        \
-  template <class Iterator, class T, int Items, class... Limits>                 \
-  void name(int rank, Iterator tile, T (&items)[Items], Limits... limits) {      \
-    detail::move(detail::place<Items>(rank), tile, items, limits...);            \
+#define CUWHEEL_DIRECT(name, move, place)                                  \
+  template <class Iterator, class T, int Items, class... Limits>           \
+  void name(int rank, Iterator tile, T(&items)[Items], Limits... limits) { \
+    detail::move(detail::place<Items>(rank), tile, items, limits...);      \
   }
-#define CUWHEEL_TRANSFER(Move, MOVE, move, Base)                                                \
-  CUWHEEL_DIRECT(Move##DirectBlocked, move, blocked)                                            \
-  CUWHEEL_DIRECT(Move##DirectBlockedVectorized, move, blocked)                                  \
-  CUWHEEL_DIRECT(Move##DirectWarpStriped, move, warp_striped)                                   \
-  template <int Threads, class Iterator, class T, int Items, class... Limits>                   \
-  void Move##DirectStriped(int rank, Iterator tile, T (&items)[Items], Limits... limits) {      \
-    detail::move(detail::striped<Threads>(rank), tile, items, limits...);                       \
-  }                                                                                             \
-  enum Warp##Move##Algorithm{WARP_##MOVE##_DIRECT, WARP_##MOVE##_STRIPED,                       \
-                             WARP_##MOVE##_VECTORIZE, WARP_##MOVE##_TRANSPOSE};                 \
-  enum Block##Move##Algorithm{BLOCK_##MOVE##_DIRECT,         BLOCK_##MOVE##_STRIPED,            \
-                              BLOCK_##MOVE##_VECTORIZE,      BLOCK_##MOVE##_TRANSPOSE,          \
-                              BLOCK_##MOVE##_WARP_TRANSPOSE,                                    \
-                              BLOCK_##MOVE##_WARP_TRANSPOSE_TIMESLICED};                        \
-  template <class T, int Items, Warp##Move##Algorithm How = WARP_##MOVE##_DIRECT,               \
-            int Threads = 32, int LegacyArch = 0>                                               \
-  struct Warp##Move : detail::Base<detail::Warp<Threads>, T, Items, How> {                      \
-    using Warp##Move::Base::Base;                                                               \
-  };                                                                                            \
-  template <class T, int X, int Items, Block##Move##Algorithm How = BLOCK_##MOVE##_DIRECT,      \
-            int Y = 1, int Z = 1, int LegacyArch = 0>                                           \
-  struct Block##Move : detail::Base<detail::Block<X, Y, Z>, T, Items, How> {                    \
-    using Block##Move::Base::Base;                                                              \
+#define CUWHEEL_TRANSFER(Move, MOVE, move, Base)                                                   \
+  CUWHEEL_DIRECT(Move##DirectBlocked, move, blocked)                                               \
+  CUWHEEL_DIRECT(Move##DirectBlockedVectorized, move, blocked)                                     \
+  CUWHEEL_DIRECT(Move##DirectWarpStriped, move, warp_striped)                                      \
+  template <int Threads, class Iterator, class T, int Items, class... Limits>                      \
+  void Move##DirectStriped(int rank, Iterator tile, T(&items)[Items], Limits... limits) {          \
+    detail::move(detail::striped<Threads>(rank), tile, items, limits...);                          \
+  }                                                                                                \
+  enum Warp##Move##Algorithm{WARP_##MOVE##_DIRECT, WARP_##MOVE##_STRIPED, WARP_##MOVE##_VECTORIZE, \
+                             WARP_##MOVE##_TRANSPOSE};                                             \
+  enum Block##Move##Algorithm{                                                                     \
+      BLOCK_##MOVE##_DIRECT,         BLOCK_##MOVE##_STRIPED,                                       \
+      BLOCK_##MOVE##_VECTORIZE,      BLOCK_##MOVE##_TRANSPOSE,                                     \
+      BLOCK_##MOVE##_WARP_TRANSPOSE, BLOCK_##MOVE##_WARP_TRANSPOSE_TIMESLICED};                    \
+  template <class T, int Items, Warp##Move##Algorithm How = WARP_##MOVE##_DIRECT,                  \
+            int Threads = 32, int LegacyArch = 0>                                                  \
+  struct Warp##Move : detail::Base<detail::Warp<Threads>, T, Items, How> {                         \
+    using Warp##Move::Base::Base;                                                                  \
+  };                                                                                               \
+  template <class T, int X, int Items, Block##Move##Algorithm How = BLOCK_##MOVE##_DIRECT,         \
+            int Y = 1, int Z = 1, int LegacyArch = 0>                                              \
+  struct Block##Move : detail::Base<detail::Block<X, Y, Z>, T, Items, How> {                       \
+    using Block##Move::Base::Base;                                                                 \
   };
 CUWHEEL_TRANSFER(Load, LOAD, load, Loader)
 CUWHEEL_TRANSFER(Store, STORE, store, Storer)

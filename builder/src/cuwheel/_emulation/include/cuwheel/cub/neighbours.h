@@ -36,7 +36,8 @@ class Neighbours : public Collective<Block<X, Y, Z>, Edges<T, X * Y * Z>> {
   void with_next(const T (&items)[Items], const T* outside, Visit visit) {
     const int rank = this->team_.rank;
     const T* edge = rank + 1 < X * Y * Z ? &this->storage_.firsts[rank + 1] : outside;
-    for (int i = 0; i < Items; ++i) visit(i, rank * Items + i, i + 1 < Items ? &items[i + 1] : edge);
+    for (int i = 0; i < Items; ++i)
+      visit(i, rank * Items + i, i + 1 < Items ? &items[i + 1] : edge);
   }
 };
 
@@ -68,11 +69,13 @@ class BlockDiscontinuity : public detail::Neighbours<T, X, Y, Z> {
     flag(heads, nullptr, tails, nullptr, items, differ);
   }
   template <int N, class Flag, class Differ>
-  void FlagHeadsAndTails(Flag (&heads)[N], Flag (&tails)[N], T after, T (&items)[N], Differ differ) {
+  void FlagHeadsAndTails(Flag (&heads)[N], Flag (&tails)[N], T after, T (&items)[N],
+                         Differ differ) {
     flag(heads, nullptr, tails, &after, items, differ);
   }
   template <int N, class Flag, class Differ>
-  void FlagHeadsAndTails(Flag (&heads)[N], T before, Flag (&tails)[N], T (&items)[N], Differ differ) {
+  void FlagHeadsAndTails(Flag (&heads)[N], T before, Flag (&tails)[N], T (&items)[N],
+                         Differ differ) {
     flag(heads, &before, tails, nullptr, items, differ);
   }
   template <int N, class Flag, class Differ>

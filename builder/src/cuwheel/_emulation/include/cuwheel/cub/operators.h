@@ -5,12 +5,12 @@
 
 namespace cub {
 
-#define CUWHEEL_OPERATOR(name, expression)                       \
-  struct name {                                                  \
-    template <class A, class B>                                  \
-    constexpr auto operator()(const A& a, const B& b) const {    \
-      return expression;                                         \
-    }                                                            \
+#define CUWHEEL_OPERATOR(name, expression)                    \
+  struct name {                                               \
+    template <class A, class B>                               \
+    constexpr auto operator()(const A& a, const B& b) const { \
+      return expression;                                      \
+    }                                                         \
   };
 CUWHEEL_OPERATOR(Equality, a == b)
 CUWHEEL_OPERATOR(Inequality, a != b)
@@ -34,20 +34,21 @@ struct CastOp {
   }
 };
 
-#define CUWHEEL_ADAPTER(name, ...)             \
-  template <class Operator>                    \
-  struct name {                                \
-    Operator op;                               \
-    name() = default;                          \
-    name(Operator op) : op(op) {}              \
-    template <class T>                         \
-    auto operator()(const T& a, const T& b) {  \
-      return __VA_ARGS__;                      \
-    }                                          \
+#define CUWHEEL_ADAPTER(name, ...)            \
+  template <class Operator>                   \
+  struct name {                               \
+    Operator op;                              \
+    name() = default;                         \
+    name(Operator op) : op(op) {}             \
+    template <class T>                        \
+    auto operator()(const T& a, const T& b) { \
+      return __VA_ARGS__;                     \
+    }                                         \
   };
 CUWHEEL_ADAPTER(InequalityWrapper, !op(a, b))
 CUWHEEL_ADAPTER(SwizzleScanOp, T(op(b, a)))
-CUWHEEL_ADAPTER(ReduceBySegmentOp, b.key ? T(a.key + b.key, b.value) : T(a.key, op(a.value, b.value)))
+CUWHEEL_ADAPTER(ReduceBySegmentOp,
+                b.key ? T(a.key + b.key, b.value) : T(a.key, op(a.value, b.value)))
 CUWHEEL_ADAPTER(ReduceByKeyOp, a.key == b.key ? T(b.key, op(a.value, b.value)) : b)
 #undef CUWHEEL_ADAPTER
 

@@ -150,7 +150,8 @@ template <class T, int X, BlockScanAlgorithm Algorithm = BLOCK_SCAN_RAKING, int 
 class BlockScan
     : public detail::Collective<
           detail::Block<X, Y, Z>,
-          detail::ScanStorage<T, X * Y * Z / (detail::scans_by_warps<X * Y * Z, Algorithm> ? 32 : 1)>>,
+          detail::ScanStorage<T,
+                              X * Y * Z / (detail::scans_by_warps<X * Y * Z, Algorithm> ? 32 : 1)>>,
       public detail::Scans<BlockScan<T, X, Algorithm, Y, Z, LegacyArch>, T> {
  public:
   using BlockScan::Collective::Collective;

@@ -118,12 +118,12 @@ class BlockRadixSort : public detail::Sorter<detail::Block<X, Y, Z>, Key, Value,
  public:
   using BlockRadixSort::Sorter::Sorter;
 
-#define CUWHEEL_SORT(name, descending, arrangement)                                          \
-  void name(Key (&keys)[Items], int begin_bit = 0, int end_bit = 8 * sizeof(Key)) {          \
-    by({descending, begin_bit, end_bit}, detail::arrangement(this->team_.rank), keys);       \
-  }                                                                                          \
-  void name(Key (&keys)[Items], Value (&values)[Items], int begin_bit = 0,                   \
-            int end_bit = 8 * sizeof(Key)) {                                                 \
+#define CUWHEEL_SORT(name, descending, arrangement)                                            \
+  void name(Key(&keys)[Items], int begin_bit = 0, int end_bit = 8 * sizeof(Key)) {             \
+    by({descending, begin_bit, end_bit}, detail::arrangement(this->team_.rank), keys);         \
+  }                                                                                            \
+  void name(Key(&keys)[Items], Value(&values)[Items], int begin_bit = 0,                       \
+            int end_bit = 8 * sizeof(Key)) {                                                   \
     by({descending, begin_bit, end_bit}, detail::arrangement(this->team_.rank), keys, values); \
   }
   CUWHEEL_SORT(Sort, false, blocked<Items>)

@@ -2,7 +2,7 @@
 
 import re
 
-from cuwheel._emulation.syntax import Function
+from cuwheel._emulation.syntax import ASSIGNS, Function
 from cuwheel._emulation.tokens import Tokens
 
 GUARD = "[[maybe_unused]] const ::cuwheel::Guard cuwheel_guard"
@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"auto|bool|char|short|int|long|unsigned|float|double|(size
 _HARMLESS = re.compile(
     r"if|else|return|const|std|static_cast|__restrict__|__ldg|f?(min|max|abs|ma|sqrt)f?"
 )
-_CHANGES = re.compile(r"[-+*/%&|^]?=|<<=|>>=|\+\+|--")
+_CHANGES = re.compile(rf"{ASSIGNS.pattern}|\+\+|--")
 
 
 def condition(tokens: Tokens, kernel: Function) -> str:

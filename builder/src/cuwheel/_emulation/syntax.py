@@ -1,5 +1,6 @@
 """Finding CUDA's constructs among the tokens, with as little of C++'s grammar as will do."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ GLOBAL, DEVICE = "__cuwheel_global__", "__cuwheel_device__"
 HOST = "__cuwheel_host__"
 """Gone before the rewriter starts."""
 SHARED, BOUNDS = "__cuwheel_shared__", "__cuwheel_bounds__"
+ASSIGNS = re.compile(r"[-+*/%&|^]?=|<<=|>>=")
 TYPE_WORDS = ("bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double")
 
 # Words whose parentheses hold neither parameters nor arguments.

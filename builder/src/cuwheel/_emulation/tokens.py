@@ -43,7 +43,8 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._edits: list[tuple[int, int, str]] = []
+        self._edits: list[tuple[int, int, bool, str]] = []
+        """From where to where, whether it belongs to what follows, and the new text."""
         self._spans: list[tuple[int, int]] = []
         self.words: list[str] = []
         self.markers: list[Marker] = []
@@ -76,7 +77,7 @@ class Tokens:
                     following = _NEXT_MARKER.search(text, at)
                     at = following.start() if following else len(text)
             elif _NVCC_PRAGMA.match(token[0]):
-                self._edits.append((*token.span(), ""))
+                self._edits.append((*token.span(), False, ""))
 
     def _pair_brackets(self) -> dict[int, int]:
         partner: dict[int, int] = {}
@@ -181,21 +182,21 @@ class Tokens:
         return refusal(*self.place(at), why)
 
     def replace(self, at: int, text: str) -> None:
-        self._edits.append((*self._spans[at], text))
+        self._edits.append((*self._spans[at], False, text))
 
     def remove(self, start: int, end: int) -> None:
         for at in range(start, end):
             self.replace(at, " " * len(self[at]))
 
     def prepend(self, at: int, text: str) -> None:
-        self._edits.append((self._spans[at][0], self._spans[at][0], text))
+        self._edits.append((self._spans[at][0], self._spans[at][0], True, text))
 
     def append(self, at: int, text: str) -> None:
-        self._edits.append((self._spans[at][1], self._spans[at][1], text))
+        self._edits.append((self._spans[at][1], self._spans[at][1], False, text))
 
     def edited(self) -> str:
         parts, done = [], 0
-        for start, end, text in sorted(self._edits, key=lambda edit: edit[:2]):
+        for start, end, _, text in sorted(self._edits, key=lambda edit: edit[:3]):
             parts += [self._text[done:start], text]
             done = end
         return "".join([*parts, self._text[done:]])

@@ -11,7 +11,6 @@ from cuwheel._emulation.syntax import GLOBAL, Function
 from cuwheel._emulation.tokens import Tokens
 
 _READS_AFRESH = ("volatile", "atomic", "atomic_ref", "__ldcv", "__ldcg")
-_ASSIGNS = re.compile(r"[-+*/%&|^]?=|<<=|>>=")
 _BEFORE_STATEMENT = ("return", "else", "do", "if", "for", "while")
 # A type and a name, such as `T* a` or `Pair<T> a`.
 _DECLARATOR = re.compile(r"[\w: ]+(<.*>)?[\w *]*[ *>]\w+")
@@ -115,7 +114,7 @@ def _moment(tokens: Tokens, element: int) -> int:
     end = element + 1
     while tokens[end] == "[":
         end = tokens.after(end)
-    return tokens.find(end, ";", ",") if _ASSIGNS.fullmatch(tokens[end]) else end - 1
+    return tokens.find(end, ";", ",") if syntax.ASSIGNS.fullmatch(tokens[end]) else end - 1
 
 
 def _in_step(moment: int) -> str:

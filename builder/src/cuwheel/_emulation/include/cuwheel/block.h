@@ -92,6 +92,24 @@ void each_lane(unsigned group, Visit visit) {
   for (; group; group &= group - 1) visit(unsigned(__builtin_ctz(group)));
 }
 
+inline void advance(uint3& at, dim3 bounds) {
+  if (++at.x < bounds.x) return;
+  at.x = 0;
+  if (++at.y < bounds.y) return;
+  at.y = 0;
+  ++at.z;
+}
+
+// For a kernel that runs in phases, the barrier that each thread has returned at, or else 0.
+struct Stops {
+  const char* file;
+  const int* lines;  // Of the barriers from 1 on, or 0 for one that goes with any other.
+  unsigned count;
+  unsigned next[kMaxThreads];
+
+  Site site(unsigned thread) const { return {file, lines[next[thread]]}; }
+};
+
 // Null outside a kernel.
 inline thread_local Block* running = nullptr;
 
@@ -99,6 +117,7 @@ class Block {
  public:
   uint3* const thread_index = &threadIdx;
   bool interleaved = false;
+  Stops* stops = nullptr;
   uint3 index;
   dim3 size, grid_size;
   alignas(1024) char dynamic_shared[kMaxShared + 1024];
@@ -127,6 +146,7 @@ class Block {
     running = this;
     host_.switch_to(driver_);
     running = nullptr;
+    stops = nullptr;
     forbid(dynamic_shared, sizeof dynamic_shared, false);
     if (grid.fault.claimed) {
       // They may have been left in the middle of the kernel.
@@ -150,6 +170,20 @@ class Block {
              site.line, what, index.x, index.y, index.z, threadIdx.x, threadIdx.y, threadIdx.z);
     grid_->fault.set(error, text);
     abandon();
+  }
+
+  [[noreturn]] void fail_apart(Site site, Site other) {
+    fail(cudaErrorLaunchFailure, site,
+         "not every thread reaches this barrier: others wait at %s:%d. Move the barrier out of "
+         "the branch",
+         other.file, other.line);
+  }
+
+  // Lets the other threads of an interleaved block return too, so that all can start again.
+  void rejoin() {
+    leave();
+    interleaved = false;
+    barrier_ = {};
   }
 
   CUWHEEL_INLINE void barrier(Site site) {
@@ -285,14 +319,6 @@ class Block {
     return at < grid.count;
   }
 
-  static void advance(uint3& at, dim3 bounds) {
-    if (++at.x < bounds.x) return;
-    at.x = 0;
-    if (++at.y < bounds.y) return;
-    at.y = 0;
-    ++at.z;
-  }
-
   unsigned rank() const {
     return thread_index->x + size.x * (thread_index->y + size.y * thread_index->z);
   }
@@ -346,10 +372,7 @@ class Block {
   CUWHEEL_OUTLINE void open_barrier(Site site) {
     if (!interleaved) interleave(site);
     if (arrived_ != arrived_end_ && !site.is(barrier_)) {
-      fail(cudaErrorLaunchFailure, site,
-           "not every thread reaches this barrier: others wait at %s:%d. Move the barrier out of "
-           "the branch",
-           barrier_.file, barrier_.line);
+      fail_apart(site, barrier_);
     }
     barrier_ = site;
   }
@@ -372,6 +395,10 @@ class Block {
                          : queues_[0];
     if (unsigned(arrived_end_ - arrived_) == live_) {
       tally_ = votes_;
+      for (unsigned warp = 0; stops && 32 * warp < stops->count; ++warp) {
+        const unsigned others = stopped(warp, ~0u);
+        if (others) fail_apart(barrier_, stops->site(32 * warp + __builtin_ctz(others)));
+      }
       votes_ = 0;
       ready_ = arrived_, ready_end_ = arrived_end_;
       arrived_ = arrived_end_ = spare;
@@ -384,6 +411,15 @@ class Block {
     if (next_round_ == next_round_end_) report_deadlock();
     ready_ = next_round_, ready_end_ = next_round_end_;
     next_round_ = next_round_end_ = spare;
+  }
+
+  // Those of these lanes that seem to have returned, but wait at a barrier.
+  unsigned stopped(unsigned warp, unsigned mask) const {
+    unsigned found = 0;
+    each_lane(stops ? mask & ~warps_[warp].live : 0, [&](unsigned i) {
+      found |= unsigned(32 * warp + i < stops->count && stops->next[32 * warp + i]) << i;
+    });
+    return found;
   }
 
   // Completes the warp's operations that all their lanes have reached.
@@ -414,7 +450,7 @@ class Block {
         each_lane(group, [&](unsigned i) { lanes[i].result = group; });
         if (is_overdue) release(group);
         if (!earliest || order(leader, __builtin_ctz(earliest)) < 0) earliest = group;
-      } else if (group == (first.mask & warp.live)) {
+      } else if (group == (first.mask & warp.live) && !stopped(number, first.mask)) {
         first.combine(lanes, group);
         release(group);
       }

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "kernel.h"
-#include "loops.h"
+#include "phases.h"
 #include "pool.h"
 #include "streams.h"
 #include "variables.h"

@@ -80,16 +80,25 @@ __attribute__((target("avx2"), flatten)) void avx2_loop(const void* erased, Bloc
 }
 #endif
 
+using Loop = void (*)(const void* body, Block&);
+
+// For a body that brings its own.
+template <class Body>
+constexpr std::nullptr_t own_loop = nullptr;
+
 template <class Body, bool Elementwise>
-auto best_loop() -> void (*)(const void*, Block&) {
-  if constexpr (Elementwise) {
+Loop best_loop() {
+  if constexpr (!std::is_null_pointer_v<decltype(own_loop<Body>)>) {
+    return own_loop<Body>;
+  } else if constexpr (Elementwise) {
 #if defined(__x86_64__) && defined(__linux__)
     return __builtin_cpu_supports("avx2") ? avx2_loop<Body> : any_loop<Body>;
 #else
     return elementwise_loop<Body>;
 #endif
+  } else {
+    return any_loop<Body>;
   }
-  return any_loop<Body>;
 }
 
 }  // namespace cuwheel CUWHEEL_PRIVATE

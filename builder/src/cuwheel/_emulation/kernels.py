@@ -1,0 +1,92 @@
+"""A kernel's body, as a lambda for `include/cuwheel/launch.h` to run."""
+
+import re
+
+from cuwheel._emulation import elementwise, phases, syntax
+from cuwheel._emulation.kept import Edit
+from cuwheel._emulation.surroundings import Surroundings
+from cuwheel._emulation.syntax import BOUNDS, Function
+from cuwheel._emulation.tokens import Tokens
+
+_BUILT_INS = {
+    "threadIdx": "uint3",
+    "blockIdx": "uint3",
+    "blockDim": "dim3",
+    "gridDim": "dim3",
+    "__syncthreads": "cuwheel::Barrier",
+}
+
+
+def wrap(tokens: Tokens, kernel: Function, around: Surroundings | None) -> list[Edit]:
+    """Returns the edits to make last. With `around`, the threads may become loops in phases."""
+    head = range(kernel.start, kernel.body.start)
+    bounds = ["()"]
+    bounds += [tokens.spelled(at + 1, tokens.after(at + 1)) for at in head if tokens[at] == BOUNDS]
+    # A nested function could not see parameters, so it reads the thread_local variables instead.
+    nested = any(_starts_function(tokens, at) for at in kernel.body)
+    taken = {tokens[at] for at in head}
+    built_ins = ", ".join(
+        f"::{kind}" if nested or name in taken else f"[[maybe_unused]] const ::{kind} {name}"
+        for name, kind in _BUILT_INS.items()
+    )
+    plan = phases.plan(tokens, kernel, around) if around and not nested else None
+    condition = "false" if plan else elementwise.condition(tokens, kernel)
+    if plan:
+        body = f"{plan.wrapper}([=]({built_ins}, {phases.PARAMETER}) __attribute__((always_inline))"
+    else:
+        body = f"([=]({built_ins}, {elementwise.GUARD}) mutable"
+    tokens.append(
+        kernel.body[0],
+        f"{_registration(tokens, kernel)} struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, "
+        f"::cuwheel::bounds{bounds[-1]}, {condition}>(::cuwheel::Site::here(), {body} {{{{",
+    )
+    if condition != "false":
+        elementwise.lift_guard(tokens, kernel)
+    tokens.prepend(kernel.body[-1], "}}));")
+    for at in kernel.body:
+        if tokens[at] in ("__func__", "__FUNCTION__"):
+            tokens.replace(at, f'"{syntax.short_name(tokens, kernel)}"')
+    return plan.edits if plan else []
+
+
+def _registration(tokens: Tokens, kernel: Function) -> str:
+    """A statement by which the kernel can be found from its address."""
+    start = syntax.name_start(tokens, kernel.parameters - 1)
+    name = tokens.spelled(start, kernel.parameters)
+    parameters = list(syntax.parameters(tokens, kernel.parameters))
+    if any(tokens[each.stop - 1] in (name, "auto") for each in parameters):
+        return ""
+    if tokens[kernel.start] == "template" and not name.endswith(">"):
+        name += f"<{', '.join(syntax.template_arguments(tokens, kernel.start + 1))}>"
+    types = ", ".join(tokens.spelled(each.start, each.stop) for each in parameters)
+    return (
+        f" using cuwheel_type = void({types}); (void)::cuwheel::registered<cuwheel_type, &{name} >;"
+    )
+
+
+def _starts_function(tokens: Tokens, at: int) -> bool:
+    if tokens[at] == "[":
+        is_subscript = tokens[at - 1] in (")", "]") or tokens.is_name(at - 1)
+        return not is_subscript or tokens[at - 1] == "return"
+    return tokens[at] in ("struct", "class", "union")
+
+
+def enter_in_table(tokens: Tokens, kernel: Function) -> None:
+    head = tokens.words[kernel.start : kernel.start + 3]
+    is_template = head[:2] == ["template", "<"] and head[2] != ">"
+    is_instantiation = head[0] == "template" and head[1] != "<"
+    if is_template or not (kernel.body or is_instantiation):
+        return
+    start = syntax.name_start(tokens, kernel.parameters - 1)
+    own = tokens.spelled(start, kernel.parameters)
+    tidy = re.sub(r"(?<!\w) | (?!\w)", "", own).replace(",", ", ")
+    name = (
+        tidy[2:] if tidy.startswith("::") else "::".join([*syntax.namespaces(tokens, start), tidy])
+    )
+    parameters = tokens.spelled(kernel.parameters, tokens.after(kernel.parameters))
+    signature = f"cuwheel_signature_{start}"
+    tokens.append(
+        kernel.body[-1] if kernel.body else kernel.body.start,
+        f" struct {signature} {{ static void of{parameters}; }}; static ::cuwheel::Listed "
+        f'cuwheel_listed_{start}(::cuwheel::entry<{signature}, &{own} >(R"({name})"));',
+    )

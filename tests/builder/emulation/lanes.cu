@@ -57,6 +57,27 @@ __global__ void rotate(int* x) {
   v[threadIdx.x] = v[threadIdx.x / 32 * 32 + (threadIdx.x + 31) % 32];
 }
 
+// The same scan, with each step spelled in another way.
+typedef volatile int Cell;
+using Cells = Cell*;
+struct Row {
+  int cells[64];
+};
+__global__ void spellings(int* x) {
+  __shared__ Row row;
+  int* s = row.cells;
+  const int t = threadIdx.x, lane = t % 32;
+  Cells own = s + t;
+  volatile Row* whole = &row;
+  *own = x[t];
+  if (lane >= 1) *own += own[-1];
+  if (lane >= 2) ((volatile int*)s)[t] += reinterpret_cast<volatile int*>(s)[t - 2];
+  if (lane >= 4) *(own + 0) = *(own - 4) + *own;
+  if (lane >= 8) *(Cell*)&s[t] += *(volatile int*)(s + t - 8);
+  if (lane >= 16) whole->cells[t] += whole->cells[t - 16];
+  x[t] = *own;
+}
+
 template <int N>
 __device__ int company() {
   return N * __popc(__activemask());

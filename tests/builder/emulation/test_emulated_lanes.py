@@ -16,6 +16,7 @@ LANE = np.arange(64) % 32
 BY_WARP = {
     "guarded_sum": lambda rows: rows.sum(1).repeat(32),
     "scan": lambda rows: rows.cumsum(1),
+    "spellings": lambda rows: rows.cumsum(1),
     "spread": lambda rows: rows[:, 0].repeat(32),
     "rotate": lambda rows: np.roll(rows, 1, axis=1),
 }

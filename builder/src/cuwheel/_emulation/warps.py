@@ -3,31 +3,27 @@
 `include/cuwheel/path.h` says how lanes then find each other.
 """
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from cuwheel._emulation import syntax
 from cuwheel._emulation.syntax import GLOBAL, Function
 from cuwheel._emulation.tokens import Tokens
+from cuwheel._emulation.volatiles import Volatiles, follows_type, span_of
 
-_READS_AFRESH = ("volatile", "atomic", "atomic_ref", "__ldcv", "__ldcg")
-_BEFORE_STATEMENT = ("return", "else", "do", "if", "for", "while")
-# A type and a name, such as `T* a` or `Pair<T> a`.
-_DECLARATOR = re.compile(r"[\w: ]+(<.*>)?[\w *]*[ *>]\w+")
+_READS_AFRESH = ("atomic", "atomic_ref", "__ldcv", "__ldcg")
 
 
 def add_waits(tokens: Tokens, functions: Sequence[Function]) -> None:
-    outside = set(range(len(tokens.words))).difference(*map(_span, functions))
-    everywhere = _volatile_names(tokens, outside)
-    _let_others_run(tokens, functions, everywhere)
-    _keep_in_step(tokens, functions, everywhere)
+    volatiles = Volatiles(tokens, functions)
+    _let_others_run(tokens, functions, volatiles)
+    _keep_in_step(tokens, functions, volatiles)
 
 
-def _let_others_run(tokens: Tokens, functions: Sequence[Function], everywhere: set[str]) -> None:
+def _let_others_run(tokens: Tokens, functions: Sequence[Function], volatiles: Volatiles) -> None:
     """A loop in a function that reads something volatile may be waiting for another thread."""
-    volatile = {*_READS_AFRESH, *everywhere}
+    volatile = {*_READS_AFRESH, *volatiles.words, *volatiles.everywhere}
     waiting: set[int] = set()
-    for span in map(_span, functions):
+    for span in map(span_of, functions):
         if volatile.intersection(tokens.words[span.start : span.stop]):
             waiting.update(span)
             # It may return what it read to a loop in its caller.
@@ -40,21 +36,22 @@ def _let_others_run(tokens: Tokens, functions: Sequence[Function], everywhere: s
             tokens.append(at + 3, "::cuwheel::poll()")
 
 
-def _keep_in_step(tokens: Tokens, functions: Sequence[Function], everywhere: set[str]) -> None:
+def _keep_in_step(tokens: Tokens, functions: Sequence[Function], volatiles: Volatiles) -> None:
     """The lanes that take the same path meet at each element of a volatile array.
 
     They also meet at each turn of a loop around one, and the calls on the way note that path, as do
     those on the way to __activemask.
     """
-    places: set[int] = set()
+    elements: dict[range, int] = {}
     for function in functions:
         if "constexpr" in tokens.words[function.start : function.parameters]:
             continue
-        names = everywhere | _volatile_names(tokens, _span(function))
-        places.update(at for at in function.body if tokens[at] in names and _is_element(tokens, at))
-    for at in sorted(places):
-        tokens.append(at + 1, f"({_in_step(_moment(tokens, at))}, ")
-        tokens.prepend(tokens.partner[at + 1], ")")
+        for operand, end in volatiles.elements(function):
+            elements[operand] = end
+    for operand, end in elements.items():
+        tokens.append(operand.start - 1, f"({_in_step(_moment(tokens, end))}, ")
+        tokens.prepend(operand.stop, ")")
+    places = {operand.start for operand in elements}
     for name, opening in _calls_that_meet(tokens, functions, places):
         closing = tokens.partner[opening]
         tokens.prepend(syntax.callee_start(tokens, name), f"(::cuwheel::Path({closing}), ")
@@ -65,53 +62,8 @@ def _keep_in_step(tokens: Tokens, functions: Sequence[Function], everywhere: set
             _meet_at_each_turn(tokens, at, places)
 
 
-def _span(function: Function) -> range:
-    return range(function.parameters, function.body.stop)
-
-
-def _volatile_names(tokens: Tokens, span: Iterable[int]) -> set[str]:
-    """Of the variables that are declared volatile, or set from a cast to it."""
-    names = set()
-    for at in span:
-        if tokens[at] == "volatile" and tokens[at + 1] != "(":
-            if tokens[at - 1] == "<" and tokens[at - 3] == "=":
-                names.add(tokens[at - 4])
-            elif tokens[at - 1] == "(" and tokens[at - 2] == "=":
-                names.add(tokens[at - 3])
-            else:
-                names.update(_declared(tokens, at))
-    return names
-
-
-def _declared(tokens: Tokens, at: int) -> Iterator[str]:
-    """From here to the end of a declaration, which may have several."""
-    while tokens.is_name(name := tokens.find(at, "=", ";", ",", "[", "(", "{") - 1):
-        yield tokens[name]
-        at = tokens.find(name, ",", ";", "{") + 1
-        # The next parameter has a type of its own.
-        if tokens[at - 1] != "," or tokens[tokens.find(at, ";")] != ";":
-            return
-
-
-def _follows_type(tokens: Tokens, at: int) -> bool:
-    return tokens.is_name(at - 1) and tokens[at - 1] not in _BEFORE_STATEMENT
-
-
-def _is_element(tokens: Tokens, at: int) -> bool:
-    """Whether it is a name with a subscript, and not the declaration of an array."""
-    if tokens[at + 1] != "[" or tokens[at + 2] in ("]", "{") or _follows_type(tokens, at):
-        return False
-    start = syntax.statement_start(tokens, at)
-    if tokens[start - 1] in ("(", ":") or tokens[start] in _BEFORE_STATEMENT:
-        return True
-    is_later = tokens[at - 1 - (tokens[at - 1] == "*")] == ","
-    first = tokens.find(start, "[", ",", "=") if is_later else at + 1
-    return not _DECLARATOR.fullmatch(tokens.spelled(start, first))
-
-
-def _moment(tokens: Tokens, element: int) -> int:
+def _moment(tokens: Tokens, end: int) -> int:
     """C++ evaluates the target of an assignment last, so all lanes have read before one writes."""
-    end = element + 1
     while tokens[end] == "[":
         end = tokens.after(end)
     return tokens.find(end, ";", ",") if syntax.ASSIGNS.fullmatch(tokens[end]) else end - 1
@@ -144,7 +96,7 @@ def _arguments(tokens: Tokens, name: int) -> int | None:
     """Where they open, if this is a call."""
     if tokens[name + 1] not in ("(", "<") or tokens[name - 1] in ("~", ":"):
         return None
-    if _follows_type(tokens, name) and tokens[name - 1] != "template":
+    if follows_type(tokens, name) and tokens[name - 1] != "template":
         return None
     opening = tokens.find(name, "(", ";")
     is_call = tokens[opening] == "(" and (opening == name + 1 or tokens[opening - 1] == ">")

@@ -56,7 +56,7 @@ struct cudaDeviceProp {
   X(MaxRegistersPerBlock, 12, regsPerBlock, 65536)                                          \
   X(ClockRate, 13, clockRate, 1000000)                                                      \
   X(TextureAlignment, 14, textureAlignment, 512)                                            \
-  X(GpuOverlap, 15, deviceOverlap, 0)                                                       \
+  X(GpuOverlap, 15, deviceOverlap, 1)                                                       \
   X(MultiProcessorCount, 16, multiProcessorCount, cores())                                  \
   X(KernelExecTimeout, 17, kernelExecTimeoutEnabled, 0)                                     \
   X(Integrated, 18, integrated, 1)                                                          \

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from cuwheel._emulation import hazards, kernels, ptx, shared, syntax, variables, warps
+from cuwheel._emulation import arithmetic, hazards, kernels, ptx, shared, syntax, variables, warps
 from cuwheel._emulation.surroundings import Surroundings
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED
 from cuwheel._emulation.tokens import Tokens
@@ -23,6 +23,8 @@ def rewrite(
     hazards.check_headers(tokens)
     if check_branches:
         hazards.check_branches(tokens, functions)
+    if "arithmetic" in optional:
+        arithmetic.translate(tokens, functions)
     found = [function for function in functions if tokens[function.marker] == GLOBAL]
     in_phases = "loops" in optional and "cuwheel_runs_in_phases" in text
     around = Surroundings(tokens, functions) if in_phases else None

@@ -1,5 +1,6 @@
 // Complex numbers as pairs.
-#pragma once
+#ifndef CU_COMPLEX_H_
+#define CU_COMPLEX_H_
 
 #include "cuda_runtime.h"
 
@@ -12,7 +13,7 @@ using cuComplex = cuFloatComplex;
   inline C make_##C(T real, T imaginary) { return {real, imaginary}; }                    \
   inline T cuCreal##f(C a) { return a.x; }                                                \
   inline T cuCimag##f(C a) { return a.y; }                                                \
-  inline T cuCabs##f(C a) { return hypot(a.x, a.y); }                                     \
+  inline T cuCabs##f(C a) { return isunordered(a.x, a.y) ? NAN : hypot(a.x, a.y); }       \
   inline C cuConj##f(C a) { return {a.x, -a.y}; }                                         \
   inline C cuCadd##f(C a, C b) { return {a.x + b.x, a.y + b.y}; }                         \
   inline C cuCsub##f(C a, C b) { return {a.x - b.x, a.y - b.y}; }                         \
@@ -30,3 +31,5 @@ CUWHEEL_COMPLEX(cuDoubleComplex, double, )
 inline cuComplex make_cuComplex(float real, float imaginary) { return {real, imaginary}; }
 inline cuDoubleComplex cuComplexFloatToDouble(cuComplex a) { return {a.x, a.y}; }
 inline cuComplex cuComplexDoubleToFloat(cuDoubleComplex a) { return {float(a.x), float(a.y)}; }
+
+#endif

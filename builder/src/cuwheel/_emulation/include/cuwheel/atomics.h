@@ -1,6 +1,7 @@
 // Atomics, which are real ones, since blocks run on several cores.
 #pragma once
 
+#include "spaces.h"
 #include "synchronise.h"
 
 namespace cuwheel CUWHEEL_PRIVATE {
@@ -35,12 +36,35 @@ T in_turn(T seen, Site site) {
   return seen;
 }
 
+inline bool is_subnormal(float x) { return x != 0 && __builtin_fabsf(x) < __FLT_MIN__; }
+inline float flushed(float x) { return is_subnormal(x) ? __builtin_copysignf(0, x) : x; }
+
+template <class T>
+T sum([[maybe_unused]] const T* address, T a, T b) {
+  if constexpr (std::is_same_v<T, float>) {
+    // The adder of global memory has no subnormals.
+    const bool matters = is_subnormal(a) || is_subnormal(b) || is_subnormal(a + b);
+    return matters && running && !is_shared(address) ? flushed(flushed(a) + flushed(b)) : a + b;
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return a + b;
+  } else if constexpr (sizeof(T) == 2) {
+    return __hadd(a, b);  // A project can switch the operators off.
+  } else {
+    return __hadd2(a, b);
+  }
+}
+
 template <class T>
 T add(T* address, T value, Site site) {
   if constexpr (std::is_integral_v<T>) {
     return polled(!value, address, __atomic_fetch_add(address, value, __ATOMIC_ACQ_REL), site);
+  } else if constexpr (std::is_same_v<T, float2>) {
+    return {add(&address->x, value.x, site), add(&address->y, value.y, site)};
+  } else if constexpr (std::is_same_v<T, float4>) {
+    return {add(&address->x, value.x, site), add(&address->y, value.y, site),
+            add(&address->z, value.z, site), add(&address->w, value.w, site)};
   } else {
-    return update(address, [=](T seen) { return seen + value; });
+    return update(address, [=](T seen) { return sum(address, seen, value); });
   }
 }
 

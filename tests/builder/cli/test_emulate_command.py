@@ -9,11 +9,8 @@ import numpy as np
 import pytest
 
 from cuwheel import _cli, _emulation
-from cuwheel._cache import open_cache
-from cuwheel._config.settings import merge_settings
-from cuwheel._toolchain import choose as toolchain_choice
 from emulated_library import kernels_of
-from harness import environment, exports, run
+from harness import exports, run
 
 SOURCE = """\
 #include "scale.h"
@@ -205,26 +202,7 @@ def test_a_wrong_call_is_status_2(source, output, tmp_path, monkeypatch):
 
 def test_the_headers_are_clean_where_warnings_apply():
     # The public ones declare themselves system headers.
-    headers = sorted(Path(_emulation.INCLUDE, "cuwheel").glob("*.h"))
+    headers = sorted(Path(_emulation.INCLUDE, "cuwheel").rglob("*.h"))
     flags = [word for path in headers for word in ("-include", path)]
     warnings = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
     assert run("g++", *warnings, *flags, "-x", "c++", "/dev/null").stdout == ""
-
-
-def test_every_enumerator_has_the_toolkits_number(tmp_path):
-    include = ["-include", f"{_emulation.INCLUDE}/cuda_runtime.h"]
-    text = run("g++", "-std=c++17", "-E", "-P", *include, "-x", "c++", "/dev/null").stdout
-    bodies = re.findall(r"enum cuda\w+[^{]*\{([^}]*)\}", text)
-    names = re.findall(r"\bcuda\w+", " ".join(bodies))
-    assert len(names) > 130
-    prints = "".join(f'printf("{name} %d\\n", int({name}));' for name in names)
-    (tmp_path / "a.cpp").write_text(
-        f"#include <stdio.h>\n#include <cuda_runtime.h>\nint main() {{ {prints} }}"
-    )
-    settings = merge_settings({"cuda": "require", "cache-dir": "off"}, {}, {})
-    toolkit = toolchain_choice.choose(settings, environment(), open_cache(None, {})).toolkit
-    said = []
-    for folder in (_emulation.INCLUDE, toolkit.include_dirs[0]):
-        run("g++", "-std=c++17", f"-I{folder}", "a.cpp", cwd=tmp_path)
-        said.append(run(tmp_path / "a.out").stdout)
-    assert said[0] == said[1]

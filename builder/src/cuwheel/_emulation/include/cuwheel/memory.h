@@ -161,7 +161,7 @@ inline cudaError_t check_rows(const void* memory, size_t pitch, size_t width, si
 
 template <class T>
 cudaError_t allocate(T** out, size_t bytes, cudaMemoryType type) {
-  if (const auto error = intrude(Recorder::kOnMemory)) return error;
+  if (const auto error = intrude(Recorder::kUnsafe)) return error;
   return Heap::get().allocate(out, bytes, type);
 }
 
@@ -205,7 +205,7 @@ cudaError_t cudaMallocPitch(T** out, size_t* pitch, size_t width, size_t height)
 }
 inline cudaError_t cudaFree(void* memory) {
   // A fault does not stop it.
-  const cudaError_t error = cuwheel::intrude(cuwheel::Recorder::kOnMemory);
+  const cudaError_t error = cuwheel::intrude(cuwheel::Recorder::kUnsafe);
   return error == cudaErrorStreamCaptureUnsupported ? error : cuwheel::free_on_device(memory);
 }
 inline cudaError_t cudaFreeHost(void* memory) { return cuwheel::Heap::get().release(memory, true); }
@@ -245,7 +245,7 @@ inline cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
 inline cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                                 size_t width, size_t height, cudaMemcpyKind kind) {
   if (unsigned(kind) > cudaMemcpyDefault) return cuwheel::status(cudaErrorInvalidMemcpyDirection);
-  if (const auto error = cudaStreamSynchronize(nullptr)) return error;
+  if (const auto error = cuwheel::intrude(cuwheel::Recorder::kOnStream)) return error;
   if (const auto error = cuwheel::check_rows(to, to_pitch, width, height)) return error;
   if (const auto error = cuwheel::check_rows(from, from_pitch, width, height)) return error;
   for (size_t row = 0; width && row < height; ++row) {
@@ -265,7 +265,7 @@ inline cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int
 
 inline cudaError_t cudaMemset2D(void* memory, size_t pitch, int value, size_t width,
                                 size_t height) {
-  if (const auto error = cudaStreamSynchronize(nullptr)) return error;
+  if (const auto error = cuwheel::intrude(cuwheel::Recorder::kOnStream)) return error;
   if (const auto error = cuwheel::check_rows(memory, pitch, width, height)) return error;
   for (size_t row = 0; width && row < height; ++row) {
     memset(static_cast<char*>(memory) + row * pitch, value, width);

@@ -90,7 +90,8 @@ inline cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* out)
 inline cudaError_t cudaStreamGetDevice(cudaStream_t, int* out) { return cuwheel::answer(out, 0); }
 
 inline cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return cuwheel::intrude(cuwheel::Recorder::kOnStream, stream);
+  if (const auto error = cuwheel::intrude(cuwheel::Recorder::kOnStream, stream)) return error;
+  return cuwheel::intrude(cuwheel::Recorder::kUnsafe);
 }
 inline cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
 inline cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags = 0) {
@@ -101,7 +102,7 @@ inline cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, u
 inline cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function,
                                          void* data, unsigned flags) {
   if (const auto error = cuwheel::require(function && !flags)) return error;
-  if (const auto error = cudaStreamSynchronize(stream)) return error;
+  if (const auto error = cuwheel::intrude(cuwheel::Recorder::kOnStream, stream)) return error;
   function(stream, cudaSuccess, data);
   return cudaSuccess;
 }

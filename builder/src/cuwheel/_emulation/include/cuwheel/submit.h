@@ -21,8 +21,9 @@ inline bool is_created(cudaStream_t stream) { return reinterpret_cast<uintptr_t>
 // Stream capture. It is behind an interface so that only the files that begin one compile it.
 class Recorder {
  public:
-  // Calls that a capture cannot record. They fail, and invalidate it.
-  enum Intrusion { kOnStream, kOnEvent, kOnDevice, kOnMemory };
+  // Calls that a capture cannot record. They fail, and invalidate it. An unsafe one may wait for
+  // other work, and is allowed or not by the capture's mode.
+  enum Intrusion { kOnStream, kOnEvent, kOnDevice, kUnsafe };
 
   virtual bool affects(cudaStream_t) = 0;
   virtual cudaError_t add(cudaStream_t, const Task&) = 0;

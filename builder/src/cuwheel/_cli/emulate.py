@@ -9,10 +9,11 @@ from pathlib import Path
 from cuwheel import _emulation
 from cuwheel._config.settings import merge_settings
 from cuwheel._config.sources import relative
+from cuwheel._emulation import checking
 from cuwheel._emulation.driver import Driver, Failure
 from cuwheel._messages import UserError
-from cuwheel._process import tool_environment
-from cuwheel._toolchain import cccl
+from cuwheel._process import ToolError, ask, tool_environment
+from cuwheel._toolchain import cccl, checker
 from cuwheel._toolchain.host import gnu
 from cuwheel._toolchain.host.choose import hosts
 
@@ -35,7 +36,8 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
         raise UserError(
             f"{output} exists, and is no library of cuwheel emulate. Remove it, or rename one."
         )
-    host = next(hosts(merge_settings({}, os.environ, {})))
+    settings = merge_settings({}, os.environ, {})
+    host = next(hosts(settings))
     flags = [*gnu.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
     flags += [*_emulation.CODE_FLAGS, *_emulation.HOST_FLAGS, *options]
     if thrust := cccl.include_dir(None):
@@ -45,6 +47,9 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
     # Beside the output, which is then replaced whole: a process may have the old one loaded.
     with tempfile.TemporaryDirectory(dir=output.absolute().parent) as folder:
         rewritten, library = (Path(folder, name) for name in (_emulation.REWRITTEN, "cpu.so"))
+        if settings.build_type == "check":
+            flags += checking.MACROS
+            link += _checker(host, options, Path(folder))
         preprocess = [*host.command, *flags, *_emulation.PREPROCESS, "-include", table]
         # The options come after the source, for the libraries among them, so suffixes must decide.
         inputs = [*host.for_preprocessed(), "-x", "none", str(rewritten)]
@@ -62,6 +67,19 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
             return False
         library.replace(output)
     return True
+
+
+def _checker(host: gnu.Host, options: Sequence[str], folder: Path) -> list[str]:
+    """What a `check` build adds to the command that compiles and links."""
+    runtime = str(folder / "checker.o")
+    try:
+        ask(*checker.compile_runtime(host, list(options)), "-o", runtime)
+    except ToolError as error:
+        raise UserError(f"{host} cannot compile the checker: {error}") from None
+    # GCC would link the libraries that the checker stands in for, so it finds empty ones first.
+    for name in ("libtsan.a", "libubsan.a"):
+        (folder / name).write_text("!<arch>\n")
+    return [*checking.instrumentation(host.is_clang), runtime, f"-L{folder}", *checking.LINK_FLAGS]
 
 
 def _is_replaceable(path: Path) -> bool:

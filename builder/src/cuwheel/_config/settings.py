@@ -111,7 +111,7 @@ class Settings:
     host_compiler: tuple[str, ...] | None = _setting(
         parse_command, CUDAHOSTCXX=None, NVCC_CCBIN=None, CXX=None
     )
-    build_type: str = _setting(Choice("release", "profile", "debug"), "release")
+    build_type: str = _setting(Choice("release", "profile", "debug", "check"), "release")
     jobs: int | None = _setting(parse_count, MAX_JOBS=_count_or_unset)
     cache_dir: str | None = _setting(os.path.expanduser)
     cache_size: int = _setting(parse_size, "5G")

@@ -23,7 +23,7 @@ def wrap(tokens: Tokens, kernel: Function, around: Surroundings | None) -> list[
     bounds = ["()"]
     bounds += [tokens.spelled(at + 1, tokens.after(at + 1)) for at in head if tokens[at] == BOUNDS]
     # A nested function could not see parameters, so it reads the thread_local variables instead.
-    nested = any(_starts_function(tokens, at) for at in kernel.body)
+    nested = any(syntax.starts_function(tokens, at) for at in kernel.body)
     taken = {tokens[at] for at in head}
     built_ins = ", ".join(
         f"::{kind}" if nested or name in taken else f"[[maybe_unused]] const ::{kind} {name}"
@@ -62,13 +62,6 @@ def _registration(tokens: Tokens, kernel: Function) -> str:
     return (
         f" using cuwheel_type = void({types}); (void)::cuwheel::registered<cuwheel_type, &{name} >;"
     )
-
-
-def _starts_function(tokens: Tokens, at: int) -> bool:
-    if tokens[at] == "[":
-        is_subscript = tokens[at - 1] in (")", "]") or tokens.is_name(at - 1)
-        return not is_subscript or tokens[at - 1] == "return"
-    return tokens[at] in ("struct", "class", "union")
 
 
 def enter_in_table(tokens: Tokens, kernel: Function) -> None:

@@ -2,9 +2,12 @@
 
 import re
 
-from cuwheel._emulation import syntax
+from cuwheel._emulation import syntax, variables
 from cuwheel._emulation.syntax import DEVICE, SHARED
 from cuwheel._emulation.tokens import Tokens
+
+_CHECKED = "__cuwheel_checked__"
+"""Follows the marker in a `check` build."""
 
 
 def declare(tokens: Tokens, marker: int, in_kernel: bool, declared: set[str]) -> None:
@@ -14,17 +17,24 @@ def declare(tokens: Tokens, marker: int, in_kernel: bool, declared: set[str]) ->
         tokens.remove(start, end + 1)
         return
     for at in range(marker, end):
-        if tokens[at] == "alignas" and tokens[at - 1] in (SHARED, "thread_local"):
+        if tokens[at] == "alignas" and tokens[at - 1] in (SHARED, "thread_local", _CHECKED):
             # C++ allows it only before the specifiers that __shared__ turns into.
             tokens.prepend(start, tokens.spelled(at, tokens.after(at + 1)) + " ")
             tokens.remove(at, tokens.after(at + 1))
+    is_checked = tokens[marker + 2] == _CHECKED
+    if is_checked:
+        tokens.replace(marker + 2, "__attribute__((unused))")
     storage = [at for at in range(start, end) if tokens[at] in ("extern", "static", "thread_local")]
     if not any(tokens[at] == "extern" for at in storage):
         is_static = any(tokens[at] == "static" for at in storage)
         tokens.replace(marker, "" if is_static else "static")
+        if is_checked:
+            _hand_to_checker(tokens, marker + 3, end)
         if in_kernel:
             members = tokens.spelled(start, end)
-            members = re.sub(rf"\b({SHARED}|{DEVICE}|static|thread_local)\b", "", members)
+            members = re.sub(
+                rf"\b({SHARED}|{DEVICE}|{_CHECKED}|static|thread_local)\b", "", members
+            )
             layout = f"cuwheel_shared_{marker}"
             count = f"(void)::cuwheel::counted<cuwheel_tag, {layout}>;"
             tokens.append(end, f" struct {layout} {{ {members}; }}; {count}")
@@ -43,3 +53,36 @@ def declare(tokens: Tokens, marker: int, in_kernel: bool, declared: set[str]) ->
         tokens.prepend(
             at, f" __attribute__((unused)) = ::cuwheel::dynamic_shared<decltype({name})>()"
         )
+
+
+def _hand_to_checker(tokens: Tokens, start: int, end: int) -> None:
+    """Each name becomes a reference to memory with margins. The variable only gives its type."""
+    closing = tokens.find(end)
+    opening = tokens.partner.get(closing, 0)
+    head = tokens.words[syntax.statement_start(tokens, opening) : opening]
+    is_global = not tokens[closing] or "namespace" in head or head[-1:] == ['"C"']
+    # It costs a look-up at each use, but a lambda would copy an automatic one, and a jump skip it.
+    is_static = is_global or any(
+        syntax.starts_function(tokens, at) or tokens[at] == "case" or _is_label(tokens, at)
+        for at in range(end, closing)
+    )
+    for at in variables.names(tokens, start, end):
+        name, original, slot = (
+            tokens[at],
+            f"cuwheel_original_{tokens[at]}",
+            f"cuwheel_slot_{tokens[at]}",
+        )
+        if name == "union":  # Its members have no common name.
+            continue
+        tokens.replace(at, original)
+        memory = f'::cuwheel::check::shared({slot}, sizeof {original}, "{name}", {int(is_global)})'
+        tokens.append(
+            end,
+            f" static unsigned {slot}; {'static thread_local' if is_static else ''}"
+            f" auto& {name} __attribute__((unused)) = *static_cast<decltype({original})*>({memory});"
+            + (f" {memory};" if is_static and not is_global else ""),
+        )
+
+
+def _is_label(tokens: Tokens, at: int) -> bool:
+    return tokens[at + 1] == ":" and tokens[at - 1] in (";", "{", "}")

@@ -121,6 +121,13 @@ def template_arguments(tokens: Tokens, opening: int) -> list[str]:
     return names
 
 
+def starts_function(tokens: Tokens, at: int) -> bool:
+    if tokens[at] == "[":
+        is_subscript = tokens[at - 1] in (")", "]") or tokens.is_name(at - 1)
+        return not is_subscript or tokens[at - 1] == "return"
+    return tokens[at] in ("struct", "class", "union")
+
+
 def short_name(tokens: Tokens, kernel: Function) -> str:
     last = kernel.parameters - 1
     return tokens[tokens.opening_angle(last) - 1 if tokens[last] == ">" else last]

@@ -25,7 +25,7 @@ def enter(tokens: Tokens, functions: Sequence[Function]) -> None:
         if tokens[end] != ";" or is_declaration or {SHARED, "template"}.intersection(head):
             continue
         is_local = any(marker in body for body in bodies)
-        for at in _names(tokens, marker, end):
+        for at in names(tokens, marker, end):
             name = tokens[at]
             full = "::".join([*syntax.namespaces(tokens, start), name])
             entry = f'{{__builtin_addressof({name}), sizeof {name}, "{full}"}}'
@@ -40,7 +40,7 @@ def symbols(rewritten: str) -> Iterator[str]:
         yield from (parts[-1], f"_ZN{''.join(f'{len(part.encode())}{part}' for part in parts)}E")
 
 
-def _names(tokens: Tokens, at: int, end: int) -> Iterator[int]:
+def names(tokens: Tokens, at: int, end: int) -> Iterator[int]:
     """Those that a declaration declares, from somewhere in its type to its end."""
     name, depth = None, 0
     while at <= end:

@@ -80,6 +80,11 @@ class TargetContext:
     """The folder with those headers of NVIDIA's wheels that the toolkit lacks."""
 
     @property
+    def checks(self) -> bool:
+        """Whether its CPU module reports races and bad accesses."""
+        return self.build.settings.build_type == "check" and self.target.cpu == "emulate"
+
+    @property
     def host(self) -> gnu.Host:
         return self.build.toolchain.host
 

@@ -6,11 +6,13 @@ import sys
 from pathlib import Path
 
 from cuwheel import _emulation
-from cuwheel._emulation import REWRITTEN, VARIABLES
+from cuwheel._emulation import REWRITTEN, VARIABLES, checking
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.host_flags import code_flags, preprocessor_flags
 from cuwheel._plan.tasks import Command, Step, Task
+from cuwheel._toolchain import checker
 from cuwheel._toolchain.device.nvcc.flags import for_nvcc, for_preprocessor
+from cuwheel._toolchain.host import gnu
 
 # The build's own Python may find cuwheel only through pip's settings, or through backend-path.
 _DRIVE = (
@@ -38,11 +40,13 @@ def command(context: TargetContext) -> Command:
 
 def compile_task(context: TargetContext, source: str) -> Task:
     build, target, flags = context.build, context.target, command(context)
+    hooks = checking.instrumentation(context.host.is_clang) if context.checks else ()
     folder = build.folder(os.path.basename(source), source, flags)
     rewritten, output = f"{folder}/{REWRITTEN}", f"{folder}/cpu.o"
     python = (os.path.realpath(sys.executable), "-I", "-S", "-c", _DRIVE)
     first = (*flags, *_emulation.PREPROCESS, source)
-    second = build.launch(*flags, *context.host.for_preprocessed(), "-c", rewritten, "-o", output)
+    files = (*context.host.for_preprocessed(), "-c", rewritten, "-o", output)
+    second = build.launch(*flags, *hooks, *files)
     drive = (*python, os.path.dirname(_emulation.FOLDER), folder, str(len(first)), *first, *second)
     stem = os.path.splitext(os.path.basename(source))[0]
     return Task(
@@ -57,4 +61,22 @@ def compile_task(context: TargetContext, source: str) -> Task:
             f"If that is CUDA which cannot be emulated, add a {stem}.cpp to cpu-sources to stand "
             f"in for {source}, or put it under #ifndef CUWHEEL_EMULATED."
         ),
+    )
+
+
+def checker_task(context: TargetContext) -> Task:
+    """The runtime of a `check` build."""
+    users = [*context.build.flags.cxx, *context.target.cpu_compile_args]
+    *flags, option, source = checker.compile_runtime(context.host, users)
+    folder = context.build.folder("checker", flags)
+    output = f"{folder}/checker.o"
+    args = (*flags, option, source, *gnu.depfile(output), "-o", output)
+    return Task(
+        folder,
+        "the checker",
+        (Step("compile", (args,), cost=5),),
+        outputs=(output,),
+        inputs=(source,),
+        header_searches=((*flags, "-x", "c++"),),
+        relocatable=False,
     )

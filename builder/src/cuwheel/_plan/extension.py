@@ -70,6 +70,11 @@ class Planner:
                 self.objects["cpu"][source], self.emulated_variables[source] = tasks[-1].outputs
             if "cuda" in names:
                 tasks.append(self._compile_cuda(source, context.recipes[source]))
+        if context.checks and "cpu" in self.objects:
+            tasks.append(emulated.checker_task(context))
+            # The linker keeps the first copy of an inline function, and kernels need a checked one.
+            checked = {source: self.objects["cpu"][source] for source in self.emulated_variables}
+            self.objects["cpu"] = {"": tasks[-1].outputs[0], **checked, **self.objects["cpu"]}
         return tasks
 
     def link_device_code(self, symbols: Mapping[str, Symbols]) -> list[Task]:

@@ -1,6 +1,7 @@
 """Which flags the host compiler gets for an extension, whatever the language of the source."""
 
 from cuwheel import _emulation
+from cuwheel._emulation import checking
 from cuwheel._plan.context import TargetContext
 from cuwheel._toolchain.host import gnu
 
@@ -29,6 +30,8 @@ def preprocessor_flags(context: TargetContext, backend: str) -> list[str]:
         flags += gnu.defines(["CUWHEEL_WITH_CUDA", *_arch_macros(context)])
     elif target.cpu == "emulate":
         flags += _emulation.HOST_FLAGS
+        if context.checks:
+            flags += checking.MACROS
         flags += gnu.system_includes(filter(None, [context.cccl]))
     flags += gnu.undefines(target.undef_macros)
     if backend == "cuda":

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from cuwheel._config.environment import option_values
 from cuwheel._config.target import Target
+from cuwheel._emulation import checking
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.tasks import Step, Task
 from cuwheel._toolchain.host import gnu, linker
@@ -49,6 +50,8 @@ def link_task(
         files["specs"] = host.link_specs
         command.append(f"-specs={folder}/specs")
     command += host.runtime_flags()
+    if backend == "cpu" and context.checks:
+        command += checking.LINK_FLAGS
     command += [copies.get(path, path) for path in objects]
     command += [*target.extra_objects, *(f"-L{path}" for path in target.library_dirs)]
     # A shared runtime would tie the wheel to a toolkit; the static one below replaces it.

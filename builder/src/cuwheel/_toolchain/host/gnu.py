@@ -21,6 +21,7 @@ _OPTIMISE = {
     "release": ("-O3", "-DNDEBUG"),
     "profile": ("-O3", "-DNDEBUG", "-g"),
     "debug": ("-O0", "-g"),
+    "check": ("-O3", "-gdwarf-4"),
 }
 # A library with no undefined symbol, which stays loaded because threads of its own may be running.
 SELF_CONTAINED = () if MACOS else ("-Wl,-z,defs", "-Wl,-z,nodelete")
@@ -50,6 +51,10 @@ class Host:
     def __str__(self) -> str:
         return f"{self.path} ({self.version})"
 
+    @property
+    def is_clang(self) -> bool:
+        return "clang" in self.version
+
     def if_gcc(self, *flags: str) -> tuple[str, ...]:
         return flags if re.match(r"\S*[gc]\+\+\S* \(", self.version) else ()
 
@@ -57,7 +62,7 @@ class Host:
         """To compile preprocessed C++, with the options that it was preprocessed with."""
         # These would warn of what only a macro or a comment, now gone, shows to be meant.
         clang = ("-Qunused-arguments", "-Wno-parentheses-equality")
-        quiet = clang if "clang" in self.version else ("-Wno-implicit-fallthrough",)
+        quiet = clang if self.is_clang else ("-Wno-implicit-fallthrough",)
         return (*quiet, "-x", "c++-cpp-output")
 
     def code_flags(self, build_type: str, hide_symbols: bool) -> list[str]:

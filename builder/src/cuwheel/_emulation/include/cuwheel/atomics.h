@@ -6,6 +6,13 @@
 
 namespace cuwheel CUWHEEL_PRIVATE {
 
+// A GPU's are relaxed, and the checker must see that in order to miss a fence.
+#ifdef CUWHEEL_CHECK
+constexpr int kAtomicOrder = __ATOMIC_ACQUIRE;
+#else
+constexpr int kAtomicOrder = __ATOMIC_ACQ_REL;
+#endif
+
 // Keeps an operand out of deduction, so that it converts to the type in memory.
 template <class T>
 using Operand = std::enable_if_t<true, T>;
@@ -17,7 +24,7 @@ T update(T* address, Change change) {
   do {
     wanted = change(seen);
     if (bits_of(wanted) == bits_of(seen)) break;
-  } while (!__atomic_compare_exchange(address, &seen, &wanted, true, __ATOMIC_ACQ_REL,
+  } while (!__atomic_compare_exchange(address, &seen, &wanted, true, kAtomicOrder,
                                       __ATOMIC_ACQUIRE));
   return seen;
 }
@@ -57,7 +64,7 @@ T sum([[maybe_unused]] const T* address, T a, T b) {
 template <class T>
 T add(T* address, T value, Site site) {
   if constexpr (std::is_integral_v<T>) {
-    return polled(!value, address, __atomic_fetch_add(address, value, __ATOMIC_ACQ_REL), site);
+    return polled(!value, address, __atomic_fetch_add(address, value, kAtomicOrder), site);
   } else if constexpr (std::is_same_v<T, float2>) {
     return {add(&address->x, value.x, site), add(&address->y, value.y, site)};
   } else if constexpr (std::is_same_v<T, float4>) {
@@ -71,14 +78,14 @@ T add(T* address, T value, Site site) {
 template <class T>
 T exchange(T* address, T value, Site site) {
   T seen;
-  __atomic_exchange(address, &value, &seen, __ATOMIC_ACQ_REL);
+  __atomic_exchange(address, &value, &seen, kAtomicOrder);
   return polled(bits_of(seen) == bits_of(value), address, seen, site);
 }
 
 template <class T>
 T compare_and_swap(T* address, T expected, T value, Site site) {
   const bool swapped = __atomic_compare_exchange_n(address, &expected, value, false,
-                                                   __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+                                                   kAtomicOrder, __ATOMIC_ACQUIRE);
   return polled(!swapped || expected == value, address, expected, site);
 }
 
@@ -94,13 +101,13 @@ T compare_and_swap(T* address, T expected, T value, Site site) {
   CUWHEEL_ATOMIC(name, cuwheel::update(at, [=](T seen) { return expression; }))
 #define CUWHEEL_ATOMICS(scope)                                                           \
   CUWHEEL_ATOMIC(atomicAdd##scope, cuwheel::add(at, value, site))                        \
-  CUWHEEL_ATOMIC(atomicSub##scope, __atomic_fetch_sub(at, value, __ATOMIC_ACQ_REL))      \
+  CUWHEEL_ATOMIC(atomicSub##scope, __atomic_fetch_sub(at, value, cuwheel::kAtomicOrder))      \
   CUWHEEL_ATOMIC(atomicExch##scope, cuwheel::exchange(at, value, site))                  \
-  CUWHEEL_ATOMIC(atomicAnd##scope, __atomic_fetch_and(at, value, __ATOMIC_ACQ_REL))      \
+  CUWHEEL_ATOMIC(atomicAnd##scope, __atomic_fetch_and(at, value, cuwheel::kAtomicOrder))      \
   CUWHEEL_ATOMIC(                                                                        \
       atomicOr##scope,                                                                   \
-      cuwheel::polled(!value, at, __atomic_fetch_or(at, value, __ATOMIC_ACQ_REL), site)) \
-  CUWHEEL_ATOMIC(atomicXor##scope, __atomic_fetch_xor(at, value, __ATOMIC_ACQ_REL))      \
+      cuwheel::polled(!value, at, __atomic_fetch_or(at, value, cuwheel::kAtomicOrder), site)) \
+  CUWHEEL_ATOMIC(atomicXor##scope, __atomic_fetch_xor(at, value, cuwheel::kAtomicOrder))      \
   CUWHEEL_UPDATE(atomicMin##scope, value < seen ? value : seen)                          \
   CUWHEEL_UPDATE(atomicMax##scope, value > seen ? value : seen)                          \
   CUWHEEL_UPDATE(atomicInc##scope, seen >= value ? 0 : seen + 1)                         \

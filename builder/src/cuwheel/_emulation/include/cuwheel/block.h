@@ -64,6 +64,7 @@ struct Grid {
   Fault& fault;
   bool cooperative = false;
   Offspring* offspring = nullptr;
+  bool standalone = false;  // It comes from a library's table, whose caller has only host memory.
   std::atomic<uint64_t> next{0};
   // Of a cooperative grid: the arrivals at all its barriers, and the blocks that have ended.
   std::atomic<uint64_t> arrivals{0}, ended{0};
@@ -144,7 +145,9 @@ class Block {
     gridDim = grid_size = grid.blocks;
     forbid(dynamic_shared + grid.shared_bytes, sizeof dynamic_shared - grid.shared_bytes, true);
     running = this;
+    CUWHEEL_TELL(join(*this));
     host_.switch_to(driver_);
+    CUWHEEL_TELL(part());
     running = nullptr;
     stops = nullptr;
     forbid(dynamic_shared, sizeof dynamic_shared, false);
@@ -186,7 +189,13 @@ class Block {
     barrier_ = {};
   }
 
-  CUWHEEL_INLINE void barrier(Site site) {
+  [[noreturn]] void abandon() {
+    CUWHEEL_TELL(suspend());
+    (interleaved ? *current_->fiber : driver_).switch_to(host_);
+    abort();
+  }
+
+  CUWHEEL_UNCHECKED_INLINE void barrier(Site site) {
     if (__builtin_expect(site.line != barrier_.line || site.file != barrier_.file, 0)) {
       open_barrier(site);
     }
@@ -225,11 +234,12 @@ class Block {
         fail(cudaErrorLaunchFailure, site, "not every block reaches this grid barrier");
       }
     }
+    CUWHEEL_TELL(pass_grid_barrier());
   }
 
   // Waits for the lanes of `mask` that are still alive. Without `combine` it waits for whichever
   // lanes come to the same place, and gives their mask.
-  CUWHEEL_INLINE uint64_t meet(Lane::Combine combine, unsigned mask, uint64_t value,
+  CUWHEEL_UNCHECKED_INLINE uint64_t meet(Lane::Combine combine, unsigned mask, uint64_t value,
                                unsigned source, Site site) {
     Lane& lane = offer({combine, mask, source, value, 0, site});
     pass_on(*current_->fiber);
@@ -244,6 +254,7 @@ class Block {
 
   // The thread seems to be waiting for `subject` to change, so now and then the others get a turn.
   void poll(uintptr_t subject, Site site) {
+    CUWHEEL_TELL(wait());
     if (++polls_ % 256 == 0) wait_for(subject, site);
   }
 
@@ -305,6 +316,8 @@ class Block {
         interleaved = false;
         barrier_ = {};
         grid_barriers_ = 0;
+        CUWHEEL_TELL(begin_block(taken_.at - 1));
+        driver_.announce(0);
         grid.run_threads(grid.body, *this);
         if (interleaved) leave();
         if (grid.cooperative) ++grid.ended;
@@ -324,6 +337,7 @@ class Block {
   }
 
   CUWHEEL_OUTLINE void interleave(Site site) {
+    CUWHEEL_TELL(suspend());
     const unsigned first = rank(), count = size.x * size.y * size.z;
     memset(warps_, 0, sizeof warps_);
     ready_ = ready_end_ = queues_[0];
@@ -352,21 +366,18 @@ class Block {
     if (__builtin_expect(ready_ == ready_end_, 0)) start_round();
     Thread* next = current_ = *ready_++;
     *thread_index = next->index;
+    next->fiber->announce(unsigned(next - threads_));
     from.switch_to(*next->fiber);
   }
 
   // The thread has ended. The driver goes on when all have, and another fiber with a later block.
-  CUWHEEL_INLINE void leave() {
+  CUWHEEL_UNCHECKED_INLINE void leave() {
     const unsigned self = unsigned(current_ - threads_);
     Fiber& fiber = *current_->fiber;
     warps_[self / 32].live &= ~(1u << self % 32);
     if (--live_) return pass_on(fiber);
+    CUWHEEL_TELL(suspend());
     fiber.switch_to(driver_);
-  }
-
-  [[noreturn]] void abandon() {
-    (interleaved ? *current_->fiber : driver_).switch_to(host_);
-    abort();
   }
 
   CUWHEEL_OUTLINE void open_barrier(Site site) {
@@ -377,7 +388,7 @@ class Block {
     barrier_ = site;
   }
 
-  CUWHEEL_OUTLINE Lane& offer(const Lane& part) {
+  CUWHEEL_UNCHECKED Lane& offer(const Lane& part) {
     if (!interleaved) interleave(part.site);
     const unsigned self = unsigned(current_ - threads_), bit = 1u << self % 32;
     if (!(part.mask & bit)) {
@@ -390,10 +401,12 @@ class Block {
 
   // Every live thread has had its turn. Finds those that can go on.
   CUWHEEL_OUTLINE void start_round() {
+    CUWHEEL_TELL(suspend());
     Thread** spare = next_round_ == queues_[0] || arrived_ == queues_[0]
                          ? queues_[next_round_ == queues_[1] || arrived_ == queues_[1] ? 2 : 1]
                          : queues_[0];
     if (unsigned(arrived_end_ - arrived_) == live_) {
+      CUWHEEL_TELL(pass_barrier());
       tally_ = votes_;
       for (unsigned warp = 0; stops && 32 * warp < stops->count; ++warp) {
         const unsigned others = stopped(warp, ~0u);
@@ -428,6 +441,8 @@ class Block {
     Lane* lanes = &lanes_[32 * number];
     const unsigned waited = warp.waiting;
     const auto release = [&](unsigned group) {
+      // Lanes of the mask that have returned count as having met the others.
+      if (group) CUWHEEL_TELL(meet(number, group | (lanes[__builtin_ctz(group)].mask & ~warp.live)));
       warp.waiting &= ~group;
       each_lane(group, [&](unsigned i) { *next_round_end_++ = &threads_[32 * number + i]; });
     };

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "qualifiers.h"
+#include "check.h"
 
 #if !defined(__x86_64__) && !defined(__aarch64__) || defined(__APX_F__)
 #define CUWHEEL_UCONTEXT 1
@@ -67,6 +67,11 @@ class Fiber {
     forbid(stack_, bytes_, false);
     munmap(stack_, bytes_);
     stack_ = nullptr;
+  }
+
+  // Tells a check build that this thread of the block is about to run here.
+  CUWHEEL_INLINE void announce([[maybe_unused]] unsigned thread) const {
+    CUWHEEL_TELL(resume(thread, stack_, bytes_));
   }
 
   static void entered([[maybe_unused]] Fiber* from = nullptr) {

@@ -41,6 +41,7 @@ struct Plan {
     const uint64_t count = uint64_t(blocks.x) * blocks.y * blocks.z;
     Grid grid{blocks, threads, shared_bytes, body, run_threads, count, 1, fault};
     grid.cooperative = cooperative;
+    grid.standalone = report != &sticky;
     grid.offspring = &offspring;
     // This thread runs blocks too, and their errors are not the host's.
     const cudaError_t host_error = std::exchange(last_error, cudaSuccess);

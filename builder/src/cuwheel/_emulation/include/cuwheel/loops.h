@@ -86,8 +86,28 @@ using Loop = void (*)(const void* body, Block&);
 template <class Body>
 constexpr std::nullptr_t own_loop = nullptr;
 
+#ifdef CUWHEEL_CHECK
+// Every access in here would call a hook, so the checker steps the threads. It also reads the
+// kernel's name from this function's.
+template <class Body>
+void checked_loop(const void* erased, Block& block) {
+  const Body body = *static_cast<const Body*>(erased);
+  const uint3 index = block.index;
+  const dim3 size = block.size, grid_size = block.grid_size;
+  uint3 at = *block.thread_index;
+  do {
+    Body own = body;
+    own(at, index, size, grid_size, Barrier{block}, Guard{Guard::kPlain, nullptr});
+    if (++at.x == size.x && (at.x = 0, ++at.y == size.y)) at.y = 0, ++at.z;
+  } while (check::next_thread());
+}
+#endif
+
 template <class Body, bool Elementwise>
 Loop best_loop() {
+#ifdef CUWHEEL_CHECK
+  return checked_loop<Body>;
+#else
   if constexpr (!std::is_null_pointer_v<decltype(own_loop<Body>)>) {
     return own_loop<Body>;
   } else if constexpr (Elementwise) {
@@ -99,6 +119,7 @@ Loop best_loop() {
   } else {
     return any_loop<Body>;
   }
+#endif
 }
 
 }  // namespace cuwheel CUWHEEL_PRIVATE

@@ -70,11 +70,9 @@ class Heap {
     *out = nullptr;
     if (!bytes) return cudaSuccess;
     static const size_t total = total_memory();
-    void* memory = nullptr;
     const Lock lock(mutex);
-    if (bytes > total - used || posix_memalign(&memory, 512, bytes)) {
-      return status(cudaErrorMemoryAllocation);
-    }
+    void* memory = bytes > total - used ? nullptr : obtain(bytes, type);
+    if (!memory) return status(cudaErrorMemoryAllocation);
 #ifdef __linux__
     // Touching fresh memory a small page at a time takes longer than most kernels do.
     if (const size_t skip = -address(memory) % 4096; bytes >= 4 << 20) {
@@ -100,7 +98,7 @@ class Heap {
     used -= found.bytes;
     if (found.pool) found.pool->now -= found.bytes;
     delete[] found.advice;
-    free(memory);
+    give_back(memory);
     return status();
   }
 
@@ -113,13 +111,15 @@ class Heap {
       return status(cudaErrorHostMemoryAlreadyRegistered);
     }
     table_[address(memory)] = {address(memory), bytes, cudaMemoryTypeHost};
+    CUWHEEL_TELL(enrol(memory, bytes));
     return cudaSuccess;
   }
 
   cudaError_t withdraw(void* memory) {
     const Lock lock(mutex);
-    return require(!holding(memory).owned && table_.erase(address(memory)),
-                   cudaErrorHostMemoryNotRegistered);
+    const bool found = !holding(memory).owned && table_.erase(address(memory));
+    if (found) CUWHEEL_TELL(release(memory));
+    return require(found, cudaErrorHostMemoryNotRegistered);
   }
 
   Allocation find(const void* memory) {
@@ -141,6 +141,19 @@ class Heap {
 
  private:
   static uintptr_t address(const void* memory) { return reinterpret_cast<uintptr_t>(memory); }
+
+#ifdef CUWHEEL_CHECK
+  static void* obtain(size_t bytes, cudaMemoryType type) {
+    return check::allocate(bytes, type != cudaMemoryTypeHost);
+  }
+  static void give_back(void* memory) { check::release(memory); }
+#else
+  static void* obtain(size_t bytes, cudaMemoryType) {
+    void* memory;
+    return posix_memalign(&memory, 512, bytes) ? nullptr : memory;
+  }
+  static void give_back(void* memory) { free(memory); }
+#endif
 
   Allocation holding(const void* memory) const {
     auto after = table_.upper_bound(address(memory));
@@ -251,6 +264,8 @@ inline cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, siz
   for (size_t row = 0; width && row < height; ++row) {
     memmove(static_cast<char*>(to) + row * to_pitch,
             static_cast<const char*>(from) + row * from_pitch, width);
+    CUWHEEL_TELL(copied(static_cast<char*>(to) + row * to_pitch,
+ static_cast<const char*>(from) + row * from_pitch, width));
   }
   return cudaSuccess;
 }

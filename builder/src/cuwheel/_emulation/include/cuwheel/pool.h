@@ -61,6 +61,12 @@ class Pool {
 
   void share(Grid& grid) {
     const Lock one_grid_at_a_time(turn_);
+    CUWHEEL_TELL(begin_launch(grid));
+    spread(grid);
+    CUWHEEL_TELL(end_launch());
+  }
+
+  void spread(Grid& grid) {
     const uint64_t width = grid.count == 1 || grid.cooperative ? grid.count : cores();
     grid.chunk = grid.count / (32 * width) + 1;
     if (width > 1) {

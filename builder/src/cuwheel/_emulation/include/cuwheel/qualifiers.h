@@ -48,7 +48,9 @@
 #endif
 #endif
 
-#ifdef CUWHEEL_ASAN
+#if defined(CUWHEEL_CHECK) && defined(CUWHEEL_REWRITE)
+#define CUWHEEL_PER_BLOCK thread_local __cuwheel_checked__
+#elif defined(CUWHEEL_ASAN)
 // AddressSanitizer guards no thread_local variable, so under it blocks run one at a time.
 #define CUWHEEL_PER_BLOCK
 #else

@@ -16,7 +16,7 @@ from cuwheel._toolchain.device.nvcc.dryrun import Call, DryRun
 from cuwheel._toolchain.device.nvcc.flags import for_nvcc, passed_on
 from cuwheel._toolchain.device.nvcc.known import unknown_flag, unknown_step
 
-_BUILD_TYPES = {"release": (), "profile": ("-lineinfo",), "debug": ("-G",)}
+_BUILD_TYPES = {"release": (), "profile": ("-lineinfo",), "debug": ("-G",), "check": ("-lineinfo",)}
 
 
 @dataclass(frozen=True)

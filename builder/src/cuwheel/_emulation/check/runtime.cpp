@@ -86,4 +86,11 @@ void* shared(unsigned& slot, size_t bytes, const char* name, bool is_global) {
   return (worker ? *worker : Worker::own()).shared.declare(slot, bytes, name, is_global);
 }
 
+bool is_shared(const void* pointer) {
+  for (const Region* region : Worker::current()->shared.regions()) {
+    if (region->distance(uintptr_t(pointer)) <= 1) return true;
+  }
+  return false;
+}
+
 }  // namespace cuwheel::check

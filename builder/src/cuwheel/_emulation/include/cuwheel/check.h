@@ -55,6 +55,7 @@ void copied(void* to, const void* from, size_t bytes);
 
 // The rewriter makes each static __shared__ variable a reference to this.
 void* shared(unsigned& slot, size_t bytes, const char* name, bool is_global);
+bool is_shared(const void* pointer);
 
 }  // namespace check
 }  // namespace cuwheel CUWHEEL_PRIVATE

@@ -5,7 +5,10 @@
 
 namespace cuwheel CUWHEEL_PRIVATE {
 
-#if defined(__linux__) && !defined(CUWHEEL_ASAN)
+#if defined(CUWHEEL_CHECK)
+constexpr bool kKnowsStaticShared = true;
+inline bool is_static_shared(const void* pointer) { return check::is_shared(pointer); }
+#elif defined(__linux__) && !defined(CUWHEEL_ASAN)
 constexpr bool kKnowsStaticShared = true;
 
 // The parts of <link.h> that are required, without its thousands of macros.

@@ -17,7 +17,7 @@ def is_needed(target: Target, scanner: Scanner) -> bool:
     if target.cpu != "emulate":
         return False
     included = scanner.packages(target.sources_for("cpu"), target.include_dirs)
-    return bool(included & {"thrust/", "cuda/"})
+    return bool(included & {"thrust/", "cub/", "cuda/"})
 
 
 def include_dir(toolkit: Toolkit | None) -> str | None:

@@ -138,11 +138,10 @@ IN_KERNEL = "__global__ void k(int* x) {{\n{}\n}}\n"
 REFUSED = {
     "ptx": (IN_KERNEL.format('asm volatile("nop;");'), "inline PTX"),
     "ptx in a method": ('struct S { __device__ S() : a{1} {\nasm("exit;"); } int a; };', "PTX"),
-    "libcu++'s barrier": ("\n#include <cuda/barrier>\n", "libcu++"),
+    "libcu++'s latch": ("\n#include <cuda/latch>\n", "libcu++"),
     "cub": ("\n#include <cub/agent/agent_scan.cuh>\n", "CUB"),
     "thrust::cuda": ("\n#include <thrust/system/cuda/vector.h>\n", "thrust::cuda"),
     "cublas": ("\n#include <cublas_v2.h>\n", "NVIDIA's libraries"),
-    "tensor cores": ("\n#include <mma.h>\n", "tensor cores"),
     "groups": ("\n#include <cooperative_groups/details/sync.h>\n", "cooperative groups"),
     "syntax": (IN_KERNEL.format("*x = undeclared;"), "undeclared"),
 }

@@ -59,9 +59,7 @@ def build(folder):
     for part in ("csrc", "cuda", "python"):
         shutil.copytree(REPOSITORY / part, project.root / part)
     shutil.copytree(Path(headers("nvtx"), "nvtx3"), project.root / "nvtx3")
-    for name in ("mma.h", "pretend.h"):
-        shutil.copy(HERE / name, project.root)
-    shutil.copy(HERE / "ptx.cuh", project.root / "cuda/search/filter")
+    shutil.copy(HERE / "pretend.h", project.root)
     project.append("cuda/runtime/runtime.h", '#include "pretend.h"')
     project.write("pyproject.toml", PYPROJECT)
     project.option(f"extra-objects = {json.dumps(objects, ensure_ascii=False)}")

@@ -12,7 +12,6 @@ _HEADERS = {
     r"cub/.*\.cuh": "this part of CUB",
     r"thrust/system/cuda/.*": "thrust::cuda",
     r"(cublas|cufft|curand|cusparse|cusolver|cudnn|nvrtc|nccl)\w*\.h": "NVIDIA's libraries",
-    r"mma\.h": "tensor cores",
     r"cooperative_groups/.*": "the internals of cooperative groups",
     r"cuda/(std/)?(barrier|latch|semaphore|pipeline)": "libcu++'s ways of waiting",
 }

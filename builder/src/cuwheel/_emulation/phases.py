@@ -19,7 +19,17 @@ PARAMETER = "::cuwheel::Phase cuwheel_phase"
 _MOST_BARRIERS = 12  # Each is another copy to compile.
 _RESUMING = "cuwheel_phase.resuming"
 # A kept variable becomes a reference, which decltype would show.
-_UNSUITED = ("goto", "volatile", "decltype", "typeof", "__typeof__", "try")
+_UNSUITED = (
+    "asm",
+    "__asm",
+    "__asm__",
+    "goto",
+    "volatile",
+    "decltype",
+    "typeof",
+    "__typeof__",
+    "try",
+)
 _NOT_PER_THREAD = (SHARED, DEVICE, "static", "extern", "using", "typedef", "static_assert", "enum")
 
 

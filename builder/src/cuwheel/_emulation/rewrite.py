@@ -38,8 +38,7 @@ def rewrite(
     on_device = {at for function in functions for at in function.body}
     declared: set[str] = set()
     variables.enter(tokens, functions)
-    ptx.translate(tokens, functions)
-    warps.add_waits(tokens, functions)
+    warps.add_waits(tokens, functions, ptx.translate(tokens, functions))
     for at, word in enumerate(tokens.words):
         if word in (GLOBAL, DEVICE):
             tokens.remove(at, at + 1)

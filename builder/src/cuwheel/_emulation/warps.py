@@ -13,10 +13,11 @@ from cuwheel._emulation.volatiles import Volatiles, follows_type, span_of
 _READS_AFRESH = ("atomic", "atomic_ref", "__ldcv", "__ldcg")
 
 
-def add_waits(tokens: Tokens, functions: Sequence[Function]) -> None:
+def add_waits(tokens: Tokens, functions: Sequence[Function], meetings: set[int]) -> None:
+    """`meetings` are other places at which lanes meet without a mask."""
     volatiles = Volatiles(tokens, functions)
     _let_others_run(tokens, functions, volatiles)
-    _keep_in_step(tokens, functions, volatiles)
+    _keep_in_step(tokens, functions, volatiles, meetings)
 
 
 def _let_others_run(tokens: Tokens, functions: Sequence[Function], volatiles: Volatiles) -> None:
@@ -36,7 +37,9 @@ def _let_others_run(tokens: Tokens, functions: Sequence[Function], volatiles: Vo
             tokens.append(at + 3, "::cuwheel::poll()")
 
 
-def _keep_in_step(tokens: Tokens, functions: Sequence[Function], volatiles: Volatiles) -> None:
+def _keep_in_step(
+    tokens: Tokens, functions: Sequence[Function], volatiles: Volatiles, meetings: set[int]
+) -> None:
     """The lanes that take the same path meet at each element of a volatile array.
 
     They also meet at each turn of a loop around one, and the calls on the way note that path, as do
@@ -51,7 +54,7 @@ def _keep_in_step(tokens: Tokens, functions: Sequence[Function], volatiles: Vola
     for operand, end in elements.items():
         tokens.append(operand.start - 1, f"({_in_step(_moment(tokens, end))}, ")
         tokens.prepend(operand.stop, ")")
-    places = {operand.start for operand in elements}
+    places = meetings | {operand.start for operand in elements}
     for name, opening in _calls_that_meet(tokens, functions, places):
         closing = tokens.partner[opening]
         tokens.prepend(syntax.callee_start(tokens, name), f"(::cuwheel::Path({closing}), ")

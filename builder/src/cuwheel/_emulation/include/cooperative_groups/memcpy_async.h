@@ -3,16 +3,13 @@
 #pragma GCC system_header
 
 #include "../cooperative_groups.h"
+#include "../cuwheel/groups/copy.h"
 
 namespace cooperative_groups {
 
 template <class Group, class T, class Size>
 void memcpy_async(const Group& group, T* target, const T* source, const Size& bytes) {
-  const size_t count = size_t(bytes), share = ((count + group.size() - 1) / group.size() + 3) & -4;
-  const size_t start = share * group.thread_rank();
-  if (start >= count) return;
-  memcpy(reinterpret_cast<char*>(target) + start, reinterpret_cast<const char*>(source) + start,
-         count - start < share ? count - start : share);
+  cuwheel::copy_share(group, target, source, size_t(bytes));
 }
 
 template <class Group, class T, class TargetSize, class SourceSize>

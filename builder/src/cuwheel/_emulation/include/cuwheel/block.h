@@ -22,7 +22,7 @@ constexpr int warpSize = 32;
 
 namespace cuwheel CUWHEEL_PRIVATE {
 
-constexpr unsigned kMaxThreads = 1024;
+constexpr unsigned kMaxThreads = 1024, kNamedBarriers = 16;
 constexpr size_t kDefaultShared = 48 << 10, kMaxShared = 227 << 10;
 constexpr int kPatienceSeconds = 10;
 // Each block that has started and not ended has a system thread.
@@ -121,6 +121,9 @@ class Block {
   Stops* stops = nullptr;
   uint3 index;
   dim3 size, grid_size;
+  struct NamedBarrier {
+    std::atomic<unsigned> arrived, phase;
+  } named_barriers[kNamedBarriers] = {};
   alignas(1024) char dynamic_shared[kMaxShared + 1024];
 
   // This system thread's.
@@ -240,7 +243,7 @@ class Block {
   // Waits for the lanes of `mask` that are still alive. Without `combine` it waits for whichever
   // lanes come to the same place, and gives their mask.
   CUWHEEL_UNCHECKED_INLINE uint64_t meet(Lane::Combine combine, unsigned mask, uint64_t value,
-                               unsigned source, Site site) {
+                                         unsigned source, Site site) {
     Lane& lane = offer({combine, mask, source, value, 0, site});
     pass_on(*current_->fiber);
     return lane.result;
@@ -249,6 +252,7 @@ class Block {
   unsigned lane() const { return (interleaved ? unsigned(current_ - threads_) : rank()) % 32; }
 
   Grid& grid() const { return *grid_; }
+  const Fiber& fiber() const { return interleaved ? *current_->fiber : driver_; }
 
   const Path*& path() { return paths_[rank()]; }
 
@@ -340,6 +344,7 @@ class Block {
     CUWHEEL_TELL(suspend());
     const unsigned first = rank(), count = size.x * size.y * size.z;
     memset(warps_, 0, sizeof warps_);
+    for (NamedBarrier& each : named_barriers) each.arrived.store(0, std::memory_order_relaxed);
     ready_ = ready_end_ = queues_[0];
     next_round_ = next_round_end_ = queues_[1];
     arrived_ = arrived_end_ = queues_[2];
@@ -442,7 +447,8 @@ class Block {
     const unsigned waited = warp.waiting;
     const auto release = [&](unsigned group) {
       // Lanes of the mask that have returned count as having met the others.
-      if (group) CUWHEEL_TELL(meet(number, group | (lanes[__builtin_ctz(group)].mask & ~warp.live)));
+      if (group)
+        CUWHEEL_TELL(meet(number, group | (lanes[__builtin_ctz(group)].mask & ~warp.live)));
       warp.waiting &= ~group;
       each_lane(group, [&](unsigned i) { *next_round_end_++ = &threads_[32 * number + i]; });
     };

@@ -62,6 +62,8 @@ class Fiber {
     return true;
   }
 
+  bool holds(const void* local) const { return uintptr_t(local) - uintptr_t(stack_) < bytes_; }
+
   void destroy() {
     if (!stack_) return;
     forbid(stack_, bytes_, false);

@@ -13,6 +13,8 @@ from harness import environment, run
 
 # Placeholders, and counts that change with each release.
 UNSTABLE = re.compile(r"\w+Reserved\d+|cudaDevAttrMax|cudaGraphNodeTypeCount")
+# Texture formats that are left out, so that code which uses one is refused.
+REFUSED = re.compile(r"cuda(ChannelFormatKind|ResViewFormat)\w*(NV12|Normalized|Compressed)\w*")
 
 
 def compiler(folder, tmp_path, source, *options, check=True):
@@ -42,7 +44,8 @@ def test_enumerations_are_whole_and_have_the_toolkits_numbers(tmp_path):
     folders = (INCLUDE, toolkit.include_dirs[0])
     (ours, our_flags, _), (theirs, their_flags, version) = (declared(f, tmp_path) for f in folders)
     if version <= 13000:
-        assert not [word for name in ours for word in theirs.get(name, set()) - ours[name]]
+        missing = [word for name in ours for word in theirs.get(name, set()) - ours[name]]
+        assert not [word for word in missing if not REFUSED.fullmatch(word)]
     names = sorted(our_flags.union(*ours.values()) & their_flags.union(*theirs.values()))
     assert len(names) > 350
     prints = "".join(f'printf("{name} %lld\\n", (long long){name});' for name in names)

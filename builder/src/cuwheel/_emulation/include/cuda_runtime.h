@@ -7,6 +7,8 @@
 #define __VECTOR_TYPES_H__
 #define __VECTOR_FUNCTIONS_H__
 #define __DEVICE_TYPES_H__
+#define __TEXTURE_TYPES_H__
+#define __SURFACE_TYPES_H__
 
 // nvcc includes these unasked.
 #include <assert.h>
@@ -19,6 +21,7 @@
 #include "cuwheel/constants.h"
 #include "cuwheel/error_codes.h"
 #include "cuwheel/qualifiers.h"
+#include "cuwheel/textures/types.h"
 #include "cuwheel/vectors.h"
 #include "library_types.h"
 
@@ -31,6 +34,7 @@
 #define __DRIVER_FUNCTIONS_H__
 #define __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_H__
+#define __CHANNEL_DESCRIPTOR_H__
 #define __DEVICE_LAUNCH_PARAMETERS_H__
 
 #include "cuwheel/atomics.h"
@@ -43,6 +47,9 @@
 #include "cuwheel/occupancy.h"
 #include "cuwheel/ptx/products.h"
 #include "cuwheel/synchronise.h"
+#include "cuwheel/textures/copies.h"
+#include "cuwheel/textures/fetches.h"
+#include "cuwheel/textures/surfaces.h"
 
 #else
 #error "The CUDA emulation requires C++17. Raise -std for this file, or test CUWHEEL_EMULATED."

@@ -35,6 +35,12 @@ def test_the_emulation_gives_the_answers_of_a_gpu(answers, name, options, tmp_pa
     agrees(emulated(HERE / f"programs/{name}.cu", tmp_path, *STRICT, *options), answers)
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["groups", "cub_blocks", "cub_device"])
+def test_a_check_build_reports_nothing(name, tmp_path):
+    agrees(emulated(HERE / f"programs/{name}.cu", tmp_path, CUWHEEL_BUILD_TYPE="check"), name)
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize(("answers", "name", "options"), PROGRAMS)
 def test_the_gpu_gives_them(answers, name, options, tmp_path):

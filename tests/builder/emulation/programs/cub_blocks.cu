@@ -149,6 +149,9 @@ __global__ void moves(Note* notes) {
   AFTER(Exchange(room.exchange).ScatterToBlocked(items, ranks), items);
   AFTER(Exchange(room.exchange).ScatterToStriped(items, out, ranks), out);
   AFTER(WarpExchange(room.warp_exchange[warp]).BlockedToStriped(items, out), out);
+  int valid[3] = {1, 0, 0}, places[3] = {63 - rank, 0, 0}, own[3] = {rank, -1, -1};
+  Exchange(room.exchange).ScatterToStripedFlagged(own, places, valid);
+  if (own[0] != 63 - rank) __trap();
 }
 
 __device__ unsigned special[] = {0, 1u << 31, 0x7fc00000, 0xffc00000, 0x7f800000, 0xff800000, 1};

@@ -35,13 +35,25 @@ class Exchanger : public Collective<Team, T[Team::kSize * Items]> {
   }
   CUWHEEL_SCATTER(ScatterToBlocked, in_blocks())
   CUWHEEL_SCATTER(ScatterToStriped, in_stripes())
-  CUWHEEL_SCATTER(ScatterToStripedGuarded, in_stripes())
 #undef CUWHEEL_SCATTER
 
+  template <class Out, class Rank>
+  void ScatterToStripedGuarded(const T (&in)[Items], Out (&out)[Items], Rank (&ranks)[Items]) {
+    // Otherwise a check build would report the places that no item goes to as unset.
+    move(this->team_, in, out, in_stripes(), in_stripes());
+    this->team_.sync();
+    ScatterToStriped(in, out, ranks);
+  }
+  template <class Rank>
+  void ScatterToStripedGuarded(T (&items)[Items], Rank (&ranks)[Items]) {
+    ScatterToStripedGuarded(items, items, ranks);
+  }
   template <class Out, class Rank, class Flag>
   void ScatterToStripedFlagged(const T (&in)[Items], Out (&out)[Items], Rank (&ranks)[Items],
                                Flag (&valid)[Items]) {
-    move(this->team_, in, out, [&](int i) { return valid[i] ? int(ranks[i]) : -1; }, in_stripes());
+    int places[Items];
+    for (int i = 0; i < Items; ++i) places[i] = valid[i] ? int(ranks[i]) : -1;
+    ScatterToStripedGuarded(in, out, places);
   }
   template <class Rank, class Flag>
   void ScatterToStripedFlagged(T (&items)[Items], Rank (&ranks)[Items], Flag (&valid)[Items]) {

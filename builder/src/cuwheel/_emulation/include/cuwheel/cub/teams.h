@@ -83,7 +83,7 @@ class Collective {
 
  private:
   static TempStorage& own_storage() {
-    static CUWHEEL_PER_BLOCK TempStorage storage;
+    static thread_local TempStorage storage;
     return storage;
   }
 };

@@ -150,7 +150,7 @@ __global__ void moves(Note* notes) {
   AFTER(Exchange(room.exchange).ScatterToStriped(items, out, ranks), out);
   AFTER(WarpExchange(room.warp_exchange[warp]).BlockedToStriped(items, out), out);
   int valid[3] = {1, 0, 0}, places[3] = {63 - rank, 0, 0}, own[3] = {rank, -1, -1};
-  Exchange(room.exchange).ScatterToStripedFlagged(own, places, valid);
+  Exchange(room.exchange).ScatterToStripedFlagged(own, own, places, valid);
   if (own[0] != 63 - rank) __trap();
 }
 

@@ -49,6 +49,32 @@ def test_a_gpu_gives_the_recorded_answers(program, tmp_path):
     check(program, compiled(program, tmp_path, "-std=c++17"))
 
 
+SWITCHED_OFF = """
+struct __half;
+#include <cuda_bf16.h>
+#include <cuda_fp8.h>
+#include <type_traits>
+static_assert(!std::is_constructible<float, __half>() && !std::is_constructible<__half, float>());
+static_assert(std::is_convertible<__nv_bfloat16, float>() && std::is_trivial<__half2>());
+__device__ __half operator+(const __half& a, const __half& b) { return __hsub(a, b); }
+__global__ void add(__half* x) { atomicAdd(x, x[0] + __float2half(1)); }
+int main() {
+  __half* x;
+  cudaMallocManaged(&x, sizeof *x);
+  *x = __float2half(3);
+  add<<<1, 1>>>(x);
+  return cudaDeviceSynchronize() || __half2float(*x) != 5;
+}
+"""
+
+
+def test_a_project_can_switch_off_the_operators_and_conversions_of_half(tmp_path):
+    source = tmp_path / "own.cu"
+    source.write_text(SWITCHED_OFF)
+    macros = [f"-D__CUDA_NO_{what}__" for what in ("HALF_OPERATORS", "HALF_CONVERSIONS")]
+    run(*emulated(source, tmp_path, "-O0", "-D__CUDA_NO_HALF2_OPERATORS__", *macros))
+
+
 def offered(folder):
     """The functions that the headers of mathematics declare outside namespaces and classes."""
     source = folder / "all.cpp"

@@ -17,6 +17,7 @@ _SHIFTS = ("<<", ">>", "<<=", ">>=")
 _DIVISIONS = ("/", "%", "/=", "%=")
 _SMALL_COUNT = re.compile(r"([12]?\d|3[01])[uUlL]*")
 _SAFE_DIVISOR = re.compile(r"[1-9][\w'.+-]*|0[xX]0*[1-9a-fA-F]\w*|0?\.[\w+-]*")
+_MAKES_INTEGERS = re.compile(r"make_(u?(?:char|short|int|long|longlong)([1-4]))")
 _COMPUTES = {*["+", "-", "*", "/", "%", "?", ".", "->", "="]}
 _SPECIFIERS = {
     DEVICE,
@@ -29,22 +30,24 @@ _NOT_TO_COPY = re.compile(r";|<<<|__func__|__FUNCTION__|__cuwheel_\w+|.*\n.*", r
 
 def translate(tokens: Tokens, functions: Sequence[Function]) -> None:
     """Must come before other edits, so that those fall inside the casts."""
-    names, done = Names(tokens, functions), 0
+    names, lambda_ends = Names(tokens, functions), set[int]()
     for function in functions:
-        if function.body and function.body.start >= done:
-            done = function.body.stop
-            _Editor(tokens, names, function).edit()
-            c_library.rename(tokens, names, function.body)
+        if function.body and function.body.stop not in lambda_ends:
+            body = Body(tokens, names, function)
+            lambda_ends.update(span.stop for span in body.lambdas)
+            _Editor(tokens, names, function, body).edit()
+    c_library.rename(tokens, names, {at for function in functions for at in function.body})
 
 
 class _Editor:
-    def __init__(self, tokens: Tokens, names: Names, function: Function) -> None:
-        self._tokens, self._names, self._function = tokens, names, function
-        self._body = Body(tokens, names, function)
+    def __init__(self, tokens: Tokens, names: Names, function: Function, body: Body) -> None:
+        self._tokens, self._names, self._function, self._body = tokens, names, function, body
 
     def edit(self) -> None:
         for cast in self._body.casts:
             self._convert(cast.type, cast.operand)
+        for call in self._body.calls:
+            self._make_vector(call)
         for chain in self._body.chains:
             if chain.returns is not None:
                 self._return(chain, chain.returns)
@@ -54,6 +57,22 @@ class _Editor:
                     self._assign(chain, index)
                 elif operator in _SHIFTS or operator in _DIVISIONS:
                     self._operate(chain.left(index), operator, chain.right(index))
+
+    def _make_vector(self, call: range) -> None:
+        """Of all calls, only those such as `make_uchar4` have parameters of a known type."""
+        tokens, name = self._tokens, self._tokens[call.start]
+        if not (found := _MAKES_INTEGERS.fullmatch(name)):
+            return
+        for own in self._names.functions.get(name, ()):
+            if {"float", "double"} & {*tokens.words[own : tokens.after(own + 1)]}:
+                return
+        values, at = [], call.start + 1
+        while at < call.stop:
+            values.append(range(at + 1, at := tokens.find(at + 1, ",")))
+        if len(values) == int(found[2]) and "..." not in tokens.words[call.start : call.stop]:
+            for value in values:
+                if self._may_be_real(value, is_number=True):
+                    self._cast(value, "Converted", f"decltype(::{found[1]}::x)", range(0))
 
     def _assign(self, chain: Chain, index: int) -> None:
         operator, target, value = chain.operators[index], chain.operands[index], chain.right(index)

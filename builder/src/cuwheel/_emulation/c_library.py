@@ -1,6 +1,7 @@
 """Calls in device code of the C library's functions whose special cases differ on a GPU."""
 
 import re
+from collections.abc import Iterable
 
 from cuwheel._emulation import syntax
 from cuwheel._emulation.names import Names
@@ -10,9 +11,9 @@ _DIFFERS = re.compile(r"(fmin|fmax|ll?rint|ll?round|ilogb|jn|yn|pow|hypot)f?|l{0
 _VECTOR = re.compile(r"(u?(char|short|int|long|longlong)|float|double)[1-4]")
 
 
-def rename(tokens: Tokens, names: Names, body: range) -> None:
+def rename(tokens: Tokens, names: Names, places: Iterable[int]) -> None:
     """To those of `include/cuwheel/math/c_library.h`, unless the project has its own."""
-    for at in body:
+    for at in places:
         word = tokens[at]
         if tokens[at + 1] != "(" or not _DIFFERS.fullmatch(word) or tokens[at - 1] in (".", "->"):
             continue

@@ -46,10 +46,12 @@ def lift_guard(tokens: Tokens, kernel: Function) -> None:
         return
     statement = end + 1 if tokens[end] == "{" else end
     negation = "!" if tokens[statement] == "return" else ""
-    inside = f"{negation}bool{tokens.spelled(at + 1, end)}"
-    tokens.prepend(at, f"if (cuwheel_guard.ends_probe({inside})) {{ return; }} ")
-    tokens.append(at + 1, f"{negation}cuwheel_guard.admits({negation}bool(")
-    tokens.prepend(end - 1, "))")
+    tokens.append(at + 1, f"const bool cuwheel_inside = {negation}bool(")
+    tokens.prepend(
+        end - 1,
+        "); cuwheel_guard.ends_probe(cuwheel_inside)) { return; }"
+        f" else if ({negation}cuwheel_guard.admits(cuwheel_inside)",
+    )
 
 
 def _changes(tokens: Tokens, start: int, end: int) -> int:

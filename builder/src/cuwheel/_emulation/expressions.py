@@ -112,8 +112,14 @@ class Body:
         self.variables = names.variables_in(range(function.start, function.body.stop))
         self.chains: list[Chain] = []
         self.casts: list[Cast] = []
+        self.calls: list[range] = []
+        """Of a plain name, from there to the closing parenthesis."""
         self.lambdas: list[range] = []
         self._head = range(function.start, function.body.start)
+        at = tokens.find(function.parameters, ":", "{")
+        while (at := tokens.find(at, "(", "{")) < function.body.start:  # Members' initialisers.
+            self._read_group(at)
+            at = tokens.after(at)
         self._read_group(function.body.start, is_statement=True)
 
     def _read_group(self, opening: int, is_statement: bool = False) -> list[Chain]:
@@ -194,6 +200,8 @@ class Body:
         if tokens[end] != "(":
             return end
         inner = self._read_group(end)
+        if end == start + 1:
+            self.calls.append(range(start, tokens.partner[end]))
         may_declare = chain.operators[-1:] == [ADJACENT] or (
             chain.is_statement and not chain.operands
         )

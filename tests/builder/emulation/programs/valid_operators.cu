@@ -151,6 +151,12 @@ __device__ void classes(int two, float huge) {
   const Fixed fixed = in_place<Pinned>(two);
   Owner deduced = Owner<int>(two);
   CHECK(fixed.value == 2 && deduced.value == 2 && geometry::own(huge) == 5);
+  struct Local {
+    unsigned bit;
+    __device__ Local(int n) : bit(1u << n) {}
+    __device__ int whole(float x) const { return x; }
+  };
+  CHECK(Local(16 * two).bit == 0 && Local(0).whole(huge) == INT_MAX);
   __half h = 6;
   h = h / __half(two);
   h += __half(1);
@@ -175,7 +181,8 @@ __device__ void declarations(int two, float huge) {
   int direct(huge);
   CHECK(!none && !null && some && function(1) == plain(1) && *first == x && second == y);
   CHECK(third == INT_MAX && (*whole)[1] == 4 && another == huge && text[1] && bound == 3);
-  CHECK(direct == INT_MAX);
+  const uchar2 pixel = make_uchar2(-1.5f * two, same<float>(huge));
+  CHECK(direct == INT_MAX && pixel.x == 0 && pixel.y == 255);
   float2 pair;
   pair = {1, 2};
   pair = float2{huge, 8.f / two};

@@ -46,7 +46,7 @@ __device__ void functions(Out& out, T a) {
   OVERLOADED(0, 0, lrint, a) OVERLOADED(0, 0, llrint, a) OVERLOADED(0, 0, lround, a)
   OVERLOADED(0, 0, llround, a)
   OVERLOADED(0, 0, logb, a) OVERLOADED(0, 0, ilogb, a)
-  OVERLOADED(0, 0, ldexp, a, -130) OVERLOADED(0, 0, scalbn, a, INT_MAX)
+  OVERLOADED(0, 0, ldexp, a, -130) OVERLOADED(0, 0, scalbn, a, 0x7fffffff)
   OVERLOADED(0, 0, scalbln, a, -1030)
   EXACT(abs(a)) EXACT(std::llround(a))
   EXACT(bool(isnan(a))) EXACT(bool(isinf(a))) EXACT(bool(isfinite(a))) EXACT(bool(signbit(a)))

@@ -24,8 +24,8 @@ T update(T* address, Change change) {
   do {
     wanted = change(seen);
     if (bits_of(wanted) == bits_of(seen)) break;
-  } while (!__atomic_compare_exchange(address, &seen, &wanted, true, kAtomicOrder,
-                                      __ATOMIC_ACQUIRE));
+  } while (
+      !__atomic_compare_exchange(address, &seen, &wanted, true, kAtomicOrder, __ATOMIC_ACQUIRE));
   return seen;
 }
 
@@ -84,8 +84,8 @@ T exchange(T* address, T value, Site site) {
 
 template <class T>
 T compare_and_swap(T* address, T expected, T value, Site site) {
-  const bool swapped = __atomic_compare_exchange_n(address, &expected, value, false,
-                                                   kAtomicOrder, __ATOMIC_ACQUIRE);
+  const bool swapped =
+      __atomic_compare_exchange_n(address, &expected, value, false, kAtomicOrder, __ATOMIC_ACQUIRE);
   return polled(!swapped || expected == value, address, expected, site);
 }
 
@@ -99,23 +99,23 @@ T compare_and_swap(T* address, T expected, T value, Site site) {
   }
 #define CUWHEEL_UPDATE(name, expression) \
   CUWHEEL_ATOMIC(name, cuwheel::update(at, [=](T seen) { return expression; }))
-#define CUWHEEL_ATOMICS(scope)                                                           \
-  CUWHEEL_ATOMIC(atomicAdd##scope, cuwheel::add(at, value, site))                        \
+#define CUWHEEL_ATOMICS(scope)                                                                \
+  CUWHEEL_ATOMIC(atomicAdd##scope, cuwheel::add(at, value, site))                             \
   CUWHEEL_ATOMIC(atomicSub##scope, __atomic_fetch_sub(at, value, cuwheel::kAtomicOrder))      \
-  CUWHEEL_ATOMIC(atomicExch##scope, cuwheel::exchange(at, value, site))                  \
+  CUWHEEL_ATOMIC(atomicExch##scope, cuwheel::exchange(at, value, site))                       \
   CUWHEEL_ATOMIC(atomicAnd##scope, __atomic_fetch_and(at, value, cuwheel::kAtomicOrder))      \
-  CUWHEEL_ATOMIC(                                                                        \
-      atomicOr##scope,                                                                   \
+  CUWHEEL_ATOMIC(                                                                             \
+      atomicOr##scope,                                                                        \
       cuwheel::polled(!value, at, __atomic_fetch_or(at, value, cuwheel::kAtomicOrder), site)) \
   CUWHEEL_ATOMIC(atomicXor##scope, __atomic_fetch_xor(at, value, cuwheel::kAtomicOrder))      \
-  CUWHEEL_UPDATE(atomicMin##scope, value < seen ? value : seen)                          \
-  CUWHEEL_UPDATE(atomicMax##scope, value > seen ? value : seen)                          \
-  CUWHEEL_UPDATE(atomicInc##scope, seen >= value ? 0 : seen + 1)                         \
-  CUWHEEL_UPDATE(atomicDec##scope, seen == 0 || seen > value ? value : seen - 1)         \
-  template <class T>                                                                     \
-  T atomicCAS##scope(T* at, cuwheel::Operand<T> expected, cuwheel::Operand<T> value,     \
-                     CUWHEEL_SITE) {                                                     \
-    return cuwheel::in_turn(cuwheel::compare_and_swap(at, expected, value, site), site); \
+  CUWHEEL_UPDATE(atomicMin##scope, value < seen ? value : seen)                               \
+  CUWHEEL_UPDATE(atomicMax##scope, value > seen ? value : seen)                               \
+  CUWHEEL_UPDATE(atomicInc##scope, seen >= value ? 0 : seen + 1)                              \
+  CUWHEEL_UPDATE(atomicDec##scope, seen == 0 || seen > value ? value : seen - 1)              \
+  template <class T>                                                                          \
+  T atomicCAS##scope(T* at, cuwheel::Operand<T> expected, cuwheel::Operand<T> value,          \
+                     CUWHEEL_SITE) {                                                          \
+    return cuwheel::in_turn(cuwheel::compare_and_swap(at, expected, value, site), site);      \
   }
 
 CUWHEEL_ATOMICS()

@@ -26,11 +26,11 @@ constexpr bool is_below(T a, T b) {
 
 template <class A, class B, class T = cuwheel::Common<A, B>>
 constexpr T min(A a, B b) {
-  return cuwheel::is_below(T(b), T(a)) | (a != a) ? T(b) : T(a);
+  return (cuwheel::is_below(T(b), T(a)) | (a != a)) ? T(b) : T(a);
 }
 template <class A, class B, class T = cuwheel::Common<A, B>>
 constexpr T max(A a, B b) {
-  return cuwheel::is_below(T(a), T(b)) | (a != a) ? T(b) : T(a);
+  return (cuwheel::is_below(T(a), T(b)) | (a != a)) ? T(b) : T(a);
 }
 
 // After `using namespace std`, these win over the standard's, which would return a NaN.

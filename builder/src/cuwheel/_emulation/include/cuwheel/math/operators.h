@@ -6,12 +6,14 @@
 
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wunevaluated-expression"
+#pragma clang diagnostic ignored "-Woverloaded-shift-op-parentheses"
 #endif
 
 struct __half;
 struct __nv_bfloat16;
 
-#define CUWHEEL_CONSTEXPR __attribute__((always_inline)) constexpr
+// Debuggers and reports show the line of the operator.
+#define CUWHEEL_CONSTEXPR __attribute__((always_inline, artificial)) inline constexpr
 
 namespace cuwheel CUWHEEL_PRIVATE {
 namespace operands {

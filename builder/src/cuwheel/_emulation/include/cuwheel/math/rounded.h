@@ -21,7 +21,7 @@ Result rounded(Rounding rounding, Operation operation, T first, T second = 0, T 
   return result;
 }
 
-// Zeros come out of the sequences for unsigned integers with the sign of the rounding.
+// A compiler may convert an unsigned integer by a subtraction, which rounded down gives -0.
 template <class Result, class T>
 Result rounded(Rounding rounding, T value) {
   if (std::is_integral_v<T> && !value) return 0;

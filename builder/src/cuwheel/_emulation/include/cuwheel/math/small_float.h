@@ -16,8 +16,8 @@ struct CUWHEEL_H {
   constexpr CUWHEEL_H(const CUWHEEL_RAW& raw) : x(raw.x) {}
   operator CUWHEEL_RAW() const { return {x}; }
   operator CUWHEEL_RAW() const volatile { return {x}; }
-  // As templates, these leave the type trivial. The results are void, since GCC warns of a volatile
-  // reference that is not read.
+  // As templates, these leave the type trivial. GCC would warn of a volatile result that is not
+  // read.
   template <class = void>
   CUWHEEL_H& operator=(const CUWHEEL_RAW& raw) {
     x = raw.x;

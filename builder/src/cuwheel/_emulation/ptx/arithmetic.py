@@ -193,12 +193,12 @@ def _tests() -> Iterator[tuple[str, str, str]]:
 
 
 def _comparisons() -> Iterator[Form]:
-    joins = [("", "", ""), *((f".{n}", " pred", f" {o} bool({{c}})") for n, o in _LOGIC.items())]
+    joins = [("", "", ""), *((f".{n}", " pred", f" {o} {{c}}") for n, o in _LOGIC.items())]
     for name, types, test in _tests():
         scalars = types.replace(f"|{HALVES}", "")
         for join, third, joined in joins:
-            opcode, holds = f"{name}{join}.ftz?", f"bool(bool({test}){joined})"
-            fails = f"bool(!({test})){joined}"
+            opcode, holds = f"{name}{join}.ftz?", f"bool($Bits({test}){joined})"
+            fails = f"bool($Bits(!({test})){joined})"
             yield Form(f"setp.{opcode}", scalars, f"pred = T T{third}", holds, fails)
             yield Form(f"set.{opcode}", f"{WORD} {types}", f"T = S S{third}", f"-int({holds})")
             for pair in (f"f32 {scalars}", f"{HALVES} {HALVES}"):

@@ -121,8 +121,8 @@ def _barriers() -> Iterator[Form]:
     yield Form(
         f"{name}.sync", "", "u32", "::cuwheel::running->join_barrier(::cuwheel::Site::here())"
     )
-    yield Form(f"{name}.sync", "", "u32 u32", "$named_barrier<true>({a}, {b})")
-    yield Form(f"{name}.arrive", "", "u32 u32", "$named_barrier<false>({a}, {b})")
+    yield Form(f"{name}.sync", "", "u32 u32", "$named_barrier({a}, {b}, true)")
+    yield Form(f"{name}.arrive", "", "u32 u32", "$named_barrier({a}, {b}, false)")
     for operation, kind in {"popc": "u32", "and": "pred", "or": "pred"}.items():
         code = f"::__syncthreads_{operation.replace('popc', 'count')}(bool({{b}}))"
         yield Form(f"{name}.red.{operation}", kind, "T = u32 pred", code)

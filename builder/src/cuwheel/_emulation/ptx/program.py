@@ -20,7 +20,7 @@ _SPECIAL = {
     "%lanemask_ge": "~0u << $lane()",
     "%smid": "$multiprocessor()",
     "%nsmid": "::cuwheel::cores()",
-    "%dynamic_smem_size": "::cuwheel::running->grid().shared_bytes",
+    "%dynamic_smem_size": "$dynamic_bytes()",
     "WARP_SZ": "32",
     **dict.fromkeys(("%clock", "%clock64", "%globaltimer"), "::clock64()"),
     **{f"%tid.{axis}": f"::threadIdx.{axis}" for axis in "xyz"},

@@ -22,7 +22,7 @@ constexpr int warpSize = 32;
 
 namespace cuwheel CUWHEEL_PRIVATE {
 
-constexpr unsigned kMaxThreads = 1024, kNamedBarriers = 16;
+constexpr unsigned kMaxThreads = 1024;
 constexpr size_t kDefaultShared = 48 << 10, kMaxShared = 227 << 10;
 constexpr int kPatienceSeconds = 10;
 // Each block that has started and not ended has a system thread.
@@ -121,9 +121,7 @@ class Block {
   Stops* stops = nullptr;
   uint3 index;
   dim3 size, grid_size;
-  struct NamedBarrier {
-    std::atomic<unsigned> arrived, phase;
-  } named_barriers[kNamedBarriers] = {};
+  uint64_t started = 0;  // The blocks that this system thread has begun.
   alignas(1024) char dynamic_shared[kMaxShared + 1024];
 
   // This system thread's.
@@ -320,6 +318,7 @@ class Block {
         interleaved = false;
         barrier_ = {};
         grid_barriers_ = 0;
+        ++started;
         CUWHEEL_TELL(begin_block(taken_.at - 1));
         driver_.announce(0);
         grid.run_threads(grid.body, *this);
@@ -344,7 +343,6 @@ class Block {
     CUWHEEL_TELL(suspend());
     const unsigned first = rank(), count = size.x * size.y * size.z;
     memset(warps_, 0, sizeof warps_);
-    for (NamedBarrier& each : named_barriers) each.arrived.store(0, std::memory_order_relaxed);
     ready_ = ready_end_ = queues_[0];
     next_round_ = next_round_end_ = queues_[1];
     arrived_ = arrived_end_ = queues_[2];

@@ -9,6 +9,7 @@ namespace cuwheel CUWHEEL_PRIVATE {
 namespace ptx {
 
 inline unsigned lane() { return running->lane(); }
+inline size_t dynamic_bytes() { return running->grid().shared_bytes; }
 
 inline unsigned multiprocessor() {
   static std::atomic<unsigned> next{0};
@@ -40,20 +41,27 @@ Bits match_all(Bits value, Bits mask, CUWHEEL_SITE) {
 }
 
 // A barrier for a part of the block. It counts whole warps, for each of which one lane arrives.
-template <bool Waits>
-void named_barrier(Bits number, Bits threads, CUWHEEL_SITE) {
+inline void named_barrier(Bits number, Bits threads, bool waits, CUWHEEL_SITE) {
+  constexpr unsigned kCount = 16, kPhase = 2 * kMaxThreads;
+  // Atomics show the checker the order. A block may end with arrivals that nothing waits for.
+  static thread_local struct {
+    uint64_t block;
+    std::atomic<unsigned> state;
+  } barriers[kCount];
   Block& block = *running;
-  if (number >= kNamedBarriers || !threads || threads % 32) {
+  if (number >= kCount || !threads || threads > kMaxThreads || threads % 32) {
     block.fail(cudaErrorIllegalInstruction, site,
                "a barrier has a number below 16, and a count that is a multiple of 32");
   }
   if (lane() == unsigned(__builtin_ctz(__ballot_sync(~0u, 1, site)))) {
-    Block::NamedBarrier& barrier = block.named_barriers[number];
-    const unsigned phase = barrier.phase;
-    if ((barrier.arrived += 32) >= threads) barrier.arrived = 0, ++barrier.phase;
-    while (Waits && barrier.phase == phase) block.poll(phase * kNamedBarriers + number, site);
+    auto& [owner, state] = barriers[number];
+    if (owner != block.started) owner = block.started, state = 0;
+    const unsigned seen = state += 32, phase = seen / kPhase;
+    if (seen % kPhase >= threads) state += kPhase - seen % kPhase;
+    while (waits && state / kPhase == phase)
+      block.poll((owner << 32 | phase) * kCount + number, site);
   }
-  if (Waits) __syncwarp(~0u, site);
+  if (waits) __syncwarp(~0u, site);
 }
 
 // Has `Work` do an operation for the whole warp, from what each lane has put in its `Part`.

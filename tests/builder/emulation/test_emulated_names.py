@@ -64,7 +64,7 @@ def test_the_small_headers_compile_and_define_their_guards(tmp_path):
 #if !defined(__DRIVER_TYPES_H__) || !defined(__CUDA_RUNTIME_H__) || defined(__cuda_cuda_h__)
 #error
 #endif
-static_assert(alignof(double4_32a) == 32 && alignof(double4) == 16 && sizeof(short3) == 6);
+static_assert(alignof(double4_16a) == 16 && alignof(double4) == 16 && sizeof(short3) == 6);
 inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 int main() { return nvtxRangePush("all") + cudaThreadSynchronize(); }
 """
@@ -76,8 +76,8 @@ def test_clusters_are_refused(tmp_path):
     assert re.search(r"a.cpp:2.*clusters cannot be emulated", result.stdout)
 
 
-@pytest.mark.parametrize(("statement", "status"), [("make_int2(1, 2)", 0), ("cudaFree(0)", 1)])
-def test_c_gets_the_types_and_cannot_call_the_runtime(tmp_path, statement, status):
+@pytest.mark.parametrize(("statement", "status"), [("make_int2(1, 2)", 0), ("cudaGraphLaunch(0, 0)", 1)])
+def test_c_gets_the_types_and_cannot_call_what_is_only_for_cxx(tmp_path, statement, status):
     (tmp_path / "a.c").write_text(f"#include <cuda.h>\nvoid f(dim3 d) {{ {statement}; }}\n")
     result = run("gcc", "-fsyntax-only", "-isystem", INCLUDE, "a.c", cwd=tmp_path, check=False)
     assert result.returncode == status

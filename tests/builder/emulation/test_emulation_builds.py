@@ -55,6 +55,30 @@ def test_each_source_keeps_its_own_variable_of_a_repeated_name(project, rdc):
     assert project.build().python(SCALE) == "1122"
 
 
+def test_a_c_source_calls_the_runtime(project):
+    project.write(
+        "src/plain.c",
+        """#include <cuda_runtime.h>
+        int factor(void) {
+          struct cudaDeviceProp device;
+          int *memory, value = 0;
+          if (cudaGetDeviceProperties(&device, 0) || cudaMalloc((void**)&memory, 4)) return 0;
+          cudaMemcpy(memory, &device.major, 4, cudaMemcpyHostToDevice);
+          cudaMemcpy(&value, memory, 4, cudaMemcpyDeviceToHost);
+          cudaFree(memory);
+          cudaFree(memory);
+          return value;
+        }""",
+    )
+    project.write(
+        "src/factor.cu",
+        'extern "C" int factor(); static int major = factor(), error = cudaGetLastError();\n'
+        "__device__ int times_factor(int) { return 10 * error + major; }",
+    )
+    project.replace("pyproject.toml", '"src/module.cpp"', '"src/module.cpp", "src/plain.c"')
+    assert project.build().python(SCALE) == "17"
+
+
 def test_a_source_that_cannot_be_emulated_requires_a_stand_in(project):
     project.write("src/ptx.cu", '__global__ void ptx() { asm volatile("nop;"); }')
     message = project.fail()
@@ -88,20 +112,34 @@ def test_thrust_works_on_its_own_vectors_and_with_kernels(project):
         "src/factor.cu",
         """
 #include <thrust/device_vector.h>
+#include <thrust/generate.h>
+#include <thrust/host_vector.h>
 #include <thrust/sequence.h>
 #include <thrust/transform_reduce.h>
+struct Where {
+  __host__ __device__ int operator()() const {
+#ifdef __CUDA_ARCH__
+    return 3;
+#else
+    return 100;
+#endif
+  }
+};
 __global__ void negate(int* x) { x[threadIdx.x] *= -1; }
 static const int sum = [] {
   thrust::device_vector<int> x(4);
   thrust::sequence(x.begin(), x.end());
   negate<<<1, 4>>>(thrust::raw_pointer_cast(x.data()));
   const auto cube = [] __host__ __device__(int v) { return v * v * v; };
-  return thrust::transform_reduce(x.begin(), x.end(), cube, 0, thrust::plus<int>());
+  thrust::host_vector<int> y(2);
+  thrust::generate(y.begin(), y.end(), Where());
+  thrust::generate(x.begin() + 3, x.end(), Where());
+  return thrust::transform_reduce(x.begin(), x.end(), cube, y[0], thrust::plus<int>());
 }();
 __device__ int times_factor(int x) { return sum * x; }
 """,
     )
-    assert project.build().python(SCALE) == str(21 * -36)
+    assert project.build().python(SCALE) == str(21 * (100 - 1 - 8 + 27))
 
 
 def test_the_cache_follows_sources_headers_and_the_emulation_itself(copy_project, tmp_path):

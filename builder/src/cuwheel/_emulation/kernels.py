@@ -38,7 +38,7 @@ def wrap(tokens: Tokens, kernel: Function, around: Surroundings | None) -> list[
     tokens.append(
         kernel.body[0],
         f"{_registration(tokens, kernel)} struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, "
-        f"::cuwheel::bounds{bounds[-1]}, {condition}>(::cuwheel::Site::here(), {body} {{{{",
+        f"::cuwheel::bounds{bounds[-1]}, {condition}>({body} {{{{",
     )
     if condition != "false":
         elementwise.lift_guard(tokens, kernel)

@@ -2,7 +2,17 @@
 
 from collections.abc import Collection
 
-from cuwheel._emulation import arithmetic, hazards, kernels, ptx, shared, syntax, variables, warps
+from cuwheel._emulation import (
+    arithmetic,
+    hazards,
+    kernels,
+    ptx,
+    shared,
+    syntax,
+    thrust,
+    variables,
+    warps,
+)
 from cuwheel._emulation.surroundings import Surroundings
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED
 from cuwheel._emulation.tokens import Tokens
@@ -39,6 +49,8 @@ def rewrite(
     declared: set[str] = set()
     variables.enter(tokens, functions)
     warps.add_waits(tokens, functions, ptx.translate(tokens, functions))
+    if "::cuwheel::on_device()" in text:
+        thrust.mark_calls(tokens, on_device)
     for at, word in enumerate(tokens.words):
         if word in (GLOBAL, DEVICE):
             tokens.remove(at, at + 1)

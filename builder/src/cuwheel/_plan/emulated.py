@@ -80,3 +80,19 @@ def checker_task(context: TargetContext) -> Task:
         header_searches=((*flags, "-x", "c++"),),
         relocatable=False,
     )
+
+
+def c_interface_task(context: TargetContext) -> Task:
+    """The runtime's functions for the extension's C sources."""
+    flags, source = command(context), os.path.join(_emulation.FOLDER, "c_interface.cpp")
+    folder = context.build.folder("c_interface", flags)
+    output = f"{folder}/c_interface.o"
+    return Task(
+        folder,
+        "the emulated runtime for C",
+        (Step("compile", ((*flags, "-c", source, *gnu.depfile(output), "-o", output),)),),
+        outputs=(output,),
+        inputs=(source,),
+        header_searches=((*flags, "-x", "c++"),),
+        relocatable=context.build.release,
+    )

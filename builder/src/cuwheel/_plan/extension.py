@@ -70,6 +70,9 @@ class Planner:
                 self.objects["cpu"][source], self.emulated_variables[source] = tasks[-1].outputs
             if "cuda" in names:
                 tasks.append(self._compile_cuda(source, context.recipes[source]))
+        if target.cpu == "emulate" and "c" in map(language, self.objects.get("cpu", ())):
+            tasks.append(emulated.c_interface_task(context))
+            self.objects["cpu"][tasks[-1].label] = tasks[-1].outputs[0]
         if context.checks and "cpu" in self.objects:
             tasks.append(emulated.checker_task(context))
             # The linker keeps the first copy of an inline function, and kernels need a checked one.

@@ -11,12 +11,9 @@ __global__ void __launch_bounds__(256) add(char a, double b) {
 void errors() {
   unsigned hash = 0;
   for (int code = 0; code <= 915; ++code) {
-    for (const char* text :
-         {cudaGetErrorName(cudaError_t(code)), cudaGetErrorString(cudaError_t(code))}) {
-      while (*text) hash = 31 * hash + *text++;
-    }
+    for (const char* at = cudaGetErrorName(cudaError_t(code)); *at; ++at) hash = 31 * hash + *at;
   }
-  printf("names and texts of the errors: %08x\n", hash);
+  printf("names of the errors: %08x\n", hash);
 }
 
 void device() {

@@ -26,7 +26,8 @@
 #include "library_types.h"
 
 #ifndef __cplusplus
-// C gets the types above. The functions are C++, so a call of one must not compile.
+#include "cuwheel/c_interface.h"
+// A call of any other function must not compile.
 #pragma GCC diagnostic error "-Wimplicit-function-declaration"
 #elif __cplusplus >= 201703L
 

@@ -56,7 +56,7 @@ struct Wording {
 };
 
 inline Wording wording(int code) {
-#define CUWHEEL_ERROR(name, number, text) {number, #name, text},
+#define CUWHEEL_ERROR(name, number, text) {number, #name, *text ? text : #name},
   static constexpr Wording all[] = {CUWHEEL_ERRORS(CUWHEEL_ERROR)};
 #undef CUWHEEL_ERROR
   for (const Wording& known : all) {

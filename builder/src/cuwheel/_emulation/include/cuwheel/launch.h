@@ -151,15 +151,14 @@ class Launch {
 };
 
 template <class Tag, unsigned MaxThreads, bool Elementwise, class Body>
-void run([[maybe_unused]] Site site, const Body& body) {
+void run(const Body& body) {
   if constexpr (std::is_trivially_copy_constructible_v<Body>) {
     static Kernel& kernel = (kernel_of<Tag>.max_threads = MaxThreads, kernel_of<Tag>);
     Launch::start(kernel, &body, sizeof body, best_loop<Body, Elementwise>());
   } else {
     // A GPU's threads get the bytes of the parameters, and run no constructor or destructor.
-    run<Tag, MaxThreads, false>(site, [bytes = Argument<Body>(&body)](auto... built_ins) mutable {
-      bytes.get()(built_ins...);
-    });
+    run<Tag, MaxThreads, false>(
+        [bytes = Argument<Body>(&body)](auto... built_ins) mutable { bytes.get()(built_ins...); });
   }
 }
 

@@ -166,7 +166,9 @@ class Heap {
   std::map<uintptr_t, Allocation> table_;
 };
 
-inline cudaError_t check_rows(const void* memory, size_t pitch, size_t width, size_t height) {
+CUWHEEL_INLINE cudaError_t check_rows(const void* memory, size_t pitch, size_t width,
+                                      size_t height) {
+  asm("" : "+r"(memory));  // Or GCC warns that the target of a copy is read before it is set.
   if (!width || !height) return status();
   if (width > pitch) return status(cudaErrorInvalidPitchValue);
   return require(Heap::get().holds(memory, pitch * (height - 1) + width));
@@ -265,7 +267,7 @@ inline cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, siz
     memmove(static_cast<char*>(to) + row * to_pitch,
             static_cast<const char*>(from) + row * from_pitch, width);
     CUWHEEL_TELL(copied(static_cast<char*>(to) + row * to_pitch,
- static_cast<const char*>(from) + row * from_pitch, width));
+                        static_cast<const char*>(from) + row * from_pitch, width));
   }
   return cudaSuccess;
 }

@@ -3,7 +3,7 @@
 // It comes after cuda_runtime.h, so the C and C++ libraries have seen only the host compiler.
 #pragma once
 
-#include "block.h"
+#include "functors.h"
 
 #if defined(CUWHEEL_HOST_PASS) && !defined(__CUDACC__)
 #define __CUDACC__ 1
@@ -27,9 +27,8 @@
 
 namespace cuwheel CUWHEEL_PRIVATE {
 
-constexpr bool on_device() { return !__builtin_is_constant_evaluated() && running; }
-
 inline void not_emulated(Site site = Site::here()) {
+  if (!running) return sticky.set(cudaErrorNotSupported, "a functor cannot be emulated");
   running->fail(cudaErrorNotSupported, site,
                 "this function's branch for the GPU cannot be emulated, and the other does not do "
                 "its work. Give it a branch for defined(CUWHEEL_EMULATED)");

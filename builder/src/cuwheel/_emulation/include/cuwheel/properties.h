@@ -2,8 +2,7 @@
 #pragma once
 
 #include <limits.h>
-
-#include "pool.h"
+#include <stddef.h>
 
 typedef struct CUuuid_st {
   char bytes[16];
@@ -39,6 +38,10 @@ struct cudaDeviceProp {
       deferredMappingCudaArraySupported, ipcEventSupported, deviceNumaConfig, deviceNumaId,
       mpsEnabled, hostNumaId, hostNumaMultinodeIpcSupported, unifiedFunctionPointers;
 };
+
+#ifdef __cplusplus
+
+#include "pool.h"
 
 // An attribute, its number, its field and its value.
 #define CUWHEEL_ATTRIBUTES(X)                                                               \
@@ -204,3 +207,5 @@ inline int attribute(cudaDeviceAttr which) {
 }
 
 }  // namespace cuwheel CUWHEEL_PRIVATE
+
+#endif

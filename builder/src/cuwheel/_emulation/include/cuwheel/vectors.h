@@ -19,10 +19,10 @@
   CUWHEEL_VECTOR(name##2, T, 2 * sizeof(T), (T x, T y), x, y)     \
   CUWHEEL_VECTOR(name##3, T, sizeof(T), (T x, T y, T z), x, y, z) \
   CUWHEEL_VECTOR4(name##4, T, sizeof(T) < 4 ? 4 * sizeof(T) : 16)
+// Code that finds CUDA 12 may declare CUDA 13's names itself. An alias can be declared twice.
 #define CUWHEEL_WIDE_VECTORS(name, T) \
   CUWHEEL_VECTORS(name, T)            \
-  CUWHEEL_VECTOR4(name##4_16a, T, 16) \
-  CUWHEEL_VECTOR4(name##4_32a, T, 32)
+  typedef name##4 name##4_16a;
 
 CUWHEEL_VECTORS(char, signed char)
 CUWHEEL_VECTORS(uchar, unsigned char)

@@ -1,6 +1,7 @@
 // What the device-wide primitives share. Each is a loop on the host, in its stream's order.
 #pragma once
 
+#include "../functors.h"
 #include "operators.h"
 
 // The first and the last parameters of each. The very last is CUB 2's `debug_synchronous`.
@@ -15,7 +16,7 @@ cudaError_t run(CUWHEEL_STORAGE, cudaStream_t stream, Work work) {
   if (!storage) return bytes = 256, cudaSuccess;
   if (!bytes) return cudaErrorInvalidValue;
   // A graph may run it again, so each run has its own copy of the operators.
-  return cuwheel::submit(stream, [work] { Work{work}(); });
+  return cuwheel::submit(stream, [work] { cuwheel::LibraryCall(true), Work{work}(); });
 }
 
 // Thrust's iterators give proxies, which an operator may not accept.

@@ -85,6 +85,12 @@ template <class T>
 __device__ T same(T x) {
   return x;
 }
+// nvcc takes it that a count is in range, and would settle `1u << n == 0` without shifting.
+template <class T>
+__device__ T hidden(T x) {
+  volatile T stored = x;
+  return stored;
+}
 template <class To, class From>
 __device__ To moved(From x) {
   return x;
@@ -156,7 +162,7 @@ __device__ void classes(int two, float huge) {
     __device__ Local(int n) : bit(1u << n) {}
     __device__ int whole(float x) const { return x; }
   };
-  CHECK(Local(16 * two).bit == 0 && Local(0).whole(huge) == INT_MAX);
+  CHECK(hidden(Local(16 * two).bit) == 0 && Local(0).whole(huge) == INT_MAX);
   __half h = 6;
   h = h / __half(two);
   h += __half(1);
@@ -214,7 +220,7 @@ __device__ void ambiguities(T two, int many, float huge) {
   CHECK((two < many >> two) && (two < many && two < many >> 1) && !(two < 1 >> many));
   CHECK(8 / (K)*two == 8 && 8 / (two)-1 == 3 && 8 / (T)-two == -4 && (long)-two / two == -1);
   CHECK(64 / sizeof(T) * two == 32 && sizeof two / two == 2 && folded(1, two) == 48);
-  CHECK(mask<32>() == ~0u && 1u << many == 0 && -two >> many == -1);
+  CHECK(hidden(mask<32>()) == ~0u && hidden(1u << many) == 0 && hidden(-two >> many) == -1);
   CHECK(T(huge) == INT_MAX && (T)-huge == INT_MIN && std::int32_t(huge) == INT_MAX);
   CHECK(typename std::make_unsigned<T>::type(-huge) == 0 && (unsigned int)-huge == 0);
   CHECK(trailing(-huge) == 0 && Cell<T>().rounded(huge) == INT_MAX && Cell<T>()(huge) == INT_MAX);

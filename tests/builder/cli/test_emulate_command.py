@@ -141,7 +141,7 @@ REFUSED = {
     "libcu++'s latch": ("\n#include <cuda/latch>\n", "libcu++"),
     "cub": ("\n#include <cub/agent/agent_scan.cuh>\n", "CUB"),
     "thrust::cuda": ("\n#include <thrust/system/cuda/vector.h>\n", "thrust::cuda"),
-    "cublas": ("\n#include <cublas_v2.h>\n", "NVIDIA's libraries"),
+    "cufft": ("\n#include <cufft.h>\n", "NVIDIA's libraries"),
     "groups": ("\n#include <cooperative_groups/details/sync.h>\n", "cooperative groups"),
     "syntax": (IN_KERNEL.format("*x = undeclared;"), "undeclared"),
 }

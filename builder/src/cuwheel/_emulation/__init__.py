@@ -11,6 +11,8 @@ INCLUDE = os.path.join(FOLDER, "include")
 REWRITTEN, VARIABLES = "cpu.ii", "variables.txt"
 """In the driver's folder: what the compiler reads, and the symbols of the device variables."""
 
+LIBRARIES = ("cublas", "curand")
+"""NVIDIA's libraries that the headers replace."""
 HOST_FLAGS = (
     *("-DCUWHEEL_EMULATED", "-isystem", INCLUDE),
     "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",

@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import product
 
+from cuwheel import _emulation
 from cuwheel._config.environment import option_values
 from cuwheel._config.target import Target
 from cuwheel._emulation import checking
@@ -54,8 +56,7 @@ def link_task(
         command += checking.LINK_FLAGS
     command += [copies.get(path, path) for path in objects]
     command += [*target.extra_objects, *(f"-L{path}" for path in target.library_dirs)]
-    # A shared runtime would tie the wheel to a toolkit; the static one below replaces it.
-    command += [*own, *(f"-l{name}" for name in target.libraries if "cudart" not in name)]
+    command += [*own, *(f"-l{name}" for name in _libraries(context, backend))]
     if backend == "cuda" and (toolkit := build.toolchain.toolkit):
         command += [f"-l{name}" for name in target.provided.cuda_libraries]
         for library in context.libraries.values():
@@ -83,6 +84,21 @@ def link_task(
         # A run path goes into the binary as it is.
         relocatable=all(build.relocation.hide(flag) == flag for flag in own),
     )
+
+
+def _libraries(context: TargetContext, backend: str) -> list[str]:
+    # A shared runtime would tie the wheel to a toolkit; the static one replaces it.
+    names = [name for name in context.target.libraries if "cudart" not in name]
+    if backend == "cuda" or context.target.cpu != "emulate":
+        return names
+
+    def is_supplied(name: str) -> bool:
+        files = (f"lib{name}.{suffix}" for suffix in ("so", "dylib", "a"))
+        paths = product(library_folders(context), files)
+        return any(os.path.isfile(os.path.join(*path)) for path in paths)
+
+    # The project may have a stand-in of its own under that name.
+    return [name for name in names if name not in _emulation.LIBRARIES or is_supplied(name)]
 
 
 def _users_flags(context: TargetContext, backend: str) -> list[str]:

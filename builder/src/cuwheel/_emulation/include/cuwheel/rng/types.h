@@ -1,0 +1,35 @@
+// cuRAND's enumerations. Generators and orderings whose sequences we cannot match are left out.
+#pragma once
+
+enum curandStatus : int {
+  CURAND_STATUS_SUCCESS,
+  CURAND_STATUS_VERSION_MISMATCH = 100,
+  CURAND_STATUS_NOT_INITIALIZED,
+  CURAND_STATUS_ALLOCATION_FAILED,
+  CURAND_STATUS_TYPE_ERROR,
+  CURAND_STATUS_OUT_OF_RANGE,
+  CURAND_STATUS_LENGTH_NOT_MULTIPLE,
+  CURAND_STATUS_DOUBLE_PRECISION_REQUIRED,
+  CURAND_STATUS_LAUNCH_FAILURE = 201,
+  CURAND_STATUS_PREEXISTING_FAILURE,
+  CURAND_STATUS_INITIALIZATION_FAILED,
+  CURAND_STATUS_ARCH_MISMATCH,
+  CURAND_STATUS_INTERNAL_ERROR = 999,
+};
+enum curandRngType : int {
+  CURAND_RNG_PSEUDO_DEFAULT = 100,
+  CURAND_RNG_PSEUDO_XORWOW,
+  CURAND_RNG_PSEUDO_MRG32K3A = 121,
+  CURAND_RNG_PSEUDO_PHILOX4_32_10 = 161,
+};
+enum curandOrdering : int {
+  CURAND_ORDERING_PSEUDO_BEST = 100,
+  CURAND_ORDERING_PSEUDO_DEFAULT,
+  CURAND_ORDERING_PSEUDO_SEEDED,
+  CURAND_ORDERING_PSEUDO_LEGACY,
+};
+using curandStatus_t = curandStatus;
+using curandRngType_t = curandRngType;
+using curandOrdering_t = curandOrdering;
+using curandDirectionVectors32_t = unsigned[32];
+using curandDirectionVectors64_t = unsigned long long[64];

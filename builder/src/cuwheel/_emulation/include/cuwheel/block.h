@@ -260,6 +260,12 @@ class Block {
     if (++polls_ % 256 == 0) wait_for(subject, site);
   }
 
+  // It is certainly waiting, so the others go first.
+  void wait(uintptr_t subject, Site site) {
+    CUWHEEL_TELL(wait());
+    ++polls_ % 256 ? give_way(site) : wait_for(subject, site);
+  }
+
   // It may be waiting or working, so it may take as long as it likes.
   void take_turns(Site site) {
     if (++turns_ % 1024 == 0) give_way(site);

@@ -11,7 +11,8 @@ constexpr uint64_t kExpected = 1 << 24, kPhase = kExpected * kExpected;
 
 constexpr uint64_t initial(uint64_t count) { return count * kExpected + count; }
 
-struct Nothing {
+// A hidden one would hide cuda::barrier, and GCC would warn of each class that holds one.
+struct __attribute__((visibility("default"))) Nothing {
   void operator()() const {}
 };
 
@@ -39,7 +40,7 @@ inline bool parity(uint64_t state) { return state / kPhase % 2; }
 inline bool has_ended(const uint64_t& state, bool of_parity, CUWHEEL_SITE) {
   const uint64_t now = __atomic_load_n(&state, __ATOMIC_ACQUIRE);
   if (parity(now) != of_parity) return true;
-  running ? running->poll(uintptr_t(&state) ^ now, site) : void(sched_yield());
+  running ? running->wait(uintptr_t(&state) ^ now, site) : void(sched_yield());
   return false;
 }
 

@@ -58,8 +58,9 @@ inline void named_barrier(Bits number, Bits threads, bool waits, CUWHEEL_SITE) {
     if (owner != block.started) owner = block.started, state = 0;
     const unsigned seen = state += 32, phase = seen / kPhase;
     if (seen % kPhase >= threads) state += kPhase - seen % kPhase;
-    while (waits && state / kPhase == phase)
-      block.poll((owner << 32 | phase) * kCount + number, site);
+    while (waits && state / kPhase == phase) {
+      block.wait((owner << 32 | phase) * kCount + number, site);
+    }
   }
   if (waits) __syncwarp(~0u, site);
 }

@@ -99,6 +99,13 @@ def test_the_old_interface_does_what_the_new_one_does(output):
     assert len(names) > 25
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["cublas", "curand"])
+def test_a_check_build_finds_nothing_in_the_libraries(output, name, tmp_path):
+    command = emulated(FOLDER / f"programs/{name}.cu", tmp_path, CUWHEEL_BUILD_TYPE="check")
+    assert run(*command).stdout == output(name)
+
+
 @pytest.mark.gpu
 @pytest.mark.hardware
 @pytest.mark.parametrize("name", ["cublas", "cublas_legacy", "curand"])

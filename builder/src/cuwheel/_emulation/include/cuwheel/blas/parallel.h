@@ -6,10 +6,16 @@
 namespace cuwheel CUWHEEL_PRIVATE {
 namespace blas {
 
+#ifdef CUWHEEL_CHECK
+constexpr double kWorthSharing = HUGE_VAL;  // The checker would take the work for a user's kernel.
+#else
+constexpr double kWorthSharing = 1e6;
+#endif
+
 // Calls `job(0)` to `job(count - 1)`, each of which takes about `cost` multiplications.
 template <class Job>
 void in_parallel(size_t count, double cost, const Job& job) {
-  if (count == 1 || double(count) * cost < 1e6) {
+  if (count == 1 || double(count) * cost < kWorthSharing) {
     for (size_t i = 0; i < count; ++i) job(i);
     return;
   }

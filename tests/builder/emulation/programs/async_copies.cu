@@ -86,30 +86,35 @@ __device__ void own_pipeline(Results& out) {
   pipeline.consumer_release();
 }
 
-template <bool Partitioned>
-__device__ void shared_pipeline(Results& out) {
+enum Partition { kAll, kByRole, kByCount };
+
+template <Partition Kind>
+__device__ void shared_pipeline(Results& out, const char* name) {
   __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
   __shared__ unsigned tiles[2][kThreads];
   const auto block = cg::this_thread_block();
-  const unsigned own = threadIdx.x, producers = Partitioned ? 32 : kThreads;
+  const unsigned own = threadIdx.x, producers = Kind == kAll ? kThreads : 32;
   const auto role = own < producers ? cuda::pipeline_role::producer : cuda::pipeline_role::consumer;
-  auto pipeline =
-      Partitioned ? cuda::make_pipeline(block, &state, role) : cuda::make_pipeline(block, &state);
+  auto pipeline = Kind == kAll      ? cuda::make_pipeline(block, &state)
+                  : Kind == kByRole ? cuda::make_pipeline(block, &state, role)
+                                    : cuda::make_pipeline(block, &state, size_t(producers));
   uint64_t digest = 0;
   for (unsigned turn = 0, fetched = 0; turn < kTurns; ++turn) {
     for (; own < producers && fetched < kTurns && fetched < turn + 2; ++fetched) {
       pipeline.producer_acquire();
-      for (unsigned i = own; i < kThreads; i += producers) {
+      if (Kind == kAll)
+        cuda::memcpy_async(block, tiles[fetched % 2], source[fetched], sizeof source[0], pipeline);
+      for (unsigned i = own; Kind != kAll && i < kThreads; i += producers) {
         cuda::memcpy_async(&tiles[fetched % 2][i], &source[fetched][i], 4, pipeline);
       }
       pipeline.producer_commit();
     }
-    if (Partitioned && own < producers) continue;
+    if (Kind != kAll && own < producers) continue;
     pipeline.consumer_wait();
     digest = mixed(digest, tiles[turn % 2][(own + 41) % kThreads]);
     pipeline.consumer_release();
   }
-  out.add(Partitioned ? "producers and consumers" : "a block's pipeline", digest);
+  out.add(name, digest);
 }
 
 __global__ void all(Results out) {
@@ -119,8 +124,9 @@ __global__ void all(Results out) {
   primitives(out);
   barriers(out);
   own_pipeline(out);
-  shared_pipeline<false>(out);
-  shared_pipeline<true>(out);
+  shared_pipeline<kAll>(out, "a block's pipeline");
+  shared_pipeline<kByRole>(out, "producers by role");
+  shared_pipeline<kByCount>(out, "producers by count");
 }
 
 int main(int count, char**) { return report(all, 1, kThreads, 0, count > 1); }

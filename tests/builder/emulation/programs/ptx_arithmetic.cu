@@ -84,9 +84,10 @@ struct Edge {
 #define ROUNDED(M, name) \
   REALS(M, name ".rn")   \
   REALS(M, name ".rz") REALS(M, name ".rm") REALS(M, name ".rp") M(f, name ".rn.ftz.f32")
-#define MODES(D, A, suffix, types) \
-  ONE(D, A, "cvt.rn" suffix types) \
-  ONE(D, A, "cvt.rz" suffix types) ONE(D, A, "cvt.rm" suffix types) ONE(D, A, "cvt.rp" suffix types)
+#define MODES(D, A, suffix, types)                                  \
+  ONE(D, A, "cvt.rn" suffix types)                                  \
+  ONE(D, A, "cvt.rz" suffix types) ONE(D, A, "cvt.rm" suffix types) \
+      ONE(D, A, "cvt.rp" suffix types)
 #define GROUP(name)                                                                            \
   __device__ __noinline__ void name(Results& out, const Edge& a, const Edge& b, const Edge& c, \
                                     uint64_t* cell)
@@ -136,6 +137,10 @@ GROUP(bits) {
   PTX(r, r, r, r, "lop3.b32 %0, %1, %2, %3, 0x1b;") PTX(r, r, r, r, "lop3.b32 %0, %1, %2, %3, (0xf0 & 0xcc) | 0xaa;")
   TERNARY(r, "prmt.b32") TERNARY(r, "prmt.b32.f4e") TERNARY(r, "prmt.b32.b4e") TERNARY(r, "prmt.b32.rc8")
   TERNARY(r, "prmt.b32.ecl") TERNARY(r, "prmt.b32.ecr") TERNARY(r, "prmt.b32.rc16")
+  PTX(r, r, n, n, "{.reg .b32 b, o; and.b32 b, %2, 31; and.b32 o, %3, 15; sub.s32 o, o, 7; fns.b32 %0, %1, b, o;}")
+  TERNARY(r, "vadd.s32.s32.s32.add") TERNARY(r, "vsub.u32.u32.u32.add") TERNARY(r, "vabsdiff.s32.s32.u32.add")
+  TERNARY(r, "vmin.s32.s32.s32.add") TERNARY(r, "vmax.u32.u32.u32.add")
+  THREE(r, r, n, r, "vshl.u32.u32.u32.clamp.add") THREE(r, r, n, r, "vshr.u32.u32.u32.clamp.add")
   VIDEO("vadd") VIDEO("vsub") VIDEO("vabsdiff") VIDEO("vavrg") VIDEO("vmin") VIDEO("vmax")
 }
 
@@ -160,7 +165,7 @@ GROUP(comparisons) {
   REALS(CLASS, "testp.finite") REALS(CLASS, "testp.infinite") REALS(CLASS, "testp.number")
   REALS(CLASS, "testp.notanumber") REALS(CLASS, "testp.normal") REALS(CLASS, "testp.subnormal")
   TWO(r, f, f, "set.lt.u32.f32") TWO(f, r, r, "set.ge.f32.s32") TWO(r, l, l, "set.eq.s32.b64")
-  BINARY(P, "set.gt.f16x2.f16x2") BINARY(P, "set.neu.u32.f16x2")
+  BINARY(P, "set.gt.f16x2.f16x2") BINARY(P, "set.neu.u32.f16x2") BINARY(P, "set.le.bf16x2.bf16x2")
   THREE(l, l, l, r, "slct.b64.s32") TERNARY(f, "slct.f32.f32") THREE(r, r, r, f, "slct.ftz.u32.f32")
   PTX(r, r, r, r, "{.reg .pred p, q; setp.gt.s32 q, %3, 0; setp.lt.and.s32 p|q, %1, %2, !q; selp.b32 %0, 1, 0, p; @q add.u32 %0, %0, 2;}")
   PTX(r, r, r, r, "{.reg .pred p; setp.gt.s32 p, %3, 0; set.lt.xor.u32.u32 %0, %1, %2, p;}")
@@ -191,6 +196,7 @@ GROUP(conversions) {
 }
 
 GROUP(moves) {
+  PTX(r, r, r, r, "mov.b32 %0, {%1};") PTX(f, f, r, r, "add .ftz.f32 %0, %1, -0.;")
   PTX(l, r, r, r, "mov.b64 %0, {%1, %2};") PTX(l, h, h, h, "mov.b64 %0, {%1, %2, %3, %1};")
   PTX(r, h, h, r, "mov.b32 %0, {%1, %2};") PTX(r, d, r, r, "mov.b64 {_, %0}, %1;") ONE(r, f, "mov.b32") UNARY(f, "mov.f32")
   PTX(r, r, r, r, "{.reg .b8 b<4>; mov.b32 {b0, b1, b2, b3}, %1; mov.b32 %0, {b3, b0, b2, b1};}")

@@ -17,11 +17,10 @@ __device__ unsigned random(unsigned salt) {
 #define SPECIAL(name) PTX("mov.u32 %0, %%" name ";")
 #define SHUFFLE(mode, rest) \
   PTX("{.reg .pred p; shfl.sync." mode ".b32 %0|p, %1, " rest ", -1; @p not.b32 %0, %0;}")
-#define SHUFFLES(mode)                                                                \
-  SHUFFLE(mode, "3, 31")                                                              \
-  SHUFFLE(mode, "%2, 0")                                                              \
-  SHUFFLE(mode, "%1, 0x181f") SHUFFLE(mode, "37, 0x1000") SHUFFLE(mode, "%2, 0x1805") \
-      SHUFFLE(mode, "9, 20")
+#define SHUFFLES(mode)                                                           \
+  SHUFFLE(mode, "3, 31")                                                         \
+  SHUFFLE(mode, "%2, 0") SHUFFLE(mode, "%1, 0x181f") SHUFFLE(mode, "37, 0x1000") \
+      SHUFFLE(mode, "%2, 0x1805") SHUFFLE(mode, "9, 20")
 #define VOTE(text) PTX("{.reg .pred p; setp.ne.u32 p, %2, 0; " text " selp.u32 %0, 1, 0, p;}")
 
 __device__ unsigned active() {
@@ -63,6 +62,8 @@ __device__ void warps(Results& out) {
 }
 // clang-format on
 
+__device__ __align__(16) unsigned table[] = {5, 6, 7, 8};
+__constant__ unsigned constants[] = {9, 10};
 __device__ uint4 source[2 * kThreads];
 
 __device__ void spaces(Results& out) {
@@ -94,6 +95,22 @@ __device__ void spaces(Results& out) {
   unsigned kinds = 0;
   for (const void* place : places) kinds = kinds * 4 + 2 * __isShared(place) + __isGlobal(place);
   out.add("__isShared and __isGlobal", kinds);
+  asm("{.reg .pred p, q; isspacep.shared p, %1; isspacep.global q, %1; selp.u32 %0, 1, 0, p; @q "
+      "mov.u32 %0, 2;}"
+      : "=r"(kinds)
+      : "l"(places[own % 5]));
+  out.add("isspacep", kinds);
+
+  asm("ld.global.nc.L1::no_allocate.L2::256B.v2.u32 {%0, %1}, [%3]; ldu.global.u32 %2, [%4];"
+      : "=r"(kinds), "=r"(v.x), "=r"(v.y)
+      : "l"(table + own % 2 * 2), "l"(table + 3));
+  asm volatile(
+      "{.reg .u64 t; cvta.to.local.u64 t, %1; st.local.u32 [t+8], %2; cvta.to.const.u64 t, %3; "
+      "ld.const.u32 %0, [t];}"
+      : "=r"(v.w)
+      : "l"(&v), "r"(kinds), "l"(constants + own % 2)
+      : "memory");
+  out.add("read-only, local and constant memory", digest(v));
 
   *global = v;
   asm volatile("membar.gl; fence.acq_rel.gpu; membar.cta; fence.sc.sys;" ::: "memory");
@@ -115,6 +132,9 @@ __device__ void spaces(Results& out) {
       "{.reg .b64 p; createpolicy.fractional.L2::evict_first.b64 p, 1.0; "
       "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, p; cp.async.wait_all;}");
   COPY("red.shared.add.u32 [%0], %2; atom.shared::cta.max.u32 _, [%0+8], %2;");
+  COPY(
+      "red.shared.add.f32 [%0], 0f00000005; griddepcontrol.launch_dependents; "
+      "griddepcontrol.wait;");
 
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
@@ -155,6 +175,49 @@ __device__ void named_barriers(Results& out) {
     asm volatile("ld.acquire.cta.u32 %0, [%1];" : "=r"(seen) : "l"(&flag) : "memory");
   }
   out.add("a wait on ld.acquire", message);
+}
+
+__device__ unsigned volatile_load(unsigned address) {
+  unsigned value;
+  asm volatile("ld.volatile.shared.u32 %0, [%1];" : "=r"(value) : "r"(address));
+  return value;
+}
+
+__device__ void in_step(Results& out) {
+  __shared__ unsigned sums[kThreads];
+  const unsigned own = __cvta_generic_to_shared(&sums[own_rank()]);
+  unsigned sum = random(3);
+  for (unsigned by = 16; by; by /= 2) {
+    asm volatile("st.volatile.shared.u32 [%0], %1;" ::"r"(own), "r"(sum));
+    if (own_rank() % 32 < by) sum += volatile_load(own + 4 * by);
+  }
+  out.add("a sum through volatile accesses", sum);
+}
+
+__device__ void memory_barriers(Results& out) {
+  __shared__ uint64_t state;
+  __shared__ unsigned slots[kThreads];
+  const unsigned own = own_rank(), barrier = __cvta_generic_to_shared(&state);
+  if (!own) asm volatile("mbarrier.init.shared.b64 [%0], 256;" ::"r"(barrier) : "memory");
+  __syncthreads();
+  slots[own] = random(4);
+  asm volatile(
+      "{.reg .b64 t; .reg .pred p; cp.async.mbarrier.arrive.shared.b64 [%0];"
+      "cp.async.mbarrier.arrive.noinc.shared.b64 [%0]; mbarrier.arrive_drop.shared.b64 t, [%0];"
+      "WAIT: mbarrier.test_wait.shared.b64 p, [%0], t; @!p bra WAIT;}" ::"r"(barrier)
+      : "memory");
+  const unsigned first = slots[kThreads - 1 - own];
+  __syncthreads();
+  slots[own] = first + own;
+  __syncwarp();
+  if (own % 2) asm volatile("mbarrier.arrive.release.cta.b64 _, [%0], 2;" ::"l"(&state) : "memory");
+  asm volatile(
+      "{.reg .pred p; WAIT: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], 1; @!p bra WAIT;}" ::
+          "r"(barrier)
+      : "memory");
+  out.add("mbarrier", slots[(own + 50) % kThreads]);
+  __syncthreads();
+  if (!own) asm volatile("mbarrier.inval.shared.b64 [%0];" ::"r"(barrier) : "memory");
 }
 
 // Small whole numbers, whose sums are exact in any order.
@@ -223,6 +286,8 @@ __global__ void all(Results out) {
   warps(out);
   spaces(out);
   named_barriers(out);
+  in_step(out);
+  memory_barriers(out);
   products(out);
   Results last = out;
   last.add("exit", 0);

@@ -84,6 +84,25 @@ __device__ void limit(Results& out, const char* name, Stored factor, Sum start, 
   out.add(name, c.x[3]);
 }
 
+// The sums change type, and no __syncwarp follows the store.
+__device__ void mixed_sums(Results& out) {
+  __shared__ __align__(32) half factors[256];
+  __shared__ __align__(32) float sums[256];
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  fragment<matrix_b, 16, 16, 16, half, row_major> b;
+  fragment<accumulator, 16, 16, 16, half> narrow;
+  fragment<accumulator, 16, 16, 16, float> wide;
+  for (int i = threadIdx.x; i < 256; i += 32) factors[i] = half(float(i % 7 - 3));
+  __syncwarp();
+  load_matrix_sync(a, factors, 16);
+  load_matrix_sync(b, factors, 16);
+  fill_fragment(wide, 1);
+  mma_sync(narrow, a, b, wide);
+  mma_sync(wide, a, b, narrow);
+  store_matrix_sync(sums, wide, 16, mem_row_major);
+  out.add("mixed sums", sums[threadIdx.x * 37 % 256]);
+}
+
 __global__ void all(Results out) {
   SHAPES(half, float);
   SHAPES(half, half);
@@ -97,7 +116,10 @@ __global__ void all(Results out) {
   limit<precision::tf32, float, float, 8>(out, "tf32 drops bits", 1 + 0x1.ep-11f, 0, false);
   limit<unsigned char, unsigned char, int, 16>(out, "int wraps", 255, 0x7fffff00, false);
   limit<unsigned char, unsigned char, int, 16>(out, "int saturates", 255, 0x7fffff00, true);
+  mixed_sums(out);
   limit<half, half, half, 16>(out, "half overflows", 100.f, 0.f, false);
+  limit<half, half, float, 16>(out, "infinite halves", -INFINITY, 0, false);
+  limit<half, half, float, 16>(out, "halves that are NaN", NAN, 0, false);
   limit<half, half, float, 16>(out, "subnormal halves", 0x1.8p-20f, 0, false);
 }
 

@@ -3,7 +3,6 @@
 #pragma GCC system_header
 
 #include "cuda_runtime.h"
-#include "cuwheel/ptx/mbarrier.h"
 
 using __mbarrier_t = uint64_t;
 using __mbarrier_token_t = uint64_t;

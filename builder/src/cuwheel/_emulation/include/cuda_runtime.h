@@ -46,6 +46,7 @@
 #include "cuwheel/managed.h"
 #include "cuwheel/memory_3d.h"
 #include "cuwheel/occupancy.h"
+#include "cuwheel/ptx/mbarrier.h"
 #include "cuwheel/ptx/products.h"
 #include "cuwheel/synchronise.h"
 #include "cuwheel/textures/copies.h"

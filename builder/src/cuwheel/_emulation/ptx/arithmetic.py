@@ -119,6 +119,7 @@ def _bits() -> Iterator[Form]:
     yield Form("bfind.shiftamt", LONG, "u32 = T", shift)
     yield Form("bfe", LONG, "T = T u32 u32", "$extract<{T}>({a}, {b}, {c})")
     yield Form("bfi", words, "T = T T u32 u32", "$insert<{T}>({A}, {B}, {c}, {d})")
+    yield Form("fns", "b32", "T = T u32 s32", "::__fns($u32({A}), $u32({B}), $s32({C}))")
     yield Form("bmsk.clamp", "b32", _TWO, "$shift_left($low_bits({b}), {a})")
     yield Form("bmsk.wrap", "b32", _TWO, "$low_bits({b} % 32) << {a} % 32")
     yield Form("shl", BITS, "T = T u32", "$shift_left({A}, {b})")
@@ -137,13 +138,17 @@ def _video() -> Iterator[Form]:
     for name, expression in _VIDEO.items():
         function = f"[]($s64 X, $s64 Y) {{{{ return {expression}; }}}}"
         function = function.replace("X", "cuwheel_x").replace("Y", "cuwheel_y")
-        for count in (2, 4):
+        for count in (1, 2, 4) if name != "vavrg" else (2, 4):
             code = f"$sum_parts<{{S}}, {{R}}, {count}>({{A}}, {{B}}, {{C}}, {function})"
-            yield Form(f"{name}{count}.add", types, operands, code)
+            yield Form(f"{name}{count if count > 1 else ''}.add", types, operands, code)
+        for count in (2, 4):
             for suffix, saturates in (("", "false"), (".sat", "true")):
                 call = f"$each_part<{{T}}, {{S}}, {{R}}, {count}, {saturates}>"
                 code = f"{call}({{A}}, {{B}}, {function})"
                 yield Form(f"{name}{count}{suffix}", types, operands, code)
+    for name, function in (("vshl", "$shift_left"), ("vshr", "$shift_right")):
+        code = function + "({a}, {b} < 32 ? {b} : 32) + {c}"
+        yield Form(f"{name}.clamp.add", "u32 u32 u32", _THREE, code)
 
 
 def _floats() -> Iterator[Form]:

@@ -29,7 +29,7 @@ _PRODUCTS = (
 
 
 def forms() -> Iterator[Form]:
-    for table in (_accesses, _atomics, _copies, _warps, _barriers, _matrices):
+    for table in (_accesses, _atomics, _copies, _warps, _barriers, _phases, _matrices):
         yield from table()
 
 
@@ -63,6 +63,9 @@ def _accesses() -> Iterator[Form]:
     yield Form("cvta.to?.global|local|const", "u64", "raw:T = T", "{A}")
     yield Form("cvta.to.shared", "u64", "raw:T = T", "$Windows::address({A})")
     yield Form("cvta.shared", "u64", "raw:T = T", "$Windows::pointer({A})")
+    for space in ("Shared", "Global"):
+        code = f"::__is{space}(reinterpret_cast<const void*>({{A}}))"
+        yield Form(f"isspacep.{space.lower()}", "", "pred = u64", code)
     for opcode in ("membar", "fence.sc|acq_rel?"):
         yield Form(f"{opcode}.cta", "", "", "::__threadfence_block()")
         yield Form(f"{opcode}.gl|gpu|sys", "", "", "::__threadfence()")
@@ -128,6 +131,28 @@ def _barriers() -> Iterator[Form]:
         yield Form(f"{name}.red.{operation}", kind, "T = u32 pred", code)
     yield Form("nanosleep", "u32", "u32", "::__nanosleep($u32({A}))")
     yield Form("trap", "", "", "::__trap()")
+    # The grid before has always finished.
+    yield Form("griddepcontrol.wait|launch_dependents", "", "", "")
+
+
+def _phases() -> Iterator[Form]:
+    state, modifiers = "*$cell<$u64>({A})", "shared?.release|acquire?.cta?"
+    yield Form(
+        "mbarrier.init.shared?", "b64", "[] u32", state + " = ::cuwheel::mbarrier::initial({b})"
+    )
+    yield Form("mbarrier.inval.shared?", "b64", "[]", state + " = 0")
+    for name, drops in (("arrive", "false"), ("arrive_drop", "true")):
+        for operand, count in (("", "1"), ("u32", "{b}")):
+            code = f"::cuwheel::mbarrier::arrive({state}, {count}, {drops})"
+            yield Form(f"mbarrier.{name}.{modifiers}", "b64", f"raw:T = [] {operand}", code)
+    for suffix, parity in (("", "::cuwheel::mbarrier::parity({B})"), (".parity", "{B} % 2")):
+        opcode = f"mbarrier.test_wait|try_wait{suffix}.{modifiers}"
+        yield Form(
+            opcode, "b64", "pred = [] T", f"::cuwheel::mbarrier::has_ended({state}, {parity})"
+        )
+    yield Form("cp.async.mbarrier.arrive.shared?", "b64", "[]", "")
+    code = f"::cuwheel::mbarrier::arrive({state}, 1, false)"
+    yield Form("cp.async.mbarrier.arrive.noinc.shared?", "b64", "[]", code)
 
 
 def _matrices() -> Iterator[Form]:

@@ -1,8 +1,4 @@
-"""Programs that call cuBLAS and cuRAND.
-
-answers/curand.txt is from cuRAND 10.4 on a CPU: its host generators, and its device functions as
-the host compiler builds them.
-"""
+"""Programs that call cuBLAS and cuRAND. The answers are an H100's, with CUDA 13.0."""
 
 import glob
 import re
@@ -19,6 +15,16 @@ pytestmark = pytest.mark.xdist_group("emulated libraries")
 
 FOLDER = Path(__file__).parent
 DECIMAL = r"(-?\d+\.\d+(?:e[-+]\d+)?)"
+# By routine, the variations in which cuBLAS 13 departs from the BLAS or its own manual.
+UNLIKE_THE_GPU = {
+    # It reads A though alpha is 0.
+    r".(gbmv|symv|sbmv|spmv|symm|syr2?kx?|tr[ms]m)|.*Batched(Ex)?": r"unread-a",
+    # It computes with these, or gives another error.
+    r".gemv.*": r"[mn]=-1|inc[xy]=0|opa=bad|no-rows|count=-1",
+    r".getrsBatched|Gemm.*BatchedEx": r"count=(0|-1)",
+    # It has no kernel for some layouts of bytes.
+    r"GemmEx of bytes": r".TLlN|lda=5|ldb=[24]",
+}
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +55,20 @@ def assert_close(actual, expected):
             assert abs(float(number) - float(answer)) <= 10.0 ** (place + 1), (line, wanted)
 
 
+def comparable(text):
+    for routine, variation in UNLIKE_THE_GPU.items():
+        text = re.sub(
+            rf"(?m)^({routine}): .*",
+            lambda line, unlike=variation: re.sub(rf" ({unlike}):\S+", "", line[0]),
+            text,
+        )
+    return text
+
+
+def answers(name):
+    return (FOLDER / f"answers/{name}.txt").read_text()
+
+
 def outcomes(text):
     """By routine, by variation. The first is under `NnLlN`."""
     lines = re.findall(r"^(\w+): (NnLlN:.*)", text, re.M)
@@ -57,18 +77,12 @@ def outcomes(text):
 
 @pytest.mark.parametrize("arguments", [[], ["host"]], ids=["device", "host"])
 def test_random_numbers_are_nvidias(output, arguments):
-    assert_close(output("curand", *arguments), (FOLDER / "answers/curand.txt").read_text())
+    assert_close(output("curand", *arguments), answers("curand"))
 
 
-def test_half_precision_and_mixed_types_agree_with_floats_on_small_integers(output):
-    text = output("cublas")
-    routines = outcomes(text)
-    for name in ("gemm", "gemmBatched", "gemmStridedBatched"):
-        assert routines[f"H{name}"] == routines[f"S{name}"]
-    assert routines["SgemmEx"] == routines["Sgemm"]
-    assert routines["GemmBatchedEx"] == routines["SgemmBatched"]
-    mixes = re.findall(r"\d+-to-\d+:(\S+)", text)
-    assert len(mixes) >= 20 and len(set(mixes)) == 1 and float(mixes[0])
+@pytest.mark.parametrize("name", ["cublas", "cublas_legacy"])
+def test_cublas_gives_the_gpus_answers(output, name):
+    assert_close(comparable(output(name)), comparable(answers(name)))
 
 
 def test_a_bad_argument_has_its_status_and_an_empty_problem_changes_nothing(output):
@@ -85,20 +99,6 @@ def test_a_bad_argument_has_its_status_and_an_empty_problem_changes_nothing(outp
     assert not [name for name, each in routines.items() if "on_device=1" in each]
 
 
-def test_a_graph_keeps_a_host_scalar_and_reads_a_device_scalar_anew(output):
-    found = re.findall(r"^(?:captured|replayed twice): (.*)", output("cublas"), re.M)
-    assert [[*map(float, line.split())] for line in found] == [[0, 1, 0, 0], [0, 1, 4, 10]]
-
-
-def test_the_old_interface_does_what_the_new_one_does(output):
-    old, new = outcomes(output("cublas_legacy")), outcomes(output("cublas"))
-    # The programs give these different operands.
-    names = old.keys() - {"Saxpy", "Dscal", "Srotg", "Srotm", "Strmm"}
-    for name in names:
-        assert len(old[name]) > 3 and old[name].items() <= new[name].items(), name
-    assert len(names) > 25
-
-
 @pytest.mark.full
 @pytest.mark.parametrize("name", ["cublas", "curand"])
 def test_a_check_build_finds_nothing_in_the_libraries(output, name, tmp_path):
@@ -109,5 +109,5 @@ def test_a_check_build_finds_nothing_in_the_libraries(output, name, tmp_path):
 @pytest.mark.gpu
 @pytest.mark.hardware
 @pytest.mark.parametrize("name", ["cublas", "cublas_legacy", "curand"])
-def test_the_gpu_gives_the_same(output, name, tmp_path):
-    assert_close(output(name), on_gpu(name, tmp_path))
+def test_the_gpu_still_gives_them(name, tmp_path):
+    assert_close(comparable(on_gpu(name, tmp_path)), comparable(answers(name)))

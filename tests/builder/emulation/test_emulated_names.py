@@ -76,7 +76,9 @@ def test_clusters_are_refused(tmp_path):
     assert re.search(r"a.cpp:2.*clusters cannot be emulated", result.stdout)
 
 
-@pytest.mark.parametrize(("statement", "status"), [("make_int2(1, 2)", 0), ("cudaGraphLaunch(0, 0)", 1)])
+@pytest.mark.parametrize(
+    ("statement", "status"), [("make_int2(1, 2)", 0), ("cudaGraphLaunch(0, 0)", 1)]
+)
 def test_c_gets_the_types_and_cannot_call_what_is_only_for_cxx(tmp_path, statement, status):
     (tmp_path / "a.c").write_text(f"#include <cuda.h>\nvoid f(dim3 d) {{ {statement}; }}\n")
     result = run("gcc", "-fsyntax-only", "-isystem", INCLUDE, "a.c", cwd=tmp_path, check=False)

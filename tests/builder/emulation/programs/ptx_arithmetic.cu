@@ -84,10 +84,9 @@ struct Edge {
 #define ROUNDED(M, name) \
   REALS(M, name ".rn")   \
   REALS(M, name ".rz") REALS(M, name ".rm") REALS(M, name ".rp") M(f, name ".rn.ftz.f32")
-#define MODES(D, A, suffix, types)                                  \
-  ONE(D, A, "cvt.rn" suffix types)                                  \
-  ONE(D, A, "cvt.rz" suffix types) ONE(D, A, "cvt.rm" suffix types) \
-      ONE(D, A, "cvt.rp" suffix types)
+#define MODES(D, A, suffix, types) \
+  ONE(D, A, "cvt.rn" suffix types) \
+  ONE(D, A, "cvt.rz" suffix types) ONE(D, A, "cvt.rm" suffix types) ONE(D, A, "cvt.rp" suffix types)
 #define GROUP(name)                                                                            \
   __device__ __noinline__ void name(Results& out, const Edge& a, const Edge& b, const Edge& c, \
                                     uint64_t* cell)
@@ -196,7 +195,7 @@ GROUP(conversions) {
 }
 
 GROUP(moves) {
-  PTX(r, r, r, r, "mov.b32 %0, {%1};") PTX(f, f, r, r, "add .ftz.f32 %0, %1, -0.;")
+  PTX(f, f, r, r, "add .ftz.f32 %0, %1, -0.;")
   PTX(l, r, r, r, "mov.b64 %0, {%1, %2};") PTX(l, h, h, h, "mov.b64 %0, {%1, %2, %3, %1};")
   PTX(r, h, h, r, "mov.b32 %0, {%1, %2};") PTX(r, d, r, r, "mov.b64 {_, %0}, %1;") ONE(r, f, "mov.b32") UNARY(f, "mov.f32")
   PTX(r, r, r, r, "{.reg .b8 b<4>; mov.b32 {b0, b1, b2, b3}, %1; mov.b32 %0, {b3, b0, b2, b1};}")

@@ -11,13 +11,10 @@
 
 using cublasStatus = cublasStatus_t;
 
-inline cublasStatus cublasInit() {
-  cuwheel::blas::legacy::handle = &cuwheel::blas::legacy::context;
-  return CUBLAS_STATUS_SUCCESS;
-}
+inline cublasStatus cublasInit() { return CUBLAS_STATUS_SUCCESS; }
 inline cublasStatus cublasShutdown() {
   cuwheel::blas::legacy::context = {};
-  return cuwheel::blas::check(std::exchange(cuwheel::blas::legacy::handle, nullptr), true);
+  return CUBLAS_STATUS_SUCCESS;
 }
 inline cublasStatus cublasGetError() {
   return std::exchange(cuwheel::blas::legacy::last_status, CUBLAS_STATUS_SUCCESS);

@@ -61,7 +61,6 @@ def _moves() -> Iterator[Form]:
     for count in (2, 4):
         yield Form("mov", BITS, f"raw:T = T*{count}", "$pack<{N}>({A})")
         yield Form("mov", BITS, f"T*{count} = T", f"$unpack<{{N}}, {count}>({{A}})")
-    yield Form("mov", BITS, "raw:T = T*1", "$pack<{N}>({A})")
     yield Form("selp", REGISTER, "raw:T = T T pred", "{c} ? {A} : {B}")
     yield Form("slct.ftz?", f"{REGISTER} s32|f32", "raw:T = T T S", "{c} >= 0 ? {A} : {B}")
 

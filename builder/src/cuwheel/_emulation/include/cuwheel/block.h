@@ -557,7 +557,9 @@ inline Path::Path(unsigned place) : place_(place) {
   own_ = &running->path();
   outer_ = *own_;
   depth_ = outer_ ? outer_->depth_ + 1 : 0;
-  *own_ = this;
+  const Path* self = this;
+  asm("" : "+r"(self));  // Or GCC 13 warns that it dangles, though the destructor takes it back.
+  *own_ = self;
 }
 
 }  // namespace cuwheel CUWHEEL_PRIVATE

@@ -148,9 +148,11 @@ class Heap {
   }
   static void give_back(void* memory) { check::release(memory); }
 #else
-  static void* obtain(size_t bytes, cudaMemoryType) {
+  static void* obtain(size_t bytes, cudaMemoryType type) {
     void* memory;
-    return posix_memalign(&memory, 512, bytes) ? nullptr : memory;
+    if (posix_memalign(&memory, 512, bytes)) return nullptr;
+    // Programs count on a GPU's managed memory being zero. Larger blocks are fresh pages anyway.
+    return type == cudaMemoryTypeManaged && bytes <= 64 << 20 ? memset(memory, 0, bytes) : memory;
   }
   static void give_back(void* memory) { free(memory); }
 #endif

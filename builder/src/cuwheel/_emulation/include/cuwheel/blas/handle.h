@@ -115,8 +115,8 @@ inline cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
   delete handle;
   return status;
 }
-inline cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* memory, size_t) {
-  return cuwheel::blas::check(handle, reinterpret_cast<uintptr_t>(memory) % 256 == 0);
+inline cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void*, size_t) {
+  return cuwheel::blas::check(handle, true);
 }
 
 inline cublasStatus_t cublasGetVersion_v2(cublasHandle_t, int* version) {
@@ -142,5 +142,5 @@ inline size_t cublasGetCudartVersion() { return CUDART_VERSION; }
 CUWHEEL_SETTING(Stream_v2, cudaStream_t, stream, true)
 CUWHEEL_SETTING(PointerMode_v2, cublasPointerMode_t, pointers, unsigned(value) < 2)
 CUWHEEL_SETTING(AtomicsMode, cublasAtomicsMode_t, atomics, unsigned(value) < 2)
-CUWHEEL_SETTING(MathMode, cublasMath_t, math, unsigned(value) < 32 && (value & 7) <= 4)
+CUWHEEL_SETTING(MathMode, cublasMath_t, math, true)
 #undef CUWHEEL_SETTING

@@ -7,7 +7,7 @@ namespace cuwheel CUWHEEL_PRIVATE {
 namespace blas::legacy {
 
 inline cublasContext context;
-inline Handle handle = nullptr;
+constexpr Handle handle = &context;  // It works without cublasInit, as on a GPU.
 inline thread_local Status last_status = CUBLAS_STATUS_SUCCESS;
 
 inline Status note(Status status) { return last_status = status; }

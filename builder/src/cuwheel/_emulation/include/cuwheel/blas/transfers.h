@@ -22,6 +22,7 @@ Status copy_matrix_on(int rows, int columns, int size, const void* from, int fro
 template <cudaMemcpyKind Kind>
 Status copy_vector_on(int n, int size, const void* x, int incx, void* y, int incy,
                       cudaStream_t stream) {
+  if (n < 0) return CUBLAS_STATUS_MAPPING_ERROR;
   if (incx == 1 && incy == 1 && n > 0) return copy_matrix_on<Kind>(n, 1, size, x, n, y, n, stream);
   return copy_matrix_on<Kind>(1, n, size, x, incx, y, incy, stream);
 }

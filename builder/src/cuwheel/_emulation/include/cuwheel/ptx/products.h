@@ -102,6 +102,8 @@ struct Product {
         Sum sum = 0;
 #pragma GCC unroll 32
         for (int k = 0; k < K; ++k) sum += a[m * K + k] * b[k * N + n];
+        if constexpr (std::is_same_v<Sum, float>)
+          sum = sum == sum ? sum : same_bits<float>(~0u >> 1);
         d[m * N + n] = total<typename D::Element, Saturates>(sum, c[m * N + n]);
       }
     }

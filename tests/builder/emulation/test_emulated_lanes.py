@@ -1,14 +1,18 @@
 """Code that counts on a warp running in step, on its branches staying apart, or on progress."""
 
+import ctypes
+import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from emulated_library import kernels_of
-from harness import run
+from emulated_programs import compiled
+from harness import full, run
 
 pytestmark = pytest.mark.xdist_group("lanes")
 
@@ -22,10 +26,36 @@ BY_WARP = {
 }
 
 
-@pytest.fixture(scope="module", params=["-O3", pytest.param("-O0", marks=pytest.mark.full)])
+LAUNCHER = """
+extern "C" int run_{0}({1}* values, int bytes) {{
+  {1}* x;
+  cudaMalloc(&x, bytes);
+  cudaMemcpy(x, values, bytes, cudaMemcpyDefault);
+  {0}<<<1, 64, 256>>>(x);
+  return cudaMemcpy(values, x, bytes, cudaMemcpyDefault);
+}}"""
+
+
+def on_gpu(source):
+    found = re.findall(r"__global__ void (\w+)\((\w+)", source.read_text())
+    source.write_text(source.read_text() + "".join(LAUNCHER.format(*each) for each in found))
+    library = ctypes.CDLL(compiled(source, source.parent, "-shared", "-Xcompiler=-fPIC")[0])
+
+    def launch(name, _blocks, _threads, values, shared):
+        return library[f"run_{name}"](values.ctypes, values.nbytes) or None
+
+    return {name: partial(launch, name) for name, _ in found}
+
+
+@pytest.fixture(
+    scope="module",
+    params=["-O3", *full("-O0"), pytest.param("gpu", marks=pytest.mark.gpu)],
+)
 def kernels(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lanes")
     shutil.copy(Path(__file__).with_name("lanes.cu"), folder)
+    if request.param == "gpu":
+        return on_gpu(folder / "lanes.cu")
     command = ["emulate", "lanes.cu", "-o", "lanes.so", "--", request.param, "-Wall", "-Werror"]
     run(sys.executable, "-m", "cuwheel", *command, cwd=folder)
     return kernels_of(folder / "lanes.so")

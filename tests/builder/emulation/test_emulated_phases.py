@@ -2,6 +2,7 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -114,6 +115,12 @@ def test_loops_and_stacks_agree(seed, level, tmp_path):
     assert digests[::2] == digests[1::2] and len(set(digests)) == KERNELS
     phased = set(re.findall(r"Phased<(\w+)\(", run("nm", "-C", command[-1]).stdout))
     assert len(phased) >= KERNELS - 1 and all(name.startswith("loops") for name in phased)
+
+
+def test_one_kernel_of_an_odd_form_does_not_cost_the_others_their_loops(tmp_path):
+    library = emulated(Path(__file__).parent / "programs/barriers.cu", tmp_path, "-O1")[-1]
+    phased = set(re.findall(r"Phased<(\w+)\(", run("nm", "-C", library).stdout))
+    assert {"address_of_constant", "stays_const", "volatile_in_loop"} <= phased
 
 
 @pytest.mark.gpu

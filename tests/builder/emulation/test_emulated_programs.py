@@ -7,7 +7,8 @@ import pytest
 from emulated_programs import compiled, emulated
 from harness import run
 
-PROGRAMS = [Path(__file__).parent / f"programs/{name}.cu" for name in ("addresses", "passes")]
+NAMES = ("addresses", "barriers", "declarations", "passes", "passes_in_classes")
+PROGRAMS = [Path(__file__).parent / f"programs/{name}.cu" for name in NAMES]
 
 
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)

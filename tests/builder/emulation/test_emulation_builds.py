@@ -172,6 +172,29 @@ def test_the_cache_follows_sources_headers_and_the_emulation_itself(copy_project
 
 
 @pytest.mark.full
+def test_the_cache_follows_the_devices_pass_and_keeps_its_warnings(project, tmp_path):
+    project.env["CUWHEEL_CACHE_DIR"] = tmp_path / "cache"
+    project.write(
+        "src/factor.cu",
+        """#ifdef __CUDA_ARCH__
+        #include <cuda_fp16.h>
+        #include "factor.h"
+        __device__ int times_factor(int x) { return __half2int_rn(__int2half_rn(x)) * VALUE; }
+        __device__ int odd() { return unheard_of; }
+        #else
+        __device__ int odd() { return 0; }
+        #endif""",
+    )
+    for value, hits in [(2, 0), (None, 3), (3, 2)]:
+        if value:
+            project.write("src/factor.h", f"#define VALUE {value}\n")
+        wheel = project.build()
+        assert wheel.python(SCALE) == str(21 * (value or 2))
+        assert f"{hits} of 3 from the cache" in wheel.log
+        assert re.search(r"factor\.cu:5: warning: .*unheard_of", wheel.log)
+
+
+@pytest.mark.full
 def test_the_recipe_for_addresssanitizer_finds_the_line(project):
     recipe = re.search(
         r"```sh\n(CXXFLAGS=.*?) pip install.*?\n(.*?) pytest",

@@ -46,9 +46,9 @@ __global__ void chosen(int* x) {
 def emulate(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
 
-    def compile_source(text):
+    def compile_source(text, *options):
         Path("k.cu").write_text(text)
-        status = _cli.main(["emulate", "k.cu", "-o", "k.so", "--", "-O0", "-DNDEBUG"])
+        status = _cli.main(["emulate", "k.cu", "-o", "k.so", "--", "-O0", "-DNDEBUG", *options])
         return kernels_of(tmp_path / "k.so") if status == 0 else None, capfd.readouterr().err
 
     return compile_source
@@ -75,6 +75,32 @@ def test_a_source_that_only_builds_without_nvccs_macros_is_built_so(emulate):
     )
     assert after(kernels["k"]) == 2
     assert re.fullmatch(r"warning: emulated without nvcc's macros.*unheard_of.*k\.cu:2\)\n", log)
+
+
+def test_a_kernel_whose_body_cannot_name_its_type_is_only_not_found_by_its_address(emulate):
+    kernels, log = emulate(
+        "struct row;\n__global__ void odd(row* row[2]) {}\n__global__ void k(int* x) { *x = 2; }"
+    )
+    assert after(kernels["k"]) == 2 and "cannot be found by their addresses" in log
+
+
+def test_a_declaration_that_loses_the_devices_form_is_named(emulate):
+    kernels, log = emulate(
+        "#ifdef __CUDA_ARCH__\nconstexpr int kTile = unheard_of;\n#else\n"
+        "constexpr int kTile = 2;\n#endif\n__global__ void k(int* x) { *x = kTile; }"
+    )
+    assert after(kernels["k"]) == 2 and "k.cu:2: warning: this declaration" in log
+
+
+def test_only_the_devices_pass_includes_a_header_from_a_relative_folder(emulate):
+    Path("vendor").mkdir()
+    Path("vendor/five.h").write_text("#pragma once\nconstexpr int kFive = 5;")
+    kernels, log = emulate(
+        "#ifdef __CUDA_ARCH__\n#include <five.h>\n#endif\n"
+        "__global__ void k(int* x) {\n#ifdef __CUDA_ARCH__\n*x = kFive;\n#endif\n}",
+        *("-isystem", "vendor", "-Wshadow", "-Werror"),
+    )
+    assert after(kernels["k"]) == 5 and not log
 
 
 @pytest.mark.parametrize(

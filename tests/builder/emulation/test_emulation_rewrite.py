@@ -85,7 +85,8 @@ def test_damaged_code_is_rewritten_or_refused_with_a_place(seed):
         damaged = [word for word in words if word in "(){}[]" or rng.random() > 0.1]
         damaged.insert(rng.randrange(len(damaged)), rng.choice(words))
         try:
-            assert rewrite('# 7 "k.cu"\n' + " ".join(damaged), list_kernels=True).count("\n") == 1
+            result = rewrite('# 7 "k.cu"\n' + " ".join(damaged), list_kernels=True)
+            assert all(line.startswith('# 7 "k.cu"') for line in result.split("\n")[::2])
         except Refusal as refusal:
             assert str(refusal).startswith("k.cu:7: error: ")
             refusals += 1

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
-from cuwheel._emulation import syntax
+from cuwheel._emulation import statements, syntax
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, HOST
 from cuwheel._emulation.tokens import Tokens
 
@@ -29,7 +31,32 @@ class Declaration:
 
     @property
     def head(self) -> list[str]:
-        return self.tokens.words[self.span.start : self.body.start]
+        return self.tokens.words[self.span.start : self.initialisers.start]
+
+    @cached_property
+    def initialisers(self) -> range:
+        """Of a constructor, from the colon on. Otherwise empty, and where the body starts."""
+        is_defined = self.kind == "function" and self.body
+        start = self.tokens.find(self.span.start, ":", "{") if is_defined else self.body.start
+        return range(start if self.tokens[start] == ":" else self.body.start, self.body.start)
+
+    @property
+    def is_member(self) -> bool:
+        return bool(self.scope) and self.scope[-1] in _ACCESS
+
+    @property
+    def is_qualified(self) -> bool:
+        """Whether it defines what a class or a namespace has declared."""
+        return any(a == "::" and b in self.names for a, b in pairwise(self._declarator))
+
+    @property
+    def is_method(self) -> bool:
+        return self.is_qualified or (self.is_member and "static" not in self.head)
+
+    @property
+    def _declarator(self) -> list[str]:
+        end = self.tokens.find(self.span.start + _past_templates(self.head), "=", "(", "{", ":")
+        return self.tokens.words[self.span.start : min(end, self.span.stop)]
 
     @property
     def words(self) -> list[str]:
@@ -39,15 +66,14 @@ class Declaration:
     def identity(self) -> tuple[str, ...]:
         """Equal for the same declaration in both passes, whatever its body."""
         tokens, words, at = self.tokens, [], self.span.start
-        while at < self.body.start:
+        while at < self.initialisers.start:
             if tokens[at] in _INCIDENTAL_GROUPS and self.kind == "function":
                 at = tokens.after(at + 1)
                 continue
             if tokens[at] not in _INCIDENTAL or self.kind != "function":
                 words.append(tokens[at])
             at += 1
-        is_member = self.scope[-1:] and self.scope[-1] in _ACCESS
-        return (*(() if is_member else self.scope), self.kind, *words)
+        return (*(() if self.is_member else self.scope), self.kind, *words)
 
     @property
     def is_device_only(self) -> bool:
@@ -86,6 +112,8 @@ def _declaration(
     is_alias = tokens[first] in ("using", "typedef", "static_assert")
     if not is_alias and (function := syntax.function(tokens, start)):
         name = function.parameters - 1
+        if tokens[name] == ">" and first > start and "operator" not in tokens.words[first:name]:
+            name = tokens.opening_angle(name) - 1
         names = frozenset([tokens[name]] if tokens.is_name(name) else [])
         if function.body:
             end = function.body.stop
@@ -102,9 +130,17 @@ def _declaration(
             names |= {tokens[at] for at in body if tokens[at - 1] in ("{", ",")} - {"}"}
     elif tokens[first] == "static_assert" or (tokens[first] == "using" and "=" not in head):
         names = frozenset()
+    elif not is_alias and (found := statements.variables(tokens, range(_type(tokens, first), end))):
+        names = frozenset(tokens[each.name] for each in found.declarators)
     else:
         names = frozenset(_last_name(tokens, first, tokens.find(first, "=", "[", ";")))
     return Declaration(tokens, span, scope, names, range(end, end), "other")
+
+
+def _type(tokens: Tokens, at: int) -> int:
+    while tokens[at] in (*_INCIDENTAL, "extern"):
+        at += 1
+    return at
 
 
 def _last_name(tokens: Tokens, start: int, end: int) -> list[str]:

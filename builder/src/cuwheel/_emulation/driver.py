@@ -7,8 +7,9 @@ as the host sees it. If that is not enough, the whole source is read without nvc
 import re
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 from cuwheel._emulation import INCLUDE, REWRITTEN, VARIABLES, conditionals, passes, variables
@@ -22,6 +23,7 @@ _ASKS_FOR_DEVICE = re.compile(r"__CUDA_ARCH__|\bNV_(IF_|DISPATCH_)")
 _PLACE = re.compile(
     r"^(.+?):(\d+):(?:\d+:)? +(?:(?:fatal )?error: (.*)|required from|note: in )", re.M
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _MOST_TRIES = 4
 
 
@@ -29,8 +31,12 @@ class Failure(Exception):
     """With the log of a preprocessor, the rewriter or a compiler."""
 
     @property
+    def places(self) -> list[re.Match[str]]:
+        return list(_PLACE.finditer(_COLOUR.sub("", str(self))))
+
+    @property
     def reason(self) -> str:
-        errors = (found for found in _PLACE.finditer(str(self)) if found[3])
+        errors = (found for found in self.places if found[3])
         return next((f"{e[3]} ({e[1]}:{e[2]})" for e in errors), "it does not compile")
 
 
@@ -68,7 +74,8 @@ class Driver:
         if missing := [
             file for file in _system_headers(device, direct=True) if file not in present
         ]:
-            lines = ["#pragma GCC system_header", *(f'#include "{unquoted(f)}"' for f in missing)]
+            paths = (Path(unquoted(file)).absolute() for file in missing)
+            lines = ["#pragma GCC system_header", *(f'#include "{path}"' for path in paths)]
             more = self.folder / "device_headers.h"
             more.write_bytes("\n".join(lines).encode(errors="surrogateescape"))
             host, _ = self._preprocessed("host", "-DCUWHEEL_HOST_PASS", "-include", str(more))
@@ -85,7 +92,7 @@ class Driver:
                 return log + "".join(f"{note}\n" for note in merged.notes)
             except Failure as failure:
                 failures.append(failure)
-            places = {(m[1], int(m[2])) for m in _PLACE.finditer(str(failures[-1]))}
+            places = {(m[1], int(m[2])) for m in failures[-1].places}
             try:
                 if not merged.give_up(places, failures[-1].reason):
                     break
@@ -103,27 +110,31 @@ class Driver:
     def _compiled(self, text: str, check_branches: bool = False) -> str:
         """With as many of the optional rewrites as compile."""
         text = text.replace(HOST, "")
-        results: dict[str, str | Failure] = {}
+        failures: dict[str, Failure] = {}
 
-        def attempt(count: int) -> str | Failure:
+        def attempt(without: Collection[str]) -> str | Failure:
             try:
-                code = rewrite(text, self.list_kernels, OPTIONAL[:count], check_branches)
+                code = rewrite(text, self.list_kernels, OPTIONAL.keys() - without, check_branches)
             except Refusal as refusal:
                 raise Failure(refusal) from refusal
-            if not isinstance(results.get(code), Failure):
-                results[code] = self._compile(code)
-            return results[code]
+            result = failures.get(code) or self._compile(code)
+            if isinstance(result, Failure):
+                failures[code] = result
+            return result
 
-        best = attempt(len(OPTIONAL))
+        best = attempt(())
         if isinstance(best, str):
             return best
-        plainest = attempt(0)
-        if isinstance(plainest, Failure):
-            raise plainest
-        for count in range(len(OPTIONAL) - 1, 0, -1):
-            if isinstance(log := attempt(count), str):
-                return log
-        return f"{attempt(0)}warning: shifts and casts are the CPU's, because of: {best.reason}\n"
+        if isinstance(own_error := attempt(OPTIONAL), Failure):
+            raise own_error
+        for count in range(1, len(OPTIONAL) + 1):
+            for without in combinations(OPTIONAL, count):
+                if isinstance(log := attempt(without), str):
+                    losses = filter(None, map(OPTIONAL.get, without))
+                    return log + "".join(
+                        f"warning: {loss}, because of: {best.reason}\n" for loss in losses
+                    )
+        raise best
 
     def _compile(self, code: str) -> str | Failure:
         (self.folder / REWRITTEN).write_bytes(code.encode(errors="surrogateescape"))

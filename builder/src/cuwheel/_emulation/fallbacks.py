@@ -22,7 +22,7 @@ class Merged:
         self._host, self._device = host, device
         self._changes = passes.changes(host, device)
         self.notes: list[str] = []
-        """A line for each function that has lost the GPU's branch."""
+        """A line for each declaration that has lost the GPU's branch."""
 
     def text(self) -> str:
         return self._host.spliced((change.replaced, change.text) for change in self._changes)
@@ -50,6 +50,10 @@ class Merged:
     def _stop(self, change: Change, reason: str) -> Iterator[Change]:
         """Makes the function fail when a kernel calls it, unless the host's does the same work."""
         if not change.bodies:
+            if not change.adds or not change.adds.isdisjoint(self._host.words):
+                file, line = self._device.place(change.origin.start)
+                what = "this declaration is emulated as the host sees it"
+                self.notes.append(f"{unquoted(file)}:{line}: warning: {what}: {reason}")
             return
         ours, theirs = change.bodies
         file, lines = self._device.lines(theirs)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from cuwheel._emulation import statements, syntax
-from cuwheel._emulation.statements import Declarator
+from cuwheel._emulation.statements import Declarator, is_const
 from cuwheel._emulation.surroundings import COMPUTES, Surroundings
 from cuwheel._emulation.syntax import TYPE_WORDS, Function
 from cuwheel._emulation.tokens import Tokens
@@ -18,7 +18,8 @@ Scope = dict[str, bool]
 """For each variable, whether it is computed again."""
 
 _SLOTS = 24
-_PURE_CALL = re.compile(r"\w+_cast|sizeof|alignof|u?(min|max)|__u?mul24|this_(thread_block|grid)")
+_GROUPS = ("this_thread_block", "this_grid")
+_PURE_CALL = re.compile(rf"\w+_cast|sizeof|alignof|u?(min|max)|__u?mul24|{'|'.join(_GROUPS)}")
 _BY_VALUE = re.compile(rf"{COMPUTES.pattern}|printf|(__|atomic|tex|surf)\w+")
 _SMALL_TYPE = re.compile(
     r"auto|\w+_t|u(int|long|short|char)|dim3|(__)?half2?|u?(char|short|int|long|float|double)[1-4]"
@@ -49,7 +50,8 @@ class Keeper:
                 scope[name] = not self._may_change(name, kind, body)
                 if not scope[name]:
                     kept = f"{self._keep(kind)} return {name}; }});"
-                    text = f" auto& cuwheel_{name} = {kept} auto& {name} = cuwheel_{name};"
+                    other = f"cuwheel_kept_{name}"
+                    text = f" auto& {other} = {kept} {_reference(kind)} {name} = {other};"
                     self.edits.append((tokens.append, body.start, text))
         return scope
 
@@ -65,12 +67,12 @@ class Keeper:
             scope[name] = self._is_recomputed(each, kind, range(end, life.stop), scope)
             if scope[name]:
                 opening, closing = "", ";"
-                if not (_is_const(kind) or "&" in kind):
+                if not (is_const(kind) or "&" in kind):
                     self.edits.append((tokens.prepend, each.name, "const "))
             elif "&" in kind or tokens[each.name + 1] == "[":
                 raise Unsuited
             else:
-                opening = f" [[maybe_unused]] auto& {name} = {self._keep(kind)} "
+                opening = f" [[maybe_unused]] {_reference(kind)} {name} = {self._keep(kind)} "
                 closing = f"{'{}' if end == each.name + 1 else ''}; return {name}; }});"
             again = "" if is_first else f" {' '.join(specifiers)} "
             self.edits += [(tokens.append, before, opening + again), (tokens.replace, end, closing)]
@@ -89,16 +91,24 @@ class Keeper:
     def _is_recomputed(self, each: Declarator, kind: list[str], life: range, scope: Scope) -> bool:
         tokens, name = self._tokens, self._tokens[each.name]
         value = range(each.name + 2, each.span.stop)
+        is_array = tokens[each.name + 1] == "["
+        if is_const(kind) and any(self._escapes(at, is_array) for at in self._uses(name, life)):
+            if "constexpr" in kind:
+                raise Unsuited
+            return False
         if "constexpr" in kind:
             return True
         if tokens[each.name + 1] != "=" or not all(self._is_pure(at, scope) for at in value):
             return False
         words = tokens.words[value.start : value.stop]
-        if _is_const(kind) and self._constants.issuperset(scope.keys() & words):
+        if set(_GROUPS).intersection(words):
+            return True
+        if "*" not in kind and self._around.names.classes.intersection([*kind, *words[:1]]):
+            return False  # Its constructor or its destructor may do anything.
+        if is_const(kind) and self._constants.issuperset(scope.keys() & words):
             self._constants.add(name)
             return True
-        is_group = any(word.startswith("this_") for word in words)
-        return is_group or ("&" not in kind and not self._may_change(name, kind, life))
+        return "&" not in kind and not self._may_change(name, kind, life)
 
     def _is_pure(self, at: int, scope: Scope) -> bool:
         tokens, word = self._tokens, self._tokens[at]
@@ -107,11 +117,14 @@ class Keeper:
         if word in ("*", "&"):
             is_type = tokens[at + 1] in (")", ">")
             return is_type or (self._follows_operand(at) and not self._follows_cast(at))
+        if word == "(" and tokens[at - 1] == ")":
+            return self._follows_cast(at)
         if not tokens.is_name(at) or word in TYPE_WORDS:
             return True
         after = tokens.closing_angle(at + 1) + 1 if tokens[at + 1] == "<" else at + 1
         if tokens[after] == "(":
-            return bool(_PURE_CALL.fullmatch(word))
+            is_own = tokens[at - 1] == "." or word in self._around.impure
+            return not is_own and bool(_PURE_CALL.fullmatch(word))
         return tokens[at - 1] == "." or scope.get(word, word not in self._around.variables)
 
     def _follows_operand(self, at: int) -> bool:
@@ -125,14 +138,32 @@ class Keeper:
         if tokens[at - 1] != ")" or tokens[tokens.before(at - 1)] == "sizeof":
             return False
         inside = tokens.words[tokens.partner[at - 1] + 1 : at - 1]
-        return bool(inside) and self._is_small(inside)
+        if not set(inside) - {"const", "__restrict__"}:
+            return False
+        is_type = inside[-1] in ("&", ">") or self._around.names.is_type(inside[-1])
+        return is_type or "typename" in inside or self._is_small(inside)
+
+    def _uses(self, name: str, life: range) -> list[int]:
+        tokens = self._tokens
+        return [at for at in life if tokens[at] == name and tokens[at - 1] not in (".", "->", "::")]
+
+    def _escapes(self, at: int, is_array: bool = False) -> bool:
+        """Whether this use of a variable takes its address, or casts it to a reference."""
+        tokens = self._tokens
+        if is_array and tokens[at + 1] != "[":
+            return "sizeof" not in tokens.words[at - 2 : at]
+        while tokens[at - 1] == "(":
+            at -= 1
+        if tokens[at - 1] in (")", ">"):
+            return tokens[at - 2] == "&"
+        is_unary = not self._follows_operand(at - 1) or self._follows_cast(at - 1)
+        is_and = tokens.spelled(at - 2, at) == "&&"
+        return tokens[at - 1] == "&" and is_unary and not is_and
 
     def _may_change(self, name: str, kind: Sequence[str], life: range) -> bool:
         """Or be referred to from elsewhere, which requires an address that lasts."""
         tokens = self._tokens
-        for at in life:
-            if tokens[at] != name or tokens[at - 1] in (".", "->", "::"):
-                continue
+        for at in self._uses(name, life):
             start, end = at, at + 1
             while tokens[end] == "." or (tokens[end] == "[" and "*" not in kind and end == at + 1):
                 end = end + 2 if tokens[end] == "." else tokens.after(end)
@@ -143,15 +174,12 @@ class Keeper:
             ):
                 start, end = start - 1, end + 1
             before, after = tokens[start - 1], tokens[end]
-            is_address = before == "&" and (
-                not self._follows_operand(start - 1) or self._follows_cast(start - 1)
-            )
             is_argument = before in ("(", ",", "{") and after in (")", ",", "}")
             is_bound = before == "=" and tokens[start - 3] == "&"
-            if is_address or is_bound or (is_argument and not self._is_by_value(start)):
+            if self._escapes(at) or is_bound or (is_argument and not self._is_by_value(start)):
                 return True
             is_target = syntax.ASSIGNS.fullmatch(after) and before != "*"
-            is_called = after == "(" and not _is_const(kind)
+            is_called = after == "(" and not is_const(kind)
             if is_target or is_called or {"++", "--"}.intersection((before, after)):
                 return True
         return False
@@ -165,7 +193,5 @@ class Keeper:
         return word in self._around.by_value or bool(_BY_VALUE.fullmatch(word))
 
 
-def _is_const(kind: Sequence[str]) -> bool:
-    """Of the variable itself, not of what it points to."""
-    stars = [at for at, word in enumerate(kind) if word == "*"]
-    return "constexpr" in kind or "const" in kind[stars[-1] if stars else 0 :]
+def _reference(kind: Sequence[str]) -> str:
+    return "const auto&" if is_const(kind) else "auto&"

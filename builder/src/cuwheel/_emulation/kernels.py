@@ -8,6 +8,7 @@ from cuwheel._emulation.surroundings import Surroundings
 from cuwheel._emulation.syntax import BOUNDS, Function
 from cuwheel._emulation.tokens import Tokens
 
+_QUALIFIERS = {"const", "volatile", "struct", "class", "enum", "__restrict__", "__restrict"}
 _BUILT_INS = {
     "threadIdx": "uint3",
     "blockIdx": "uint3",
@@ -35,9 +36,9 @@ def wrap(tokens: Tokens, kernel: Function, around: Surroundings | None) -> list[
         body = f"{plan.wrapper}([=]({built_ins}, {phases.PARAMETER}) __attribute__((always_inline))"
     else:
         body = f"([=]({built_ins}, {elementwise.GUARD}) mutable"
-    tokens.append(
+    tokens.append_quietly(
         kernel.body[0],
-        f"{_registration(tokens, kernel)} struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, "
+        f"struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, "
         f"::cuwheel::bounds{bounds[-1]}, {condition}>({body} {{{{",
     )
     if condition != "false":
@@ -49,19 +50,36 @@ def wrap(tokens: Tokens, kernel: Function, around: Surroundings | None) -> list[
     return plan.edits if plan else []
 
 
-def _registration(tokens: Tokens, kernel: Function) -> str:
-    """A statement by which the kernel can be found from its address."""
+def register(tokens: Tokens, kernel: Function) -> None:
+    """Lets the kernel be found from its address. Must come before `wrap`."""
     start = syntax.name_start(tokens, kernel.parameters - 1)
     name = tokens.spelled(start, kernel.parameters)
     parameters = list(syntax.parameters(tokens, kernel.parameters))
-    if any(tokens[each.stop - 1] in (name, "auto") for each in parameters):
-        return ""
+    words = {tokens[at] for each in parameters for at in each}
+    if "auto" in words:
+        return
+    if name in words:
+        name = "::".join(["", *syntax.namespaces(tokens, start), name])
     if tokens[kernel.start] == "template" and not name.endswith(">"):
         name += f"<{', '.join(syntax.template_arguments(tokens, kernel.start + 1))}>"
-    types = ", ".join(tokens.spelled(each.start, each.stop) for each in parameters)
-    return (
-        f" using cuwheel_type = void({types}); (void)::cuwheel::registered<cuwheel_type, &{name} >;"
+    names = {tokens[each[-1]] for each in parameters if _is_named(tokens, each)}
+    # In the body, a parameter hides a type of its name.
+    types = ", ".join(
+        f"decltype({tokens[each[-1]]}){'...' if tokens[each[-1] - 1] == '...' else ''}"
+        if _is_named(tokens, each) and names.intersection(tokens[at] for at in each[:-1])
+        else tokens.spelled(each.start, each.stop)
+        for each in parameters
     )
+    tokens.append_quietly(
+        kernel.body[0],
+        f"using cuwheel_type = void({types}); (void)::cuwheel::registered<cuwheel_type, &{name} >;",
+    )
+
+
+def _is_named(tokens: Tokens, parameter: range) -> bool:
+    *kind, last = (tokens[at] for at in parameter)
+    has_type = bool(kind) and kind[-1] != "::" and not _QUALIFIERS.issuperset(kind)
+    return has_type and last.isidentifier() and last not in (*_QUALIFIERS, *syntax.TYPE_WORDS)
 
 
 def enter_in_table(tokens: Tokens, kernel: Function) -> None:

@@ -3,7 +3,7 @@
 The host's text is changed where the device's differs:
 
 - A kernel, a device function or a device variable is the device's.
-- A function for both gets both bodies, and picks one when it runs.
+- A function for both gets both bodies, and picks one when it runs. So do initialisers.
 - What only the device declares is added.
 - A constant or a type that differs is declared again under another name, which device code uses.
   So is whatever depends on it.
@@ -13,12 +13,16 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from cuwheel._emulation import INCLUDE, syntax
 from cuwheel._emulation.declarations import Declaration, declarations
 from cuwheel._emulation.syntax import DEVICE, GLOBAL, HOST
 from cuwheel._emulation.tokens import Tokens, unquoted
 
+_PUNCTUATION = (":", ",", ")", "}")
+_Name = tuple[tuple[str, ...], str]
+"""With its scope."""
 _CCCL = re.compile(r"/(cuda/(std/|__|\w+$)|nv/|thrust/|cub/)")
 
 
@@ -32,7 +36,7 @@ class Change:
     bodies: tuple[range, range] | None = None
     """The host's and the device's, if it concerns a function that both have."""
     adds: frozenset[str] = frozenset()
-    """Names that only the device has."""
+    """The names that it declares, if it replaces nothing."""
 
 
 def is_for_host_compiler(file: str, is_system: bool) -> bool:
@@ -50,7 +54,12 @@ def changes(host: Tokens, device: Tokens) -> list[Change]:
         ]
         for tokens in (host, device)
     )
-    return list(_Merge(host, device).scope(ours, theirs, len(host.words), ()))
+    copied: set[_Name] = set()
+    while True:  # A name's earlier overloads and primary template must be copied with it.
+        before = len(copied)
+        found = list(_Merge(host, device, copied).scope(ours, theirs, len(host.words), ()))
+        if len(copied) == before:
+            return found
 
 
 def _is_left_alone(tokens: Tokens, at: int) -> bool:
@@ -79,9 +88,20 @@ def _pairs(
     return pairs
 
 
+def _rivals(
+    ours: Sequence[Declaration],
+    theirs: Sequence[Declaration],
+    pairs: dict[Declaration, Declaration],
+) -> list[Declaration]:
+    """The device's declarations of names to which the host gives another meaning."""
+    unpaired = set(ours).difference(pairs.values())
+    taken = {name for each in unpaired if not each.is_device_only for name in each.names}
+    return [each for each in theirs if each not in pairs and each.names & taken]
+
+
 class _Merge:
-    def __init__(self, host: Tokens, device: Tokens) -> None:
-        self._host, self._device = host, device
+    def __init__(self, host: Tokens, device: Tokens, copied: set[_Name]) -> None:
+        self._host, self._device, self._copied = host, device, copied
         self._renamed: set[str] = set()
 
     def scope(
@@ -93,49 +113,66 @@ class _Merge:
     ) -> Iterator[Change]:
         """All of a file or of a class, which ends at the host's token `end`, in `scope`."""
         pairs = _pairs(ours, theirs)
-        taken = {name for each in self._host_only(ours, pairs) for name in each.names}
         for each in set(ours).difference(pairs.values()):
             if each.is_device_only and GLOBAL not in each.head:
                 yield Change(each.span, "")
-        self._renamed |= taken & {name for d in theirs if d not in pairs for name in d.names}
+        for each in _rivals(ours, theirs, pairs):
+            self._rename(each)
         added: list[Declaration] = []
         for each in theirs:
             same = pairs.get(each)
+            self._renamed |= {name for name in each.names if (each.scope, name) in self._copied}
             if same:
                 yield from self._added(added, same.span.start, same.scope)
                 added = []
             if same and not self._needs_copy(same, each):
                 yield from self._merged(same, each)
             elif same:
-                self._renamed |= each.names
+                yield from self._methods(same, each)
+                self._rename(each)
                 yield from self._added([each], same.span.stop, same.scope)
             elif each.kind != "function" or _may_run_on_device(each):
                 added.append(each)
         yield from self._added(added, end, scope)
 
-    @staticmethod
-    def _host_only(
-        ours: Sequence[Declaration], pairs: dict[Declaration, Declaration]
-    ) -> list[Declaration]:
-        return [each for each in set(ours).difference(pairs.values()) if not each.is_device_only]
+    def _rename(self, declaration: Declaration) -> None:
+        if not declaration.is_qualified:
+            self._renamed |= declaration.names
+            if not declaration.is_member:
+                self._copied.update((declaration.scope, name) for name in declaration.names)
+
+    def _methods(self, ours: Declaration, theirs: Declaration) -> Iterator[Change]:
+        """A class that is copied still reaches the device, as the argument of a template."""
+        if theirs.kind == "class":
+            renamed, self._renamed = self._renamed, self._renamed - theirs.names
+            for device, host in _pairs(ours.members(), theirs.members()).items():
+                is_same = host.identity == device.identity and not self._is_affected(device.head)
+                if is_same and device.kind == "function":
+                    yield from self._merged(host, device)
+            self._renamed = renamed
 
     def _needs_copy(self, ours: Declaration, theirs: Declaration) -> bool:
         """Whether it can differ at compile time."""
         if theirs.is_device_only:
             return False
         if theirs.kind == "class":
-            data = [
-                [member.words for member in each.members() if member.kind != "function"]
-                for each in (ours, theirs)
-            ]
-            types = [word for words in (theirs.head, *data[1]) for word in words]
-            return self._is_affected(types) or not _is_within(*sorted(data, key=len))
+            return self._is_affected(theirs.head) or self._differ(ours.members(), theirs.members())
         if theirs.kind == "other":
             has_lambda = DEVICE in theirs.words
             return not has_lambda and self._is_affected(theirs.words)
-        if "constexpr" in theirs.head and theirs.names:
+        if "constexpr" in theirs.head and theirs.names and not theirs.is_method:
             return ours.words != theirs.words or self._is_affected(theirs.words)
         return _may_run_on_device(theirs) and self._is_affected(theirs.head)
+
+    def _differ(self, ours: list[Declaration], theirs: list[Declaration]) -> bool:
+        """Whether a class's members differ in more than bodies, or what one pass leaves out."""
+        data = [[each.words for each in side if each.kind != "function"] for side in (ours, theirs)]
+        methods = [each for each in theirs if each.kind == "function" and _may_run_on_device(each)]
+        return (
+            any(map(self._is_affected, [*data[1], *(each.head for each in methods)]))
+            or not _is_within(*sorted(data, key=len))
+            or any(each in methods for each in _rivals(ours, theirs, _pairs(ours, theirs)))
+        )
 
     def _is_affected(self, words: Collection[str]) -> bool:
         return not self._renamed.isdisjoint(words)
@@ -161,17 +198,34 @@ class _Merge:
             start = self._host.closing_angle(start + 1) + 1
         head = self._host.words[start : ours.body.start]
         marks = [] if DEVICE in head else [DEVICE]
-        is_member = ours.scope[-1:] and not ours.scope[-1].endswith("{")
-        is_inline = is_member or start > ours.span.start or "inline" in head
-        is_recursive = not ours.names.isdisjoint(ours.words[len(ours.head) :])
+        is_inline = ours.is_member or start > ours.span.start or "inline" in head
+        is_recursive = not ours.names.isdisjoint(self._host.words[ours.body[0] : ours.body[-1]])
         if is_inline and not is_recursive and not any("noinline" in word for word in head):
             # Or the linker may keep a C++ source's copy, which has only the host's body.
             marks += ["__attribute__((always_inline))", *([] if "inline" in head else ["inline"])]
         while self._host[start] in ("[", "extern") or self._host[start][0] == '"':
             start = self._host.after(start)
-        text = " ".join(marks) + self._host.excerpt(range(start, ours.body.start))
+        text = " ".join(marks) + self._host.excerpt(range(start, ours.initialisers.start))
+        text += self._initialisers(ours.initialisers, theirs.initialisers)
         text += self._both(ours.body, theirs.body)
         return Change(range(start, ours.span.stop), text, theirs.span, (ours.body, theirs.body))
+
+    def _initialisers(self, ours: range, theirs: range) -> str:
+        host, device = self._host, self._device
+        words = device.words[theirs.start : theirs.stop]
+        if words == host.words[ours.start : ours.stop] and not self._is_affected(words):
+            return host.excerpt(ours) if ours else ""
+        sides = list(_pieces(host, ours)), list(_pieces(device, theirs))
+        parts = []
+        for a, b in zip_longest(*sides, fillvalue=range(0)):
+            words = device.words[b.start : b.stop]
+            if words == host.words[a.start : a.stop] and not self._is_affected(words):
+                parts.append(host.excerpt(a))
+            elif a and b and host[a.start] not in _PUNCTUATION and words[0] not in _PUNCTUATION:
+                parts.append(f"::cuwheel::on_device() ? ({self._text(b)}) : ({host.excerpt(a)})")
+            else:
+                raise device.refusal(theirs.start, "__CUDA_ARCH__ decides what is initialised here")
+        return "".join(parts)
 
     def _both(self, ours: range, theirs: range) -> str:
         device, host = self._text(theirs), self._host.excerpt(ours)
@@ -208,6 +262,19 @@ def _may_run_on_device(function: Declaration) -> bool:
 
 def _is_within(fewer: list[list[str]], more: list[list[str]]) -> bool:
     return all(each in more for each in fewer)
+
+
+def _pieces(tokens: Tokens, initialisers: range) -> Iterator[range]:
+    """Each argument, and the text between them, which starts with punctuation."""
+    done = at = initialisers.start
+    while at < initialisers.stop:
+        if tokens[at] in ("(", "{"):
+            for argument in syntax.parameters(tokens, at):
+                yield from (range(done, argument.start), argument)
+                done = argument.stop
+        at = tokens.after(at)
+    if initialisers:
+        yield range(done, initialisers.stop)
 
 
 def _lambdas(tokens: Tokens, span: range) -> Iterator[syntax.Function]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cuwheel._emulation import statements, syntax
 from cuwheel._emulation.kept import Edit, Keeper, Scope, Unsuited
-from cuwheel._emulation.surroundings import Surroundings
+from cuwheel._emulation.surroundings import Surroundings, declared
 from cuwheel._emulation.syntax import DEVICE, SHARED, Function
 from cuwheel._emulation.tokens import Tokens
 
@@ -19,18 +19,9 @@ PARAMETER = "::cuwheel::Phase cuwheel_phase"
 _MOST_BARRIERS = 12  # Each is another copy to compile.
 _RESUMING = "cuwheel_phase.resuming"
 # A kept variable becomes a reference, which decltype would show.
-_UNSUITED = (
-    "asm",
-    "__asm",
-    "__asm__",
-    "goto",
-    "volatile",
-    "decltype",
-    "typeof",
-    "__typeof__",
-    "try",
-)
-_NOT_PER_THREAD = (SHARED, DEVICE, "static", "extern", "using", "typedef", "static_assert", "enum")
+_UNSUITED = re.compile(r"_*(asm|typeof)_*|goto|decltype|try|(__builtin_)?alloca")
+_STORAGE = (SHARED, DEVICE, "static", "extern")
+_NO_VARIABLES = ("using", "typedef", "static_assert")
 
 
 class Plan(NamedTuple):
@@ -41,7 +32,8 @@ class Plan(NamedTuple):
 
 
 def plan(tokens: Tokens, kernel: Function, around: Surroundings) -> Plan | None:
-    if set(_UNSUITED).intersection(tokens.words[kernel.parameters : kernel.body.stop]):
+    words = set(tokens.words[kernel.parameters : kernel.body.stop])
+    if words & around.volatile or any(map(_UNSUITED.fullmatch, words)):
         return None
     try:
         return _Planner(tokens, kernel, around).plan()
@@ -54,12 +46,7 @@ class _Planner:
         self._tokens, self._body, self._around = tokens, kernel.body, around
         self._keeper = Keeper(tokens, kernel, around)
         self._edits = self._keeper.edits
-        groups = {
-            tokens[syntax.name_start(tokens, at) - 2]
-            for at in kernel.body
-            if tokens.words[at : at + 4] == ["this_thread_block", "(", ")", ";"]
-        }
-        self._barriers = dict(self._find_barriers(kernel.body, groups))
+        self._barriers = dict(self._find_barriers(kernel.body, self._block_groups()))
         """The first token of each, and its line."""
         # A group's barriers meet each other from any line, so they must all be of one kind.
         syncs = sum(tokens[at] == "sync" for at in kernel.body) + around.syncs_groups
@@ -80,6 +67,17 @@ class _Planner:
             *map(str, [self._keeper.slots, *self._barriers.values()]),
         ]
         return Plan(f"::cuwheel::in_phases<{', '.join(arguments)}>", self._edits)
+
+    def _block_groups(self) -> set[str]:
+        """The names that stand for the whole block wherever they are declared."""
+        tokens = self._tokens
+        blocks = {
+            syntax.name_start(tokens, at) - 2
+            for at in self._body
+            if tokens.words[at : at + 4] == ["this_thread_block", "(", ")", ";"]
+        }
+        others = (at for at in self._body if tokens[at + 1] in ("=", "(", "{") and at not in blocks)
+        return {tokens[at] for at in blocks} - {tokens[at] for at in others}
 
     def _find_barriers(self, statement: range, groups: set[str]) -> Iterator[tuple[int, int]]:
         tokens, at = self._tokens, statement.start
@@ -129,14 +127,20 @@ class _Planner:
     def _statement(self, statement: range, block: range, scope: Scope) -> None:
         tokens, start = self._tokens, statement.start
         is_simple = tokens[start] not in ("{", "if", "for", "while", "do", "switch")
-        head = tokens.words[start : tokens.find(start, "=", ";")] if is_simple else []
+        head = tokens.words[start : tokens.find(start, "=", ";") + 1] if is_simple else []
+        is_enumeration = head[:1] == ["enum"] and head[-2:] == ["}", ";"]
         if start in self._barriers:
             stop = f"{{ if (cuwheel_phase.stops_at({self._numbers(statement)[0]})) return; }}"
             self._edits += [(tokens.replace, at, "" if at > start else stop) for at in statement]
-        elif len(statement) == 1 or set(_NOT_PER_THREAD).intersection(head):
+        elif len(statement) == 1 or is_enumeration or tokens[start] in _NO_VARIABLES:
             pass
+        elif set(_STORAGE).intersection(head):
+            if not statements.is_const(head):
+                scope.update(dict.fromkeys(declared(tokens, start), False))
         elif found := statements.variables(tokens, statement):
             self._keeper.declare(found, range(start, block.stop), scope)
+        elif statements.may_declare(tokens, start):
+            raise Unsuited
         else:
             # The braces also make the compiler object to a declaration that was not recognised.
             runs = f" {{ if (!{_RESUMING} || {self._resumes_in(statement)}) {{"

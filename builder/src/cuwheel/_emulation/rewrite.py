@@ -17,14 +17,18 @@ from cuwheel._emulation.surroundings import Surroundings
 from cuwheel._emulation.syntax import BOUNDS, DEVICE, GLOBAL, SHARED
 from cuwheel._emulation.tokens import Tokens
 
-OPTIONAL = ("arithmetic", "loops")
-"""Rewrites that a source does without if they stop it compiling, the last one first."""
+OPTIONAL = {
+    "loops": "",
+    "arithmetic": "shifts and casts are the CPU's",
+    "addresses": "kernels and variables cannot be found by their addresses",
+}
+"""Rewrites that a source does without if they stop it compiling, and what that changes."""
 
 
 def rewrite(
     text: str,
     list_kernels: bool = False,
-    optional: Collection[str] = OPTIONAL,
+    optional: Collection[str] = tuple(OPTIONAL),
     check_branches: bool = False,
 ) -> str:
     """Raises Refusal. `list_kernels` fills the table of `include/cuwheel/library.h`."""
@@ -36,6 +40,11 @@ def rewrite(
     if "arithmetic" in optional:
         arithmetic.translate(tokens, functions)
     found = [function for function in functions if tokens[function.marker] == GLOBAL]
+    if "addresses" in optional:
+        variables.enter(tokens, functions)
+        for kernel in found:
+            if kernel.body:
+                kernels.register(tokens, kernel)
     in_phases = "loops" in optional and "cuwheel_runs_in_phases" in text
     around = Surroundings(tokens, functions) if in_phases else None
     last = [
@@ -47,7 +56,6 @@ def rewrite(
     in_kernels = {at for kernel in found for at in kernel.body}
     on_device = {at for function in functions for at in function.body}
     declared: set[str] = set()
-    variables.enter(tokens, functions)
     warps.add_waits(tokens, functions, ptx.translate(tokens, functions))
     if "::cuwheel::on_device()" in text:
         thrust.mark_calls(tokens, on_device)

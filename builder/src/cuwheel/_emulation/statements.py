@@ -1,14 +1,16 @@
 """The statements of a function's body, and the variables that they declare."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cuwheel._emulation.syntax import TYPE_WORDS
 from cuwheel._emulation.tokens import Tokens
 
 _QUALIFIERS = ("const", "constexpr", "volatile", "register", "typename", "struct", "__restrict__")
-_NOT_TYPES = re.compile(r"return|break|continue|goto|throw|delete|new|case|default|_*asm_*")
+_NOT_TYPES = re.compile(
+    r"if|for|while|switch|do|return|break|continue|goto|throw|delete|new|case|default|_*asm_*"
+)
 
 
 class Declarator(NamedTuple):
@@ -45,7 +47,7 @@ def each(tokens: Tokens, block: range) -> Iterator[range]:
 def variables(tokens: Tokens, statement: range) -> Variables | None:
     """None unless it has the plain form of a declaration."""
     at, has_type = statement.start, False
-    if tokens[at] in ("if", "for", "while", "switch", "do") or _NOT_TYPES.fullmatch(tokens[at]):
+    if _NOT_TYPES.fullmatch(tokens[at]):
         return None
     while True:
         if tokens[at] in (*_QUALIFIERS, *TYPE_WORDS):
@@ -65,6 +67,23 @@ def variables(tokens: Tokens, statement: range) -> Variables | None:
         found.declarators.append(Declarator(range(at, stop), name))
         at = stop + 1
     return found if found.declarators else None
+
+
+def may_declare(tokens: Tokens, at: int) -> bool:
+    """For a statement that `variables` does not know, such as `float (*rows)[4] = ...`."""
+    if tokens[at] in (*_QUALIFIERS, *TYPE_WORDS, "auto", "enum", "alignas", "__attribute__"):
+        return True
+    if not tokens.is_name(at) or _NOT_TYPES.fullmatch(tokens[at]):
+        return False
+    opening = _past_name(tokens, at)
+    is_pointer = tokens[opening] == "(" and tokens[opening + 1] in ("*", "&")
+    return is_pointer and tokens[tokens.after(opening)] in ("[", "(")
+
+
+def is_const(kind: Sequence[str]) -> bool:
+    """Of the variable itself, not of what it points to."""
+    stars = [at for at, word in enumerate(kind) if word == "*"]
+    return "constexpr" in kind or "const" in kind[stars[-1] if stars else 0 :]
 
 
 def _past_name(tokens: Tokens, at: int) -> int:

@@ -32,7 +32,10 @@ class Function(NamedTuple):
 
 def statement_start(tokens: Tokens, at: int) -> int:
     at -= 1
-    while tokens[at] not in (";", "{", "}", ":", "(", ""):
+    # The braces of `template <bool = is_empty<T>{}>` end nothing.
+    while tokens[at] not in (";", "{", "}", ":", "(", "") or (
+        tokens[at] == "}" and tokens[at + 1] in (",", ">", "&", "|")
+    ):
         at = tokens.before(at)
     return at + 1
 
@@ -50,7 +53,7 @@ def function(tokens: Tokens, marker: int) -> Function | None:
         if tokens[at] == "operator":
             at = tokens.find(tokens.after(at + 1), "(")
             break
-        if tokens[at] == "{" and "]" in tokens.words[max(marker - 2, 0) : marker]:
+        if tokens[at] == "{" and tokens[marker - 1 - (tokens[marker - 1] == HOST)] == "]":
             return Function(marker, marker, at, range(at, tokens.after(at)))  # A bare lambda.
         if tokens[at] in (";", "{", ")", "}", "") or (tokens[at] == "=" and not depth):
             return None
@@ -178,19 +181,18 @@ def configuration_end(tokens: Tokens, opening: int) -> int:
     """The first `>` of the `>>>` that closes a launch's configuration."""
     at = opening
     while tokens[at := tokens.find(at + 1, ">", ";")] == ">":
-        if tokens.words[at : at + 4] == [">", ">", ">", "("]:
+        if _may_end_configuration(tokens, at):
             # In `<<<f<g<h<int>>>(n), 1>>>(x)` the first one closes templates.
             following = tokens.find(tokens.after(at + 3), "<<<", ";", ">")
-            while tokens[following] == ">" and tokens.words[following : following + 4] != [
-                ">",
-                ">",
-                ">",
-                "(",
-            ]:
+            while tokens[following] == ">" and not _may_end_configuration(tokens, following):
                 following = tokens.find(following + 1, "<<<", ";", ">")
             if tokens[following] != ">":
                 return at
     raise tokens.refusal(opening, "this '<<<' has no '>>>' with arguments after it")
+
+
+def _may_end_configuration(tokens: Tokens, at: int) -> bool:
+    return tokens.words[at : at + 4] == [">", ">", ">", "("]
 
 
 def namespaces(tokens: Tokens, at: int) -> list[str]:

@@ -174,9 +174,9 @@ class Tokens:
             done = self._spans[span[-1]][1] if span else start
         return "".join([*parts, self._text[done:]])
 
-    def _marker(self, at: int) -> str:
+    def _marker(self, at: int, is_system: bool = False) -> str:
         file, line = self.place(at)
-        return f'\n# {line} "{file}"{" 3" if file in self.system_files else ""}\n'
+        return f'\n# {line} "{file}"{" 3" if is_system or file in self.system_files else ""}\n'
 
     def refusal(self, at: int, why: str) -> Refusal:
         return refusal(*self.place(at), why)
@@ -193,6 +193,10 @@ class Tokens:
 
     def append(self, at: int, text: str) -> None:
         self._edits.append((self._spans[at][1], self._spans[at][1], False, text))
+
+    def append_quietly(self, at: int, text: str) -> None:
+        """As a system header's text, about which the compiler gives no warnings."""
+        self.append(at, f"{self._marker(at, is_system=True)}{text}{self._marker(at)}")
 
     def edited(self) -> str:
         parts, done = [], 0

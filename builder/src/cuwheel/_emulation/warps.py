@@ -32,7 +32,7 @@ def _let_others_run(tokens: Tokens, functions: Sequence[Function], volatiles: Vo
                 volatile.add(tokens[span.start - 1])
     for at in waiting:
         if tokens[at] == "while" and tokens[tokens.find(at + 2, "=")] != "=":
-            tokens.append(at + 1, "::cuwheel::poll(), ")
+            tokens.prepend(at + 2, "::cuwheel::poll(), ")
         elif tokens.words[at : at + 5] == ["for", "(", ";", ";", ")"]:
             tokens.append(at + 3, "::cuwheel::poll()")
 
@@ -55,14 +55,15 @@ def _keep_in_step(
         tokens.append(operand.start - 1, f"({_in_step(_moment(tokens, end))}, ")
         tokens.prepend(operand.stop, ")")
     places = meetings | {operand.start for operand in elements}
-    for name, opening in _calls_that_meet(tokens, functions, places):
-        closing = tokens.partner[opening]
-        tokens.prepend(syntax.callee_start(tokens, name), f"(::cuwheel::Path({closing}), ")
-        tokens.append(closing, ")")
-        places.add(name)
+    calls = _calls_that_meet(tokens, functions, places)
+    places.update(name for name, _ in calls)
     for at in sorted({at for function in functions for at in function.body}) if places else ():
         if tokens[at] in ("for", "while") and tokens[at + 1] == "(":
             _meet_at_each_turn(tokens, at, places)
+    for name, opening in calls:
+        closing = tokens.partner[opening]
+        tokens.prepend(syntax.callee_start(tokens, name), f"(::cuwheel::Path({closing}), ")
+        tokens.append(closing, ")")
 
 
 def _moment(tokens: Tokens, end: int) -> int:
@@ -116,4 +117,4 @@ def _meet_at_each_turn(tokens: Tokens, loop: int, places: set[int]) -> None:
     has_condition = opening < after - 1 and tokens[opening + 1] != ";"
     declares = tokens[tokens.find(opening + 1, "=", ":", ";")] in ("=", ":")
     if has_condition and not declares and not places.isdisjoint(range(start, end)):
-        tokens.append(opening, f"{_in_step(end + 1)}, ")
+        tokens.prepend(opening + 1, f"{_in_step(end + 1)}, ")

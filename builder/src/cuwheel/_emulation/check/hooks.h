@@ -64,20 +64,18 @@ struct TypeMismatch {
 
 #define CUWHEEL_HOOK extern "C" __attribute__((visibility("hidden")))
 
-#define CUWHEEL_ACCESS(name, bytes, manner)                                   \
-  CUWHEEL_HOOK void __tsan_##name##bytes(void* at) {                          \
-    if (Worker* worker = Worker::current()) {                                 \
-      worker->access<bytes, manner == kWrite>(uintptr_t(at), CUWHEEL_CALLER); \
-    }                                                                         \
-  }                                                                           \
-  CUWHEEL_HOOK void __tsan_unaligned_##name##bytes(void* at) {                \
-    any_access(at, bytes, manner, CUWHEEL_CALLER);                            \
-  }                                                                           \
-  CUWHEEL_HOOK void __tsan_volatile_##name##bytes(void* at) {                 \
-    volatile_access(at, bytes, manner, CUWHEEL_CALLER);                       \
-  }                                                                           \
-  CUWHEEL_HOOK void __tsan_unaligned_volatile_##name##bytes(void* at) {       \
-    volatile_access(at, bytes, manner, CUWHEEL_CALLER);                       \
+#define CUWHEEL_ACCESS(name, bytes, manner)                                 \
+  CUWHEEL_HOOK void __tsan_##name##bytes(void* at) {                        \
+    Worker::access<bytes, manner == kWrite>(uintptr_t(at), CUWHEEL_CALLER); \
+  }                                                                         \
+  CUWHEEL_HOOK void __tsan_unaligned_##name##bytes(void* at) {              \
+    any_access(at, bytes, manner, CUWHEEL_CALLER);                          \
+  }                                                                         \
+  CUWHEEL_HOOK void __tsan_volatile_##name##bytes(void* at) {               \
+    volatile_access(at, bytes, manner, CUWHEEL_CALLER);                     \
+  }                                                                         \
+  CUWHEEL_HOOK void __tsan_unaligned_volatile_##name##bytes(void* at) {     \
+    volatile_access(at, bytes, manner, CUWHEEL_CALLER);                     \
   }
 #define CUWHEEL_ACCESSES(bytes) \
   CUWHEEL_ACCESS(read, bytes, kRead) CUWHEEL_ACCESS(write, bytes, kWrite)

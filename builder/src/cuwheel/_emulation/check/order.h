@@ -112,6 +112,8 @@ class Clock {
     known_to_all_ = 0, awaited_ = 0, has_block_fence_ = false;
   }
 
+  bool has_loose_ends() const { return awaited_; }
+
   void switch_to(unsigned next) {
     finish_read();
     stamp = time_of(stamp) + next * kOneThread;

@@ -11,6 +11,27 @@ class Races {
 
   explicit Races(Clock& clock) : clock_(clock) { progress.stamp = &clock.stamp; }
 
+  // A read of shared memory that two threads have read since the clock last ticked.
+  static CUWHEEL_INLINE bool joins_readers(const Clock& clock, const Cells& cells, size_t i,
+                                           Record own) {
+    const Record differences = cells.last[i] ^ own;
+    if (differences & (-kTick | kWrite)) return false;
+    if (differences < 32 * kOneThread) return true;
+    return cells.write[i] < clock.settled[1] && (cells.last[i] = own, true);
+  }
+
+  // An access to global memory that no other thread of the launch has touched.
+  template <bool Writes>
+  static CUWHEEL_INLINE bool is_alone(const Clock& clock, const Cells& cells, size_t i,
+                                      Record own) {
+    const Record settled = clock.settled[0], first = cells.first[i];
+    if (cells.write[i] >= settled) return false;
+    if (first >= settled && (!Writes || (first ^ own) >= kOneThread || cells.last[i] >= settled)) {
+      return false;
+    }
+    return (Writes ? cells.write : cells.first)[i] = own, true;
+  }
+
   // For a plain access, if the region has only this unit. False if it needs a closer look.
   template <bool Writes, bool Shared>
   static CUWHEEL_INLINE bool passes(const Clock& clock, const Cells& cells, size_t i, Record own) {
@@ -70,6 +91,7 @@ class Races {
     last_volatile_ = &place;
   }
   void begin_block() { leave_thread(), updated_ = {}; }
+  bool has_loose_ends() const { return last_volatile_ || !rewrites_.empty(); }
   void leave_thread() { settle(), last_volatile_ = nullptr; }
 
  private:

@@ -20,6 +20,7 @@ void begin_launch(Grid& grid) { Session::get().begin(grid); }
 void end_launch() { Session::get().end(); }
 void join(Block& block) { Worker::own().join(block); }
 void part() { Worker::own().part(); }
+Worker& worker() { return *Worker::current(); }
 void suspend() { Worker::current()->suspend(); }
 
 void begin_block(uint64_t index) {
@@ -40,8 +41,7 @@ void resume(unsigned thread, const void* stack, size_t stack_bytes) {
   worker.exempt = {uintptr_t(stack), stack_bytes};
 }
 
-bool next_thread() {
-  Worker& worker = *Worker::current();
+CUWHEEL_OUTLINE static bool finish_thread(Worker& worker) {
   Block& block = *worker.block;
   if (block.interleaved) return false;
   uint3& at = *block.thread_index;
@@ -54,6 +54,17 @@ bool next_thread() {
   }
   worker.races.leave_thread();
   worker.clock.switch_to(worker.clock.thread() + 1);
+  return true;
+}
+
+bool next_thread(Worker& worker) {
+  Block& block = *worker.block;
+  unsigned& x = block.thread_index->x;
+  if (block.interleaved || x + 1 == block.size.x || worker.races.has_loose_ends() ||
+      worker.clock.has_loose_ends()) {
+    return finish_thread(worker);
+  }
+  ++x, worker.clock.stamp = worker.clock.stamp + kOneThread;
   return true;
 }
 

@@ -62,19 +62,38 @@ class Worker {
     recent_ = {};
   }
 
-  // A plain access, by the call that returns to `code`.
+  // A plain access, by the call that returns to `code`. Each step is slower than the one before,
+  // and a function of its own, so that the first saves no register.
   template <unsigned Bytes, bool Writes>
-  CUWHEEL_INLINE void access(uintptr_t address, uintptr_t code) {
-    if (exempt.holds(address)) return;
-    const View& view = view_of(code);
-    if (view.code == code && address - view.start <= view.room) {
-      if (!view.region) return;
-      if (view.is_shared ? passes<Bytes, Writes, true>(view, address)
-                         : passes<Bytes, Writes, false>(view, address)) {
+  static CUWHEEL_INLINE void access(uintptr_t address, uintptr_t code) {
+    const uintptr_t thread = thread_pointer();
+    const Seat& seat = seat_of(thread);
+    if (__builtin_expect(seat.thread.load(std::memory_order_relaxed) != thread, 0)) {
+      if (unseated_.load(std::memory_order_relaxed)) access_unseated<Bytes, Writes>(address, code);
+      return;
+    }
+    Worker& worker = *seat.worker;
+    const View& view = worker.view_of(code);
+    if (__builtin_expect(view.code != code || address - view.start > view.room, 0)) {
+      if (!worker.exempt.holds(address)) worker.examine({address, Bytes}, Writes, code);
+      return;
+    }
+    if (view.kind == View::kShared) {
+      if constexpr (!Writes && Bytes <= 4) {
+        const Record own = worker.clock.stamp + view.place_and_manner;
+        if (Races::joins_readers(worker.clock, view.cells, address / Bytes, own)) return;
+      }
+      return worker.access_in_view<Bytes, Writes, true>(address, code, view);
+    }
+    if (view.kind == View::kUnchecked) return;
+    if constexpr (Bytes <= 4) {
+      const Record own = worker.clock.stamp + view.place_and_manner;
+      if (is_ordinary<Bytes, Writes>(view, address) &&
+          Races::is_alone<Writes>(worker.clock, view.cells, address / Bytes, own)) {
         return;
       }
     }
-    examine({address, Bytes}, Writes ? kWrite : kRead, code);
+    worker.access_in_view<Bytes, Writes, false>(address, code, view);
   }
 
   // Any access. Tells whether the memory is of a kind that threads synchronise through.
@@ -107,7 +126,7 @@ class Worker {
               region,
               region->cells(unit),
               unsigned(own % kOneThread),
-              region->is_shared()};
+              region->is_shared() ? View::kShared : View::kGlobal};
     }
     return true;
   }
@@ -142,14 +161,14 @@ class Worker {
   }
 
  private:
-  // What an access in the code touched last. Without a region, it needs no check.
+  // What an access in the code touched last.
   struct alignas(64) View {
     uintptr_t code, start;
     size_t room;
     const Region* region = nullptr;
     Cells cells = {};
     unsigned place_and_manner = 0;
-    bool is_shared = false;
+    enum Kind { kUnchecked, kGlobal, kShared } kind = kUnchecked;
   };
   struct Seat {
     std::atomic<uintptr_t> thread;
@@ -168,29 +187,37 @@ class Worker {
 #endif
   }
   static CUWHEEL_INLINE Seat& seat_of(uintptr_t thread) {
-    return seats_[uint32_t(thread >> 12) * 0x9e3779b1 >> 20];
+    return seats_[(thread >> 12) % std::size(seats_)];
   }
   static CUWHEEL_OUTLINE Worker* find_unseated() {
     return running && !is_inside && own().block ? &own() : nullptr;
   }
 
-  CUWHEEL_INLINE View& view_of(uintptr_t code) { return views_[code / 4 % std::size(views_)]; }
+  CUWHEEL_INLINE View& view_of(uintptr_t code) { return views_[code % std::size(views_)]; }
+
+  template <unsigned Bytes, bool Writes>
+  static CUWHEEL_OUTLINE void access_unseated(uintptr_t address, uintptr_t code) {
+    if (Worker* worker = find_unseated()) worker->examine({address, Bytes}, Writes, code);
+  }
+
+  // Whether the records of one unit are all that there is to look at.
+  template <unsigned Unit, bool Writes>
+  static CUWHEEL_INLINE bool is_ordinary(const View& view, uintptr_t address) {
+    if (address % Unit || view.region->units.load(std::memory_order_relaxed) != Unit) return false;
+    if (Writes) return true;
+    if (Unit < 4) return !looks_unset(address);
+    return *reinterpret_cast<const volatile uint32_t*>(address) != kUnset;
+  }
 
   template <unsigned Bytes, bool Writes, bool Shared>
-  CUWHEEL_INLINE bool passes(const View& view, uintptr_t address) {
+  CUWHEEL_OUTLINE void access_in_view(uintptr_t address, uintptr_t code, const View& view) {
     constexpr unsigned kUnit = Bytes < 4 ? Bytes : 4;
-    if (address % kUnit || view.region->units.load(std::memory_order_relaxed) != kUnit)
-      return false;
-    if (!Writes &&
-        *reinterpret_cast<const volatile uint8_t*>(address) == unset_byte(address & -kUnit) &&
-        (kUnit < 4 || *reinterpret_cast<const volatile uint32_t*>(address) == kUnset)) {
-      return false;
-    }
     const Record own = clock.stamp + view.place_and_manner;
-    for (size_t i = 0; i < Bytes / kUnit; ++i) {
-      if (!Races::passes<Writes, Shared>(clock, view.cells, address / kUnit + i, own)) return false;
+    bool passes = is_ordinary<kUnit, Writes>(view, address);
+    for (size_t i = 0; passes && i < Bytes / kUnit; ++i) {
+      passes = Races::passes<Writes, Shared>(clock, view.cells, address / kUnit + i, own);
     }
-    return true;
+    if (!passes) examine({address, Bytes}, Writes, code);
   }
 
   Place& place_at(uintptr_t code) {
@@ -297,7 +324,8 @@ class Worker {
   // Returns only if the user has asked for that.
   void refuse(Range range, unsigned manner, uintptr_t code) {
     for (const intptr_t by : {-64, -32, -16, -4, 32}) {
-      Session::get().region_at(range.start + by, false, false);  // A variable is entered at its first use.
+      Session::get().region_at(range.start + by, false,
+                               false);  // A variable is entered at its first use.
     }
     const char *title = "access out of bounds", *ignorable_as = nullptr;
     char address[24];
@@ -336,7 +364,7 @@ class Worker {
     block->abandon();
   }
 
-  static inline Seat seats_[1 << 12];
+  static inline Seat seats_[1 << 16];
   static inline std::atomic<unsigned> unseated_{0};
   View views_[1024];
   Range thread_locals_;

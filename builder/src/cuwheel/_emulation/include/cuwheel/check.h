@@ -29,6 +29,9 @@ struct Grid;
 
 namespace check {
 
+class Worker;
+Worker& worker();
+
 void begin_launch(Grid& grid);
 void end_launch();
 // A system thread starts and stops working on it.
@@ -39,7 +42,7 @@ void begin_block(uint64_t index);
 void suspend();
 void resume(unsigned thread, const void* stack, size_t stack_bytes);
 // Steps threadIdx on, unless the block has ended or is interleaved.
-bool next_thread();
+bool next_thread(Worker& worker);
 
 void pass_barrier();
 void pass_grid_barrier();
@@ -54,7 +57,7 @@ void release(const void* memory);
 void copied(void* to, const void* from, size_t bytes);
 
 // The rewriter makes each static __shared__ variable a reference to this.
-void* shared(unsigned& slot, size_t bytes, const char* name, bool is_global);
+__attribute__((assume_aligned(1024))) void* shared(unsigned& slot, size_t bytes, const char* name, bool is_global);
 bool is_shared(const void* pointer);
 
 }  // namespace check

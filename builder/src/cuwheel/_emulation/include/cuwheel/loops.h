@@ -95,11 +95,12 @@ void checked_loop(const void* erased, Block& block) {
   const uint3 index = block.index;
   const dim3 size = block.size, grid_size = block.grid_size;
   uint3 at = *block.thread_index;
+  check::Worker& worker = check::worker();
   do {
     Body own = body;
     own(at, index, size, grid_size, Barrier{block}, Guard{Guard::kPlain, nullptr});
     if (++at.x == size.x && (at.x = 0, ++at.y == size.y)) at.y = 0, ++at.z;
-  } while (check::next_thread());
+  } while (check::next_thread(worker));
 }
 #endif
 

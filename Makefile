@@ -34,6 +34,7 @@ test-gpu: install
 test-full: install lint
 	$(PYTEST) --full
 	$(PYTEST_EMULATED) --full
+	$(PYTEST_EMULATED) --check
 
 lint: $(VENV)/ready
 	$(BIN)/ruff check

@@ -27,7 +27,7 @@ def tool(tmp_path_factory):
 @pytest.mark.parametrize(
     "command",
     [
-        "actionlint .github/workflows/*.yml builder/src/cuwheel/_cli/template/release.yml",
+        "actionlint .github/workflows/*.yml builder/src/cuwheel/_cli/template/*.yml",
         "hadolint ci/Dockerfile*",
         "shellcheck ci/*.sh .ci/run",
         "kubernetes-validate --strict ci/pod.yaml",

@@ -19,16 +19,17 @@ def planted():
     return bugs
 
 
+def first_finding(log):
+    """Its kind, without the numbers and places. Or else None."""
+    found = re.search(r"^=+ (?:Error: |Warning: )?(?!COMPUTE-|\w+ SUMMARY)(\w.*)", log, re.M)
+    return found and re.split(r" of size | between | at ", found[1])[0]
+
+
 def finding(program, name, tool):
-    """The first thing that the tool says of device code, without its numbers. Or else None."""
     command = ["compute-sanitizer", "--tool", tool, "--report-api-errors", "no", *program, name]
     log = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False).stdout
     assert "SUMMARY" in log, log
-    kinds = (
-        r"Invalid __\w+__ \w+|Invalid|Race reported|Uninitialized __\w+__ memory read|Barrier error"
-    )
-    found = re.search(rf"^=+ (?:Error: |Warning: )?({kinds}|Malloc/Free error)", log, re.M)
-    return found and found[1]
+    return first_finding(log)
 
 
 def findings(program, names, jobs=8):

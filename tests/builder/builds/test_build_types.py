@@ -11,8 +11,8 @@ RUN = "from tiny._core import *; print(backend(), scale(21))"
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("build_type", ["profile", "debug"])
-def test_profile_and_debug_builds_name_their_source_lines(tiny, build_type):
+@pytest.mark.parametrize("build_type", ["profile", "debug", "check"])
+def test_other_builds_than_release_name_their_source_lines(tiny, build_type):
     tiny.join_kernels()
     binary = tiny.build({"build-type": build_type}).binary("cuda")
     assert ".debug_info" in run("readelf", "-SW", binary).stdout

@@ -83,6 +83,22 @@ def test_pip_installs_the_project_and_its_tests_pass(how, new, cuwheel_links, tm
     assert not (site / "cuwheel").exists()
 
 
+@pytest.mark.full
+def test_its_tests_find_a_missing_guard_in_the_workflows_build(new):
+    project, _ = new()
+    workflow = (project.root / ".github/workflows/test.yml").read_text()
+    config = dict(re.findall(r"-C([\w-]+)=(\w+)", workflow))
+
+    def tests():
+        site = project.build(config, **UNOPTIMISED).site
+        return project.run(sys.executable, "-m", "pytest", check=False, PYTHONPATH=site)
+
+    assert tests().returncode == 0
+    project.replace("cuda/saxpy.cu", "if (i < n)", "if (i <= n)")
+    done = tests()
+    assert done.returncode and re.search(r"saxpy.cu:\d+: access out of bounds", done.stdout)
+
+
 @pytest.mark.gpu
 def test_its_tests_pass_on_the_gpu(new):
     project, _ = new()

@@ -1,9 +1,10 @@
 """Runs the GPU tests of cukernels with cuda/ compiled by cuwheel's emulation.
 
-    make install && python tests/kernels/emulated_gpu/run.py [PYTEST OPTIONS]
+    make install && python tests/kernels/emulated_gpu/run.py [--check] [PYTEST OPTIONS]
 
-This checks what the kernels compute and the order of the calls. It says nothing of races between
-warps, of timing, or of NVIDIA's libraries. The package is built in build/emulated.
+This checks what the kernels compute and the order of the calls. It says nothing of timing, or of
+NVIDIA's libraries. The package is built in build/emulated. With --check it is a `check` build, in
+build/checked, in which a race or a bad access fails the test.
 Without --full, a test meets each value of its parameters, but not each combination.
 """
 
@@ -50,7 +51,7 @@ def host_objects():
     return [str(path) for path in objects if not path.parent.name.startswith("no_device")]
 
 
-def build(folder):
+def build(folder, build_type):
     """Return the variables with which Python imports the package."""
     objects = host_objects()
     shutil.rmtree(folder, ignore_errors=True)
@@ -66,7 +67,7 @@ def build(folder):
     claim = 'from cukernels import _core\n_core.__cuwheel__["backend"] = "cuda"'
     project.append("python/cukernels/__init__.py", claim)
     # More optimisation costs more time to compile than it saves in the tests.
-    site = project.build({"cuda": "off"}, CXXFLAGS="-O1").site
+    site = project.build({"cuda": "off", "build-type": build_type}, CXXFLAGS="-O1").site
     return {
         "PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")])),
         "LD_PRELOAD": standin("cublas", folder / "libcublas.so.12", f"-I{REPOSITORY}/csrc"),
@@ -74,6 +75,11 @@ def build(folder):
 
 
 if __name__ == "__main__":
-    variables = build(REPOSITORY / "build/emulated")
+    options = [word for word in sys.argv[1:] if word != "--check"]
+    if "--check" in sys.argv:
+        variables = build(REPOSITORY / "build/checked", "check")
+        variables |= {k: v for k, v in os.environ.items() if k.startswith("CUWHEEL_CHECK_")}
+    else:
+        variables = build(REPOSITORY / "build/emulated", "release")
     pytest = [sys.executable, "-m", "pytest", "--emulated-gpu", "-o", "testpaths=tests/kernels"]
-    os.execve(sys.executable, [*pytest, *sys.argv[1:]], environment(**variables))
+    os.execve(sys.executable, [*pytest, *options], environment(**variables))

@@ -21,6 +21,7 @@ _LAYOUT = {
     "README.md": "README.md",
     "gitignore": ".gitignore",
     "release.yml": ".github/workflows/release.yml",
+    "test.yml": ".github/workflows/test.yml",
     "saxpy.h": "csrc/saxpy.h",
     "bindings.cpp": "csrc/bindings.cpp",
     "saxpy.cu": "cuda/saxpy.cu",

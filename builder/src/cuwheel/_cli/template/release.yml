@@ -10,6 +10,9 @@ permissions:
   contents: read
 
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+
   wheels:
     strategy:
       fail-fast: false
@@ -77,7 +80,7 @@ jobs:
 
   publish:
     if: github.event_name == 'push'
-    needs: [wheels, sdist]
+    needs: [test, wheels, sdist]
     runs-on: ubuntu-24.04
     environment: pypi
     permissions:

@@ -1,4 +1,7 @@
-"""These test the module that was loaded. Set CUWHEEL_BACKEND to cpu or cuda to choose it."""
+"""These test the module that was loaded. Set CUWHEEL_BACKEND to cpu or cuda to choose it.
+
+In a build with -Cbuild-type=check, a race or a bad access in a kernel fails them too.
+"""
 
 import numpy as np
 import pytest

@@ -92,7 +92,7 @@ class Reporter {
             : grid.fault.set(finding.error, text.c_str());
     // The caller of a library's `launch` gets the text, and decides.
     if (goes_on || !grid.standalone) {
-      summary_ += "  " + text.substr(0, text.find('\n')) + "\n";
+      summary_ += text + "\n";
       process_ = getpid();
     }
     return !goes_on;

@@ -57,7 +57,8 @@ void release(const void* memory);
 void copied(void* to, const void* from, size_t bytes);
 
 // The rewriter makes each static __shared__ variable a reference to this.
-__attribute__((assume_aligned(1024))) void* shared(unsigned& slot, size_t bytes, const char* name, bool is_global);
+__attribute__((assume_aligned(1024))) void* shared(unsigned& slot, size_t bytes, const char* name,
+                                                   bool is_global);
 bool is_shared(const void* pointer);
 
 }  // namespace check

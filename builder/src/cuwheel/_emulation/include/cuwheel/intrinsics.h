@@ -14,11 +14,12 @@
 #endif
 
 // Hints for the GPU's caches. Those that bypass one must see what other cores have written.
-#define CUWHEEL_LOAD(name, fresh)             \
-  template <class T>                          \
-  T name(const T* address) {                  \
-    if (fresh) asm volatile("" ::: "memory"); \
-    return *address;                          \
+#define CUWHEEL_LOAD(name, fresh)                                                                \
+  template <class T>                                                                             \
+  T name(const T* address) {                                                                     \
+    if (fresh) asm volatile("" ::: "memory");                                                    \
+    if constexpr (fresh && std::is_scalar_v<T>) return *static_cast<const volatile T*>(address); \
+    return *address;                                                                             \
   }
 #define CUWHEEL_STORE(name)                          \
   template <class T>                                 \

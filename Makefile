@@ -41,7 +41,7 @@ lint: $(VENV)/ready
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	PYTHONPATH=python $(BIN)/lint-imports --no-cache
-	find csrc cuda tests builder/src benchmarks/emulation.cu -regex '.*\.\(c\|cpp\|h\|cu\|cuh\|inl\)' \
+	find csrc cuda tests builder/src benchmarks/*.cu -regex '.*\.\(c\|cpp\|h\|cu\|cuh\|inl\)' \
 	  -exec $(BIN)/clang-format --dry-run --Werror {} +
 
 install: $(VENV)/ready

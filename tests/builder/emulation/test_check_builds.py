@@ -39,7 +39,7 @@ def assert_reports(program, name):
     kind, places = BUGS[name]
     log = run(*program, name, check=False).stdout
     report = log.partition("emulated CUDA: ")[2].partition("\nemulated CUDA: ")[0]
-    named = re.findall(r"(?:^ *|wait at )(\w+\.cuh:\d+)", report, re.M)
+    named = re.findall(r"(?:^ *|wait at )(?:\./)?(\w+\.cuh:\d+)", report, re.M)
     assert kind in report.partition("\n")[0] and set(named) == places, log
     assert re.search(r"block \d+,\d+,\d+, thread \d+,\d+,\d+", report), log
     assert re.search(r"^cudaError", log, re.M), log
@@ -165,5 +165,6 @@ def test_clang_agrees(tmp_path):
     compiler = conda_environment(tmp_path / "clang", "clangxx") / "clang++"
     program = emulated(PLANTED, tmp_path, CXX=compiler, **CHECK)
     assert_is_quiet(program)
-    for name in BUGS:
+    # Nothing lies between two variables of one declaration, and only GCC tests their sizes.
+    for name in BUGS.keys() - {"past_variable"}:
         assert_reports(program, name)

@@ -76,12 +76,12 @@ def _hand_to_checker(tokens: Tokens, start: int, end: int) -> None:
             continue
         tokens.replace(at, original)
         memory = f'::cuwheel::check::shared({slot}, sizeof {original}, "{name}", {int(is_global)})'
-        tokens.append(
-            end,
-            f" static unsigned {slot}; {'static thread_local' if is_static else ''}"
-            f" auto& {name} __attribute__((unused)) = *static_cast<decltype({original})*>({memory});"
-            + (f" {memory};" if is_static and not is_global else ""),
-        )
+        storage = "static thread_local " if is_static else ""
+        value = f"*static_cast<decltype({original})*>({memory})"
+        tokens.append(end, f" static unsigned {slot};")
+        tokens.append(end, f" {storage}auto& {name} __attribute__((unused)) = {value};")
+        if is_static and not is_global:  # Each launch must hear of it.
+            tokens.append(end, f" {memory};")
 
 
 def _is_label(tokens: Tokens, at: int) -> bool:

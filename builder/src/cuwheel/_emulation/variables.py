@@ -8,6 +8,8 @@ from cuwheel._emulation.syntax import DEVICE, SHARED, Function
 from cuwheel._emulation.tokens import Tokens
 
 _EARLY = " __attribute__((init_priority(200)))"
+# "used" has Clang place it after the variable, where a `check` build sees an overflow into it.
+_ENTRY = "__attribute__((used)) static ::cuwheel::Variable"
 
 
 def enter(tokens: Tokens, functions: Sequence[Function]) -> None:
@@ -30,7 +32,7 @@ def enter(tokens: Tokens, functions: Sequence[Function]) -> None:
             full = "::".join([*syntax.namespaces(tokens, start), name])
             entry = f'{{__builtin_addressof({name}), sizeof {name}, "{full}"}}'
             early = "" if is_local else _EARLY
-            tokens.append(end, f" static ::cuwheel::Variable cuwheel_variable_{at}{early}{entry};")
+            tokens.append(end, f" {_ENTRY} cuwheel_variable_{at}{early}{entry};")
 
 
 def symbols(rewritten: str) -> Iterator[str]:

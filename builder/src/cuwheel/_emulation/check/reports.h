@@ -98,6 +98,8 @@ class Reporter {
     return !goes_on;
   }
 
+  bool ignores(const char* kind) const { return ignored_.count(kind); }
+
   // Much code checks no status, and a test runner hides the output of a test that passes.
   static void fail_process() {
     if (process_ != getpid()) return;
@@ -138,7 +140,7 @@ class Reporter {
         if ((at = place.find('/', at)) == place.npos) break;
       }
     }
-    return ignored_.count(finding.ignorable_as);
+    return ignores(finding.ignorable_as);
   }
 
   bool continues_;

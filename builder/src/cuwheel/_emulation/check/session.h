@@ -69,7 +69,8 @@ class Session {
     const Locked lock;
     Region* region = Regions::get().holding(address);
     if (!region) region = variable_at(address, by_user);
-    if (!region && may_borrow && grid->standalone) region = borrow(address);
+    const bool takes_host = grid->standalone || Reporter::get().ignores("host-pointer");
+    if (!region && may_borrow && takes_host) region = borrow(address);
     if (region && std::exchange(region->launch, number) != number) region->units = 0;
     return region;
   }
@@ -113,14 +114,14 @@ class Session {
     return add(Region::kVariable, symbol, name.substr(name.rfind(':') + 1));
   }
 
-  // The caller of a library's `launch` has only host memory to give, whose bounds are unknown.
+  // Host memory, whose bounds are unknown. The caller of a library's `launch` has no other.
   Region* borrow(uintptr_t address) {
     constexpr uintptr_t kPiece = 1 << 20;
     if (address < 64 << 10) return nullptr;
     const auto [below, above] = Regions::get().around(address);
     const uintptr_t start = std::max(address & -kPiece, below ? below->end() : 0);
     const uintptr_t end = std::min((address & -kPiece) + kPiece, above ? above->start : ~0ul);
-    Region* region = add(Region::kBorrowed, {start, end - start}, "a piece of the caller's memory");
+    Region* region = add(Region::kBorrowed, {start, end - start}, "a piece of host memory");
     if (region) borrowed_.push_back(region), region->reach = 0;
     return region;
   }

@@ -106,6 +106,7 @@ curandStatus_t generate(Generator* generator, T* out, size_t count, Draw draw) {
   generator->offset += (start.position % run + count / unit) / run;
   return perform(*generator, [=, states = generator->states] {
     with_states(start.engine, states, [&](auto* all) { fill<Each>(all, start, out, count, draw); });
+    CUWHEEL_TELL(copied(out, nullptr, count * sizeof(T)));
   });
 }
 

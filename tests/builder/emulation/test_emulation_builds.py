@@ -55,6 +55,31 @@ def test_each_source_keeps_its_own_variable_of_a_repeated_name(project, rdc):
     assert project.build().python(SCALE) == "1122"
 
 
+def test_a_kernel_does_not_run_a_cpp_sources_copy_of_an_inline_function(project):
+    project.write(
+        "src/both.h",
+        """#include <cuda_runtime.h>
+        inline __host__ __device__ int side();
+        struct Outer { __host__ __device__ int get() { return side(); } };
+        template <class T> __host__ __device__ T outermost() { return Outer().get(); }
+        inline __host__ __device__ int side() {
+        #ifdef __CUDA_ARCH__
+          return 2;
+        #else
+          return 5;
+        #endif
+        }""",
+    )
+    project.write("src/a.cpp", '#include "both.h"\nint on_host() { return outermost<int>(); }')
+    project.write(
+        "src/factor.cu",
+        '#include "both.h"\n__device__ int times_factor(int x) { return x * outermost<int>(); }',
+    )
+    project.replace("pyproject.toml", '"src/module.cpp"', '"src/a.cpp", "src/module.cpp"')
+    project.option('cpu-compile-args = ["-O0"]')
+    assert project.build().python(SCALE) == "42"
+
+
 def test_a_c_source_calls_the_runtime(project):
     project.write(
         "src/plain.c",

@@ -33,6 +33,16 @@ class Declaration:
     def head(self) -> list[str]:
         return self.tokens.words[self.span.start : self.initialisers.start]
 
+    @property
+    def specifiers(self) -> int:
+        """Where one can be added."""
+        tokens, at = self.tokens, self.span.start
+        while tokens[at] == "template":
+            at = tokens.closing_angle(at + 1) + 1
+        while tokens[at] in ("[", "extern") or tokens[at][0] == '"':
+            at = tokens.after(at)
+        return at
+
     @cached_property
     def initialisers(self) -> range:
         """Of a constructor, from the colon on. Otherwise empty, and where the body starts."""

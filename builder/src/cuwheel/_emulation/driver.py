@@ -8,7 +8,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
@@ -48,6 +48,8 @@ class Driver:
     folder: Path
     list_kernels: bool = False
     environment: Mapping[str, str] | None = None
+    _own_errors: set[str] = field(default_factory=set, init=False)
+    """Those that no optional rewrite causes."""
 
     def run(self) -> str:
         """Returns the warnings. Raises Failure."""
@@ -125,7 +127,10 @@ class Driver:
         best = attempt(())
         if isinstance(best, str):
             return best
+        if best.places and best.reason in self._own_errors:
+            raise best
         if isinstance(own_error := attempt(OPTIONAL), Failure):
+            self._own_errors.add(own_error.reason)
             raise own_error
         for count in range(1, len(OPTIONAL) + 1):
             for without in combinations(OPTIONAL, count):

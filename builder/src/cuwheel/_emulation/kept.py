@@ -46,7 +46,7 @@ class Keeper:
             *kind, name = tokens.words[parameter.start : parameter.stop]
             if "..." in kind or name in (")", "]"):
                 raise Unsuited
-            if kind and name.isidentifier() and name not in TYPE_WORDS and kind[-1] != "::":
+            if syntax.is_named(tokens, parameter):
                 scope[name] = not self._may_change(name, kind, body)
                 if not scope[name]:
                     kept = f"{self._keep(kind)} return {name}; }});"

@@ -8,7 +8,6 @@ from cuwheel._emulation.surroundings import Surroundings
 from cuwheel._emulation.syntax import BOUNDS, Function
 from cuwheel._emulation.tokens import Tokens
 
-_QUALIFIERS = {"const", "volatile", "struct", "class", "enum", "__restrict__", "__restrict"}
 _BUILT_INS = {
     "threadIdx": "uint3",
     "blockIdx": "uint3",
@@ -62,11 +61,11 @@ def register(tokens: Tokens, kernel: Function) -> None:
         name = "::".join(["", *syntax.namespaces(tokens, start), name])
     if tokens[kernel.start] == "template" and not name.endswith(">"):
         name += f"<{', '.join(syntax.template_arguments(tokens, kernel.start + 1))}>"
-    names = {tokens[each[-1]] for each in parameters if _is_named(tokens, each)}
+    names = {tokens[each[-1]] for each in parameters if syntax.is_named(tokens, each)}
     # In the body, a parameter hides a type of its name.
     types = ", ".join(
         f"decltype({tokens[each[-1]]}){'...' if tokens[each[-1] - 1] == '...' else ''}"
-        if _is_named(tokens, each) and names.intersection(tokens[at] for at in each[:-1])
+        if syntax.is_named(tokens, each) and names.intersection(tokens[at] for at in each[:-1])
         else tokens.spelled(each.start, each.stop)
         for each in parameters
     )
@@ -74,12 +73,6 @@ def register(tokens: Tokens, kernel: Function) -> None:
         kernel.body[0],
         f"using cuwheel_type = void({types}); (void)::cuwheel::registered<cuwheel_type, &{name} >;",
     )
-
-
-def _is_named(tokens: Tokens, parameter: range) -> bool:
-    *kind, last = (tokens[at] for at in parameter)
-    has_type = bool(kind) and kind[-1] != "::" and not _QUALIFIERS.issuperset(kind)
-    return has_type and last.isidentifier() and last not in (*_QUALIFIERS, *syntax.TYPE_WORDS)
 
 
 def enter_in_table(tokens: Tokens, kernel: Function) -> None:

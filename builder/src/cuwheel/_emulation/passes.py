@@ -12,7 +12,7 @@ The host's text is changed where the device's differs:
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from cuwheel._emulation import INCLUDE, syntax
@@ -21,8 +21,6 @@ from cuwheel._emulation.syntax import DEVICE, GLOBAL, HOST
 from cuwheel._emulation.tokens import Tokens, unquoted
 
 _PUNCTUATION = (":", ",", ")", "}")
-_Name = tuple[tuple[str, ...], str]
-"""With its scope."""
 _CCCL = re.compile(r"/(cuda/(std/|__|\w+$)|nv/|thrust/|cub/)")
 
 
@@ -37,6 +35,16 @@ class Change:
     """The host's and the device's, if it concerns a function that both have."""
     adds: frozenset[str] = frozenset()
     """The names that it declares, if it replaces nothing."""
+
+
+@dataclass
+class _Found:
+    """What concerns earlier declarations too, so that they are gone through again."""
+
+    copied: set[tuple[tuple[str, ...], str]] = field(default_factory=set)
+    """Names with their scopes. Overloads and a primary template must be copied as well."""
+    two_sided: set[str] = field(default_factory=set)
+    """The functions that have both bodies, or lead to one that has."""
 
 
 def is_for_host_compiler(file: str, is_system: bool) -> bool:
@@ -54,12 +62,12 @@ def changes(host: Tokens, device: Tokens) -> list[Change]:
         ]
         for tokens in (host, device)
     )
-    copied: set[_Name] = set()
-    while True:  # A name's earlier overloads and primary template must be copied with it.
-        before = len(copied)
-        found = list(_Merge(host, device, copied).scope(ours, theirs, len(host.words), ()))
-        if len(copied) == before:
-            return found
+    found = _Found()
+    while True:
+        before = len(found.copied), len(found.two_sided)
+        result = list(_Merge(host, device, found).scope(ours, theirs, len(host.words), ()))
+        if (len(found.copied), len(found.two_sided)) == before:
+            return result
 
 
 def _is_left_alone(tokens: Tokens, at: int) -> bool:
@@ -100,8 +108,8 @@ def _rivals(
 
 
 class _Merge:
-    def __init__(self, host: Tokens, device: Tokens, copied: set[_Name]) -> None:
-        self._host, self._device, self._copied = host, device, copied
+    def __init__(self, host: Tokens, device: Tokens, found: _Found) -> None:
+        self._host, self._device, self._found = host, device, found
         self._renamed: set[str] = set()
 
     def scope(
@@ -121,7 +129,7 @@ class _Merge:
         added: list[Declaration] = []
         for each in theirs:
             same = pairs.get(each)
-            self._renamed |= {name for name in each.names if (each.scope, name) in self._copied}
+            self._renamed |= {n for n in each.names if (each.scope, n) in self._found.copied}
             if same:
                 yield from self._added(added, same.span.start, same.scope)
                 added = []
@@ -139,7 +147,7 @@ class _Merge:
         if not declaration.is_qualified:
             self._renamed |= declaration.names
             if not declaration.is_member:
-                self._copied.update((declaration.scope, name) for name in declaration.names)
+                self._found.copied.update((declaration.scope, name) for name in declaration.names)
 
     def _methods(self, ours: Declaration, theirs: Declaration) -> Iterator[Change]:
         """A class that is copied still reaches the device, as the argument of a template."""
@@ -179,7 +187,10 @@ class _Merge:
 
     def _merged(self, ours: Declaration, theirs: Declaration) -> Iterator[Change]:
         if ours.words == theirs.words and not self._is_affected(theirs.words):
-            return
+            if ours.kind == "function":
+                yield from self._caller(ours, theirs)
+            if ours.kind != "class" or self._found.two_sided.isdisjoint(ours.words):
+                return
         bodies = (ours.body, theirs.body) if ours.body and theirs.body else None
         if theirs.is_device_only and (ours.is_device_only or not bodies):
             yield Change(ours.span, self._text(theirs.span), theirs.span, bodies)
@@ -193,22 +204,24 @@ class _Merge:
             yield from self._lambdas(ours.span, theirs.span)
 
     def _with_both_bodies(self, ours: Declaration, theirs: Declaration) -> Change:
-        start = ours.span.start
-        while self._host[start] == "template":
-            start = self._host.closing_angle(start + 1) + 1
-        head = self._host.words[start : ours.body.start]
-        marks = [] if DEVICE in head else [DEVICE]
-        is_inline = ours.is_member or start > ours.span.start or "inline" in head
-        is_recursive = not ours.names.isdisjoint(self._host.words[ours.body[0] : ours.body[-1]])
-        if is_inline and not is_recursive and not any("noinline" in word for word in head):
-            # Or the linker may keep a C++ source's copy, which has only the host's body.
-            marks += ["__attribute__((always_inline))", *([] if "inline" in head else ["inline"])]
-        while self._host[start] in ("[", "extern") or self._host[start][0] == '"':
-            start = self._host.after(start)
+        self._found.two_sided |= ours.names
+        marks = [*([] if DEVICE in ours.head else [DEVICE]), *_inlining(ours)]
+        start = ours.specifiers
         text = " ".join(marks) + self._host.excerpt(range(start, ours.initialisers.start))
         text += self._initialisers(ours.initialisers, theirs.initialisers)
         text += self._both(ours.body, theirs.body)
         return Change(range(start, ours.span.stop), text, theirs.span, (ours.body, theirs.body))
+
+    def _caller(self, ours: Declaration, theirs: Declaration) -> Iterator[Change]:
+        """A function that is the same in both passes, but may call one that is not."""
+        file = self._host.place(ours.span.start)[0]
+        is_shared = not file.endswith(".cu") and file not in self._host.system_files
+        calls = self._host.words[ours.initialisers.start : ours.body.stop]
+        is_for_both = _may_run_on_device(ours) and not ours.is_device_only
+        leads_there = is_shared and is_for_both and self._found.two_sided.intersection(calls)
+        if leads_there and (marks := _inlining(ours)):
+            self._found.two_sided |= ours.names
+            yield Change(range(ours.specifiers, ours.specifiers), " ".join(marks), theirs.span)
 
     def _initialisers(self, ours: range, theirs: range) -> str:
         host, device = self._host, self._device
@@ -258,6 +271,17 @@ class _Merge:
 
 def _may_run_on_device(function: Declaration) -> bool:
     return not {DEVICE, GLOBAL, "constexpr"}.isdisjoint(function.head)
+
+
+def _inlining(function: Declaration) -> list[str]:
+    """Without these, the linker may keep a C++ source's copy, which has only the host's bodies."""
+    head = function.head
+    is_inline = function.is_member or {"template", "inline", "constexpr"}.intersection(head)
+    body = function.tokens.words[function.body.start : function.body.stop]
+    if not is_inline or function.names.intersection(body) or any("noinline" in w for w in head):
+        return []
+    is_said = {"inline", "__inline__", "__inline"}.intersection(head)
+    return ["__attribute__((always_inline))", *([] if is_said else ["inline"])]
 
 
 def _is_within(fewer: list[list[str]], more: list[list[str]]) -> bool:

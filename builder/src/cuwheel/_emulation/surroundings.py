@@ -100,5 +100,5 @@ def declared(tokens: Tokens, start: int) -> set[str]:
         tokens[at]
         for at in range(start, tokens.find(start, ";"))
         if tokens[at + 1] in ("=", ",", ";", "[", "{", "__attribute__")
-        or (tokens[at - 1], tokens[at + 1]) == ("*", ")")
+        or (tokens[at - 2], tokens[at - 1], tokens[at + 1]) == ("(", "*", ")")
     }

@@ -15,6 +15,7 @@ TYPE_WORDS = ("bool", "char", "short", "int", "long", "signed", "unsigned", "flo
 
 # Words whose parentheses hold neither parameters nor arguments.
 _SPECIFIERS = (BOUNDS, "__attribute__", "alignas", "decltype", "noexcept", "requires")
+_QUALIFIERS = {"const", "volatile", "struct", "class", "enum", "__restrict__", "__restrict"}
 _CONDITIONS = ("if", "while", "for", "switch", "constexpr")
 _BEFORE_EXPRESSIONS = ("return", "else", "do", "co_return", *_CONDITIONS)
 
@@ -101,6 +102,13 @@ def parameters(tokens: Tokens, opening: int) -> Iterator[range]:
             opens = word == "<" and tokens.is_name(at - 1) and _closes_later(tokens, at)
             depth += opens - (word == ">" and depth > 0)
         at = tokens.after(at)
+
+
+def is_named(tokens: Tokens, parameter: range) -> bool:
+    """Of a function's parameter."""
+    *kind, last = (tokens[at] for at in parameter)
+    has_type = bool(kind) and kind[-1] != "::" and not _QUALIFIERS.issuperset(kind)
+    return has_type and last.isidentifier() and last not in (*_QUALIFIERS, *TYPE_WORDS)
 
 
 def _closes_later(tokens: Tokens, at: int) -> bool:

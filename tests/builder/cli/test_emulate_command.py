@@ -202,6 +202,8 @@ def test_a_wrong_call_is_status_2(source, output, tmp_path, monkeypatch):
 def test_the_headers_are_clean_where_warnings_apply():
     # The public ones declare themselves system headers.
     headers = sorted(Path(_emulation.INCLUDE, "cuwheel").rglob("*.h"))
+    # The others are included once for each type, by cuda_fp16.h and cuda_bf16.h.
+    headers = [path for path in headers if "#pragma once" in path.read_text()]
     flags = [word for path in headers for word in ("-include", path)]
     warnings = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
     assert run("g++", *warnings, *flags, "-x", "c++", "/dev/null").stdout == ""

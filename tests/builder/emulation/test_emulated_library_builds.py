@@ -46,3 +46,29 @@ def test_a_project_keeps_its_own_header(project):
     project.write("src/own.cu", "#include <cublas_v2.h>\nint seven = cublasSdot();")
     project.option('include-dirs = ["own"]')
     assert project.build(no_toolkit=True).python(SCALE) == "42"
+
+
+def test_a_c_source_calls_both(project):
+    project.write(
+        "src/plain.c",
+        """#include <cublas_v2.h>
+        #include <curand.h>
+        int agrees(void) {
+          float *x, host[2], norm = 0;
+          cublasHandle_t handle;
+          curandGenerator_t generator;
+          cudaMalloc((void**)&x, sizeof host);
+          curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+          curandGenerateUniform(generator, x, 2);
+          cublasCreate(&handle);
+          cublasSnrm2(handle, 2, x, 1, &norm);
+          cublasGetVector(2, sizeof *x, x, 1, host, 1);
+          return norm > 0 && fabs(norm - hypot(host[0], host[1])) < 1e-6;
+        }""",
+    )
+    project.write("src/new.cu", NEW)
+    project.write("src/old.cu", OLD)
+    project.write("src/ask.cu", 'extern "C" int agrees(); int asked = printf("%d\\n", agrees());')
+    project.replace("pyproject.toml", '"src/module.cpp"', '"src/module.cpp", "src/plain.c"')
+    project.option('cuda-libraries = ["cublas", "curand"]')
+    assert sorted(project.build(no_toolkit=True).python(SCALE).split()) == ["1", "10", "42"]

@@ -83,8 +83,10 @@ def checker_task(context: TargetContext) -> Task:
 
 
 def c_interface_task(context: TargetContext) -> Task:
-    """The runtime's functions for the extension's C sources."""
-    flags, source = command(context), os.path.join(_emulation.FOLDER, "c_interface.cpp")
+    """The functions of the runtime and the libraries, for the extension's C sources."""
+    linked = {*context.target.libraries, *context.target.cuda_libraries}
+    macros = [f"-DCUWHEEL_LINKS_{name.upper()}" for name in _emulation.LIBRARIES if name in linked]
+    flags, source = (*command(context), *macros), os.path.join(_emulation.FOLDER, "c_interface.cpp")
     folder = context.build.folder("c_interface", flags)
     output = f"{folder}/c_interface.o"
     return Task(

@@ -7,6 +7,10 @@
 #error "cublas.h and cublas_v2.h give the same names to different functions. Include only one."
 #endif
 
+#ifndef __cplusplus
+#error "For C, only cublas_v2.h is emulated. Use that, or compile this file as C++."
+#endif
+
 #include "cuwheel/blas/legacy.h"
 
 using cublasStatus = cublasStatus_t;

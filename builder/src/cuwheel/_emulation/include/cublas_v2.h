@@ -7,6 +7,9 @@
 #error "cublas.h and cublas_v2.h give the same names to different functions. Include only one."
 #endif
 
+#ifndef __cplusplus
+#include "cuwheel/blas/c_interface.h"
+#else
 #include "cublas_api.h"
 
 // Another file of the module may have these names from cublas.h.
@@ -25,4 +28,5 @@ CUWHEEL_BLAS_ROUTINES(CUWHEEL_NAME, cublasD, cublasId, double)
 #undef CUWHEEL_NAME
 }  // namespace cuwheel_cublas_v2
 
+#endif
 #endif

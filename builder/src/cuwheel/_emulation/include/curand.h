@@ -3,7 +3,6 @@
 #define CURAND_H_
 #pragma GCC system_header
 
-#include "cuwheel/rng/generator.h"
 #include "library_types.h"
 
 #define CURANDAPI
@@ -12,7 +11,10 @@
 #define CURAND_VER_PATCH 1
 #define CURAND_VERSION 10301
 
-using curandGenerator_t = curandGenerator_st*;
+#ifndef __cplusplus
+#include "cuwheel/rng/c_interface.h"
+#else
+#include "cuwheel/rng/generator.h"
 
 inline curandStatus_t curandGetVersion(int* version) {
   *version = CURAND_VERSION;
@@ -90,4 +92,5 @@ CUWHEEL_PAIRS(curandGenerateLogNormal, float, LogNormal)
 CUWHEEL_PAIRS(curandGenerateLogNormalDouble, double, LogNormal)
 #undef CUWHEEL_PAIRS
 
+#endif
 #endif

@@ -6,6 +6,7 @@
 #include "constants.h"
 #include "error_codes.h"
 #include "properties.h"
+#include "qualifiers.h"
 
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
@@ -22,6 +23,7 @@ typedef struct CUevent_st* cudaEvent_t;
   X(RuntimeGetVersion, (int* version), (version))                                              \
   X(DriverGetVersion, (int* version), (version))                                               \
   X(DeviceSynchronize, (void), ())                                                             \
+  X(ThreadSynchronize, (void), ())                                                             \
   X(DeviceReset, (void), ())                                                                   \
   X(MemGetInfo, (size_t* available, size_t* total), (available, total))                        \
   X(Malloc, (void** out, size_t bytes), (out, bytes))                                          \
@@ -50,6 +52,10 @@ typedef struct CUevent_st* cudaEvent_t;
   X(EventRecord, (cudaEvent_t event, cudaStream_t stream), (event, stream))                    \
   X(EventSynchronize, (cudaEvent_t event), (event))                                            \
   X(EventElapsedTime, (float* time, cudaEvent_t start, cudaEvent_t end), (time, start, end))
+
+// C calls a library's function through a pointer, because C++ has taken the function's own symbol.
+#define CUWHEEL_C_POINTER(Result, name, ...) \
+  extern CUWHEEL_PRIVATE Result (*const name)(__VA_ARGS__) __asm__("cuwheel_c_" #name);
 
 #ifndef __cplusplus
 #define CUWHEEL_DECLARE(name, parameters, arguments) cudaError_t cuda##name parameters;

@@ -57,6 +57,15 @@
 #define CUWHEEL_PER_BLOCK thread_local
 #endif
 
+// In C++, it holds any int, so that a bad value can be refused.
+#ifdef __cplusplus
+#define CUWHEEL_ENUM(name) enum name : int
+#else
+#define CUWHEEL_ENUM(name) \
+  typedef enum name name;  \
+  enum name
+#endif
+
 // Inline variables would otherwise be shared by all the modules of a process.
 #define CUWHEEL_PRIVATE __attribute__((visibility("hidden")))
 // Before the project's own static objects, whose constructors may use it.

@@ -4,11 +4,6 @@
 #include "../../cuda_runtime.h"
 #include "types.h"
 
-#define CUBLAS_VER_MAJOR 12
-#define CUBLAS_VER_MINOR 0
-#define CUBLAS_VER_PATCH 1
-#define CUBLAS_VERSION 120001
-
 struct cublasContext {
   cudaStream_t stream = nullptr;
   cublasPointerMode_t pointers = CUBLAS_POINTER_MODE_HOST;
@@ -16,7 +11,6 @@ struct cublasContext {
   cublasAtomicsMode_t atomics = CUBLAS_ATOMICS_NOT_ALLOWED;
   cublasMath_t math = CUBLAS_DEFAULT_MATH;
 };
-using cublasHandle_t = cublasContext*;
 
 namespace cuwheel CUWHEEL_PRIVATE {
 namespace blas {

@@ -1,7 +1,15 @@
-// cuBLAS's enumerations.
+// cuBLAS's enumerations. C includes this too.
 #pragma once
 
 #include "../../library_types.h"
+#include "../qualifiers.h"
+
+#define CUBLAS_VER_MAJOR 12
+#define CUBLAS_VER_MINOR 0
+#define CUBLAS_VER_PATCH 1
+#define CUBLAS_VERSION 120001
+
+typedef struct cublasContext* cublasHandle_t;
 
 #define CUWHEEL_BLAS_STATUSES(X)                                            \
   X(CUBLAS_STATUS_SUCCESS, 0, "success")                                    \
@@ -15,13 +23,13 @@
   X(CUBLAS_STATUS_NOT_SUPPORTED, 15, "operation not supported")             \
   X(CUBLAS_STATUS_LICENSE_ERROR, 16, "there is no licence")
 
-enum cublasStatus_t : int {
+CUWHEEL_ENUM(cublasStatus_t){
 #define CUWHEEL_STATUS(name, number, text) name = number,
-  CUWHEEL_BLAS_STATUSES(CUWHEEL_STATUS)
+    CUWHEEL_BLAS_STATUSES(CUWHEEL_STATUS)
 #undef CUWHEEL_STATUS
 };
 
-inline const char* cublasGetStatusName(cublasStatus_t status) {
+static __inline__ const char* cublasGetStatusName(cublasStatus_t status) {
 #define CUWHEEL_STATUS(name, number, text) \
   if (status == name) return #name;
   CUWHEEL_BLAS_STATUSES(CUWHEEL_STATUS)
@@ -29,7 +37,7 @@ inline const char* cublasGetStatusName(cublasStatus_t status) {
   return "unrecognized status";
 }
 
-inline const char* cublasGetStatusString(cublasStatus_t status) {
+static __inline__ const char* cublasGetStatusString(cublasStatus_t status) {
 #define CUWHEEL_STATUS(name, number, text) \
   if (status == name) return text;
   CUWHEEL_BLAS_STATUSES(CUWHEEL_STATUS)
@@ -37,52 +45,45 @@ inline const char* cublasGetStatusString(cublasStatus_t status) {
   return cublasGetStatusName(status);
 }
 
-enum cublasFillMode_t : int {
-  CUBLAS_FILL_MODE_LOWER,
-  CUBLAS_FILL_MODE_UPPER,
-  CUBLAS_FILL_MODE_FULL
+CUWHEEL_ENUM(cublasFillMode_t){CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER,
+                               CUBLAS_FILL_MODE_FULL};
+CUWHEEL_ENUM(cublasDiagType_t){CUBLAS_DIAG_NON_UNIT, CUBLAS_DIAG_UNIT};
+CUWHEEL_ENUM(cublasSideMode_t){CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT};
+CUWHEEL_ENUM(cublasOperation_t){
+    CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C, CUBLAS_OP_HERMITAN = CUBLAS_OP_C, CUBLAS_OP_CONJG,
 };
-enum cublasDiagType_t : int { CUBLAS_DIAG_NON_UNIT, CUBLAS_DIAG_UNIT };
-enum cublasSideMode_t : int { CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT };
-enum cublasOperation_t : int {
-  CUBLAS_OP_N,
-  CUBLAS_OP_T,
-  CUBLAS_OP_C,
-  CUBLAS_OP_HERMITAN = CUBLAS_OP_C,
-  CUBLAS_OP_CONJG,
+CUWHEEL_ENUM(cublasPointerMode_t){CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE};
+CUWHEEL_ENUM(cublasAtomicsMode_t){CUBLAS_ATOMICS_NOT_ALLOWED, CUBLAS_ATOMICS_ALLOWED};
+CUWHEEL_ENUM(cublasMath_t){
+    CUBLAS_DEFAULT_MATH,
+    CUBLAS_TENSOR_OP_MATH,
+    CUBLAS_PEDANTIC_MATH,
+    CUBLAS_TF32_TENSOR_OP_MATH,
+    CUBLAS_FP32_EMULATED_BF16X9_MATH,
+    CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH = 8,
+    CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16,
 };
-enum cublasPointerMode_t : int { CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE };
-enum cublasAtomicsMode_t : int { CUBLAS_ATOMICS_NOT_ALLOWED, CUBLAS_ATOMICS_ALLOWED };
-enum cublasMath_t : int {
-  CUBLAS_DEFAULT_MATH,
-  CUBLAS_TENSOR_OP_MATH,
-  CUBLAS_PEDANTIC_MATH,
-  CUBLAS_TF32_TENSOR_OP_MATH,
-  CUBLAS_FP32_EMULATED_BF16X9_MATH,
-  CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH = 8,
-  CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16,
+CUWHEEL_ENUM(cublasComputeType_t){
+    CUBLAS_COMPUTE_16F = 64,
+    CUBLAS_COMPUTE_16F_PEDANTIC,
+    CUBLAS_COMPUTE_32F = 68,
+    CUBLAS_COMPUTE_32F_PEDANTIC,
+    CUBLAS_COMPUTE_64F,
+    CUBLAS_COMPUTE_64F_PEDANTIC,
+    CUBLAS_COMPUTE_32I,
+    CUBLAS_COMPUTE_32I_PEDANTIC,
+    CUBLAS_COMPUTE_32F_FAST_16F,
+    CUBLAS_COMPUTE_32F_FAST_16BF,
+    CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
+    CUBLAS_COMPUTE_32F_EMULATED_16BFX9,
+    CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT,
 };
-enum cublasComputeType_t : int {
-  CUBLAS_COMPUTE_16F = 64,
-  CUBLAS_COMPUTE_16F_PEDANTIC,
-  CUBLAS_COMPUTE_32F = 68,
-  CUBLAS_COMPUTE_32F_PEDANTIC,
-  CUBLAS_COMPUTE_64F,
-  CUBLAS_COMPUTE_64F_PEDANTIC,
-  CUBLAS_COMPUTE_32I,
-  CUBLAS_COMPUTE_32I_PEDANTIC,
-  CUBLAS_COMPUTE_32F_FAST_16F,
-  CUBLAS_COMPUTE_32F_FAST_16BF,
-  CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
-  CUBLAS_COMPUTE_32F_EMULATED_16BFX9,
-  CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT,
-};
-enum cublasGemmAlgo_t : int {
-  CUBLAS_GEMM_DEFAULT = -1,
-  CUBLAS_GEMM_DFALT = -1,
-  CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99,
-  CUBLAS_GEMM_DFALT_TENSOR_OP = 99,
-  CUBLAS_GEMM_AUTOTUNE = 999,
+CUWHEEL_ENUM(cublasGemmAlgo_t){
+    CUBLAS_GEMM_DEFAULT = -1,
+    CUBLAS_GEMM_DFALT = -1,
+    CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99,
+    CUBLAS_GEMM_DFALT_TENSOR_OP = 99,
+    CUBLAS_GEMM_AUTOTUNE = 999,
 // clang-format off
 #define CUWHEEL_BOTH(n) CUBLAS_GEMM_ALGO##n = n, CUBLAS_GEMM_ALGO##n##_TENSOR_OP = 100 + n,
   CUWHEEL_BOTH(0) CUWHEEL_BOTH(1) CUWHEEL_BOTH(2) CUWHEEL_BOTH(3) CUWHEEL_BOTH(4) CUWHEEL_BOTH(5)
@@ -91,6 +92,6 @@ enum cublasGemmAlgo_t : int {
 #undef CUWHEEL_BOTH
   CUBLAS_GEMM_ALGO16 = 16, CUBLAS_GEMM_ALGO17, CUBLAS_GEMM_ALGO18, CUBLAS_GEMM_ALGO19,
   CUBLAS_GEMM_ALGO20, CUBLAS_GEMM_ALGO21, CUBLAS_GEMM_ALGO22, CUBLAS_GEMM_ALGO23,
-  // clang-format on
+    // clang-format on
 };
-using cublasDataType_t = cudaDataType;
+typedef cudaDataType cublasDataType_t;

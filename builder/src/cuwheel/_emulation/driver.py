@@ -24,6 +24,10 @@ _PLACE = re.compile(
     r"^(.+?):(\d+):(?:\d+:)? +(?:(?:fatal )?error: (.*)|required from|note: in )", re.M
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
+# nvcc accepts `using box = box<T>` in a class, and a dependent base's function without `this->`.
+_ONLY_FOR_GCC = re.compile(
+    r"changes meaning|no arguments to .* that depend|no declarations were found by argument"
+)
 _MOST_TRIES = 4
 
 
@@ -147,7 +151,10 @@ class Driver:
         try:
             return self._run(*self.compile)
         except Failure as failure:
-            return failure
+            if not _ONLY_FOR_GCC.search(failure.reason) or "-fpermissive" in self.compile:
+                return failure
+        self.compile = [*self.compile, "-fpermissive"]
+        return self._compile(code)
 
     def _run(self, *command: str) -> str:
         done = subprocess.run(

@@ -29,16 +29,18 @@ def wrap(tokens: Tokens, kernel: Function, around: Surroundings | None) -> list[
         f"::{kind}" if nested or name in taken else f"[[maybe_unused]] const ::{kind} {name}"
         for name, kind in _BUILT_INS.items()
     )
-    plan = phases.plan(tokens, kernel, around) if around and not nested else None
-    condition = "false" if plan else elementwise.condition(tokens, kernel)
+    references = _references(tokens, kernel)
+    plan = phases.plan(tokens, kernel, around) if around and not (nested or references) else None
+    condition = "false" if plan or references else elementwise.condition(tokens, kernel)
     if plan:
         body = f"{plan.wrapper}([=]({built_ins}, {phases.PARAMETER}) __attribute__((always_inline))"
     else:
-        body = f"([=]({built_ins}, {elementwise.GUARD}) mutable"
+        captures = "".join(f", &{name}" for name in references if name)
+        body = f"([={captures}]({built_ins}, {elementwise.GUARD}) mutable"
     tokens.append_quietly(
         kernel.body[0],
-        f"struct cuwheel_tag; ::cuwheel::run<cuwheel_tag, "
-        f"::cuwheel::bounds{bounds[-1]}, {condition}>({body} {{{{",
+        f"{_no_other_references(tokens, kernel, references)} struct cuwheel_tag; "
+        f"::cuwheel::run<cuwheel_tag, ::cuwheel::bounds{bounds[-1]}, {condition}>({body} {{{{",
     )
     if condition != "false":
         elementwise.lift_guard(tokens, kernel)
@@ -73,6 +75,28 @@ def register(tokens: Tokens, kernel: Function) -> None:
         kernel.body[0],
         f"using cuwheel_type = void({types}); (void)::cuwheel::registered<cuwheel_type, &{name} >;",
     )
+
+
+def _references(tokens: Tokens, kernel: Function) -> list[str]:
+    """The parameters that the lambda must not copy. An unnamed one is an empty string."""
+    found = []
+    for each in syntax.parameters(tokens, kernel.parameters):
+        words = [tokens[at] for at in each if tokens[at] not in ("__restrict__", "__restrict")]
+        # An array's name is in parentheses, before its sizes.
+        if match := re.search(r"& ?(\w*)( ?\) \[.*)?$", " ".join(words)):
+            found.append(match[1])
+    return found
+
+
+def _no_other_references(tokens: Tokens, kernel: Function, known: list[str]) -> str:
+    """Refuses those that an alias or a pack hides."""
+    tests = ["false"]
+    for each in syntax.parameters(tokens, kernel.parameters):
+        if syntax.is_named(tokens, each) and tokens[each[-1]] not in known:
+            test = f"::std::is_reference_v<decltype({tokens[each[-1]]})>"
+            tests.append(f"({test} || ...)" if tokens[each[-1] - 1] == "..." else test)
+    advice = "write each reference parameter of an emulated kernel as `Type& name`"
+    return f'static_assert(!({" || ".join(tests)}), "{advice}");'
 
 
 def enter_in_table(tokens: Tokens, kernel: Function) -> None:

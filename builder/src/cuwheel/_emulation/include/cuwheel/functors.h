@@ -22,7 +22,10 @@ class LibraryCall {
   template <class Iterator>
   Iterator&& operator->*(Iterator&& first) const {
     const char* name = __PRETTY_FUNCTION__;
-    if (strstr(name, "device_ptr") || strstr(name, "counting_iterator")) enter();
+    if (strstr(name, "device_ptr") || strstr(name, "counting_iterator") ||
+        strstr(name, "DevicePolicy")) {
+      enter();
+    }
     return static_cast<Iterator&&>(first);
   }
 

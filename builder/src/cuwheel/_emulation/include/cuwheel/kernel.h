@@ -38,6 +38,13 @@ struct Argument {
   T& get() { return *std::launder(reinterpret_cast<T*>(bytes)); }
 };
 
+// A reference is passed as an address.
+template <class T>
+struct Argument<T&> : Argument<T*> {
+  using Argument<T*>::Argument;
+  T& get() { return *Argument<T*>::get(); }
+};
+
 // On the heap, and aligned for any type of that size.
 inline void* duplicate(const void* object, size_t bytes) {
   const size_t alignment = bytes & -bytes;
@@ -70,7 +77,7 @@ class Entry {
 
  private:
   template <class... Parameters>
-  static constexpr size_t kSizes[] = {sizeof(Parameters)..., 0};
+  static constexpr size_t kSizes[] = {sizeof(Argument<Parameters>)..., 0};
 
   template <class... Parameters, size_t... I>
   static void unpack(void (*kernel)(Parameters...), [[maybe_unused]] void** arguments,

@@ -30,7 +30,7 @@ inline thread_local Fault reported;
 
 template <auto Function, class... Parameters>
 cuwheel_kernel entry(const char* name, void (*)(Parameters...)) {
-  static constexpr size_t sizes[] = {sizeof(Parameters)..., 0};
+  static constexpr size_t sizes[] = {sizeof(Argument<Parameters>)..., 0};
   return {name, sizeof...(Parameters), sizes,
           [](const unsigned* grid, const unsigned* block, size_t shared_bytes,
              void** arguments) -> const char* {

@@ -83,7 +83,7 @@ class Declaration:
             if tokens[at] not in _INCIDENTAL or self.kind != "function":
                 words.append(tokens[at])
             at += 1
-        return (*(() if self.is_member else self.scope), self.kind, *words)
+        return (*(() if self.is_member else self.scope), self.kind, *sorted(self.names), *words)
 
     @property
     def is_device_only(self) -> bool:
@@ -129,11 +129,14 @@ def _declaration(
             end = function.body.stop
         body = function.body or range(end, end)
         return Declaration(tokens, range(start, end), scope, names, body, "function")
+    first += tokens[first] == "typedef" and tokens[stop] == "{"
     span, head = range(start, end), tokens.words[first:stop]
     has_body = tokens[stop] == "{" and "=" not in head
     if has_body and (head[:1] == ["enum"] or set(_CLASSES).intersection(head[:1])):
         names = frozenset(_last_name(tokens, first, tokens.find(first, ":", "{", "<", "final")))
         body = range(stop, tokens.after(stop))
+        if is_alias:
+            names |= {tokens[at] for at in range(body.stop, end) if tokens[at + 1] in (",", ";")}
         if head[0] != "enum":
             return Declaration(tokens, span, scope, names, body, "class")
         if not set(_CLASSES).intersection(head):

@@ -27,17 +27,19 @@ __device__ constexpr int kConstant = 2 < 3, kNext = 4;
 __device__ __align__(16) float aligned[4], also __attribute__((unused)) = 1;
 alignas(16) __constant__ int braced{3}, direct(4);
 static __device__ volatile unsigned long long counter;
-extern __device__ int later[];
-__device__ int later[3];
 template <class T>
 __device__ T generic;
 __device__ std::integral_constant<int, (1 > 0)> wrapped;
 __device__ decltype(one()) copied;
+#if defined(CUWHEEL_EMULATED) || defined(__CUDACC_RDC__)
+extern __device__ int later[];
+__device__ int later[3];
 extern "C" __device__ int only_declared;
 namespace outer {
 extern __device__ int qualified;
 }
 __device__ int outer::qualified = 1;
+#endif
 namespace {
 __device__ int hidden;
 }

@@ -27,6 +27,10 @@ struct Defaulted {
 };
 BOTH int defaulted(int value = ON_DEVICE) { return value; }
 
+typedef struct Tag {
+  BOTH int side() const { return ON_DEVICE; }
+} Aliased;
+
 struct Functor {
   static constexpr int kTile = 16 << ON_DEVICE;
   __device__ int operator()() const { return ON_DEVICE; }
@@ -53,7 +57,7 @@ BOTH constexpr int special<float>() {
   return ON_DEVICE;
 }
 
-enum { kEnumerated = ON_DEVICE };
+typedef enum { kEnumerated = ON_DEVICE } Enumerated;
 extern "C" {
 BOTH int linked() { return ON_DEVICE; }
 }
@@ -82,15 +86,15 @@ const int table[] = {0};
 __managed__ int seen[20], count;
 
 template <class Work>
-__global__ void look(Work work) {
+__global__ void look(Work work, Aliased aliased) {
   const int sides[] = SIDES;
   for (int each : sides) seen[count++] = each;
-  seen[count++] = work();
+  seen[count++] = work() * aliased.side();
   seen[count++] = overloaded(1) * Traits<int>::value * special<int>() * Initialised().same;
 }
 
 int main() {
-  look<<<1, 1>>>(Functor());
+  look<<<1, 1>>>(Functor(), Aliased());
   if (cudaDeviceSynchronize() || count != 15) return 1;
   for (int i = 0; i < count; ++i) {
     if (seen[i] != 1) printf("device: %d is %d\n", i, seen[i]);

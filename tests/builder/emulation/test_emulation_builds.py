@@ -141,6 +141,7 @@ def test_thrust_works_on_its_own_vectors_and_with_kernels(project):
 #include <thrust/host_vector.h>
 #include <thrust/sequence.h>
 #include <thrust/transform_reduce.h>
+static_assert(std::is_class_v<thrust::system_error>);
 struct Where {
   __host__ __device__ int operator()() const {
 #ifdef __CUDA_ARCH__

@@ -224,7 +224,7 @@ def test_the_cache_follows_the_devices_pass_and_keeps_its_warnings(project, tmp_
 def test_the_recipe_for_addresssanitizer_finds_the_line(project):
     recipe = re.search(
         r"```sh\n(CXXFLAGS=.*?) pip install.*?\n(.*?) pytest",
-        (REPOSITORY / "docs/cuwheel/emulation.md").read_text().replace("\\\n", ""),
+        (REPOSITORY / "docs/cuwheel/checking.md").read_text().replace("\\\n", ""),
     )
     project.write(
         "src/factor.cu",

@@ -17,11 +17,13 @@ __device__ unsigned random(unsigned salt) {
 #define SPECIAL(name) PTX("mov.u32 %0, %%" name ";")
 #define SHUFFLE(mode, rest) \
   PTX("{.reg .pred p; shfl.sync." mode ".b32 %0|p, %1, " rest ", -1; @p not.b32 %0, %0;}")
+// clang-format off
 #define SHUFFLES(mode)                                                                \
   SHUFFLE(mode, "3, 31")                                                              \
   SHUFFLE(mode, "%2, 0")                                                              \
   SHUFFLE(mode, "%1, 0x181f") SHUFFLE(mode, "37, 0x1000") SHUFFLE(mode, "%2, 0x1805") \
       SHUFFLE(mode, "9, 20")
+// clang-format on
 #define VOTE(text) PTX("{.reg .pred p; setp.ne.u32 p, %2, 0; " text " selp.u32 %0, 1, 0, p;}")
 
 __device__ unsigned active() {

@@ -32,6 +32,7 @@ class Recorder:
 builder.Runner = Recorder
 stages.load_symbols = lambda path: Symbols()
 stages._is_host_only = lambda planner: False
+stages._private = lambda *_: {}
 """
 STOP_AT_NINJA = """
 from cuwheel._run.ninja import Ninjas

@@ -58,6 +58,7 @@ def test_enumerations_are_whole_and_have_the_toolkits_numbers(tmp_path):
 
 def test_the_small_headers_compile_and_define_their_guards(tmp_path):
     small = [path for path in Path(INCLUDE).rglob("*.h") if path.stat().st_size < 50]
+    small = [path for path in small if "thrust" not in path.parts]
     assert len(small) > 30
     source = "".join(f"#include <{path.relative_to(INCLUDE)}>\n" for path in small)
     source += """

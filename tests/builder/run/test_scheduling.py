@@ -154,7 +154,9 @@ def test_a_terminal_gets_one_progress_line_which_is_then_erased(tiny):
         "from cuwheel import backend\n"
         "try: backend.build_wheel('dist', {'cuda': 'off'})\n"
         "except SystemExit as error: print(error, file=sys.stderr, flush=True)\n"
-        "os.write(log, os.read(ours, 1 << 16).replace(b'\\r', b'<CR>')); os._exit(0)\n"
+        "os.write(2, b'\\0'); said = b''\n"
+        "while not said.endswith(b'\\0'): said += os.read(ours, 1 << 16)\n"
+        "os.write(log, said[:-1].replace(b'\\r', b'<CR>')); os._exit(0)\n"
     )
     said = tiny.call_backend(prelude=terminal, TERM="xterm")[1].stdout
     _, *live, after = said.split("<CR>\x1b[K")

@@ -71,6 +71,7 @@ def test_it_finds_all_that_compute_sanitizer_does():
 def test_compute_sanitizer_finds_no_more(tmp_path):
     found = findings(compiled(PLANTED, tmp_path, "-lineinfo"), ["twins", *BUGS])
     answers = json.loads(ANSWERS.read_text())
+    assert any(found.values())
     assert not [name for name in found if found[name] and not answers[name]], found
 
 

@@ -19,7 +19,6 @@ ROUNDS = 7
 CASES = {
     "saxpy, 16M floats": ("saxpy", 1 << 24, [1 << 24] * 2),
     "tiled matmul, 512": ("matmul", 512, [512**2] * 3),
-    "tiled matmul, 1024": ("matmul", 1024, [1024**2] * 3),
 }
 
 

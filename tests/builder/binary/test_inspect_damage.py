@@ -46,11 +46,11 @@ def mutated(data, spans, rng):
 
 @pytest.mark.parametrize("data", [b"", b"text", b"MZ" + bytes(200), b"\xcf\xfa\xed\xfe" * 9])
 def test_a_foreign_file_is_named_as_such(refusal, data):
-    assert "is not a wheel, a Linux shared library or a fat binary" in refusal(data)
+    assert "is not a wheel, a library for Linux or Windows, or a fat binary" in refusal(data)
 
 
-def test_a_wheel_for_windows_is_not_said_to_lack_device_code(refusal):
-    assert "no code that inspect reads" in refusal(zipped("a/core.pyd", b"MZ" + bytes(200)))
+def test_a_wheel_for_macos_is_not_said_to_lack_device_code(refusal):
+    assert "no code that inspect reads" in refusal(zipped("a/core.so", b"\xcf\xfa\xed\xfe" * 9))
 
 
 def test_truncated_files_are_refused(tiny_wheel, refusal):

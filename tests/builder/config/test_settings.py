@@ -74,4 +74,6 @@ def test_the_root_repeats_the_builders_needs():
         for folder in (".", "builder")
     )
     repeated = [need for need in root["build-system"]["requires"] if "pybind11" not in need]
+    # Its builds for Linux read no Windows binary.
+    repeated = [need.removesuffix("; sys_platform == 'win32'") for need in repeated]
     assert repeated == builder["project"]["dependencies"]

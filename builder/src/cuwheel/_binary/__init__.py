@@ -1,1 +1,1 @@
-"""Readers of ELF files and fat binaries, and which code runs on which GPU."""
+"""Readers of ELF files, Windows' DLLs and fat binaries, and which code runs on which GPU."""

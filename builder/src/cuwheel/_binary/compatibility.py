@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from cuwheel._binary.elf import Binary
+from cuwheel._binary.binary import Binary
 from cuwheel._binary.fatbin import Image
 from cuwheel._config.archs import Arch, Archs
 from cuwheel._runtime.verdict import MINIMUM_DRIVER, ZSTD_DRIVER, runs_on

@@ -1,4 +1,4 @@
-"""What a shared library needs, offers and holds.
+"""What a Linux shared library needs, offers and holds.
 
 Not through pyelftools: its sections trust the sizes in a file, inflate what is marked as
 compressed, and take seconds over the symbols of a library of PyTorch's size.
@@ -7,10 +7,10 @@ compressed, and take seconds over the symbols of a library of PyTorch's size.
 import os
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import IO, NamedTuple
 
 from cuwheel._binary import fatbin
+from cuwheel._binary.binary import Binary
 from cuwheel._binary.fatbin import Image
 from cuwheel._binary.reading import FormatError, read_at
 
@@ -29,18 +29,6 @@ _VARIABLE_TYPES = (1, 6)
 _NEEDED, _SONAME, _RPATH, _RUNPATH = 1, 14, 15, 29
 _LARGEST_TABLE = 128 << 20
 _MOST_TAGS = 10_000
-
-
-@dataclass(frozen=True)
-class Binary:
-    machine: str
-    needed: tuple[str, ...]
-    run_paths: tuple[str, ...]
-    exported: frozenset[str]
-    unbound: frozenset[str]
-    """Symbols that it needs, and that the linker did not tie to a version of some library."""
-    images: tuple[Image, ...]
-    soname: str = ""
 
 
 class _Strings:

@@ -31,7 +31,7 @@ _LAYOUT = {
     "tests.py": "tests/test_saxpy.py",
 }
 # What the project builds or tests with.
-_TAKEN = r"build|cuwheel|ninja|numpy|packaging|pip|pybind11|pytest|setuptools|tests?"
+_TAKEN = r"build|cuwheel|ninja|numpy|packaging|pefile|pip|pybind11|pytest|setuptools|tests?"
 
 
 def create(folder: Path) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from types import ModuleType
 
-from cuwheel._binary import elf
+from cuwheel._binary import formats
 from cuwheel._config.settings import Settings
 from cuwheel._config.target import Target
 from cuwheel._frameworks import jax
@@ -46,7 +46,7 @@ def with_requirement(target: Target, product: Product) -> Product:
     binaries = {}
     for backend, path in product.binaries.items() if gnu.CAN_BUILD_CUDA else ():
         with open(path, "rb") as file:
-            binaries[backend] = elf.read(file)
+            binaries[backend] = formats.read(file)
     lacking = [backend for backend, binary in binaries.items() if not has_init(binary)]
     if 0 < len(lacking) < len(binaries):
         raise UserError(

@@ -2,12 +2,14 @@
 
 import os
 
-from cuwheel._binary import elf, fatbin
+from cuwheel._binary import fatbin, formats
+from cuwheel._binary.binary import Binary
 from cuwheel._config.archs import Archs
 from cuwheel._messages import UserError, say, warn
 from cuwheel._plan.context import TargetContext
 from cuwheel._wheel.device_code import check_images
-from cuwheel._wheel.symbols import check_symbols, listed, undefined
+from cuwheel._wheel.dlls import check_dlls
+from cuwheel._wheel.symbols import check_defined, check_exports, listed, undefined
 
 
 def audit(path: str, backend: str, context: TargetContext, archs: Archs) -> tuple[str, ...]:
@@ -19,9 +21,13 @@ def audit(path: str, backend: str, context: TargetContext, archs: Archs) -> tupl
             check_images(name, list(fatbin.images(file, 0, os.path.getsize(path))), archs)
         if target.is_kernel_file:
             return ()
-        binary = elf.read(file)
-    _check_paths(name, binary, context)
-    check_symbols(name, binary, backend, context)
+        binary = formats.read(file)
+    check_exports(name, binary, target)
+    if binary.is_windows:
+        check_dlls(name, binary, backend, target, context.build.release)
+    else:
+        _check_paths(name, binary, context)
+        check_defined(name, binary, backend, context)
     check_images(name, binary.images, archs)
     return binary.needed
 
@@ -30,13 +36,14 @@ def audit_verbatim(path: str, context: TargetContext, symbols: bool = True) -> N
     """Of another builder's extension, for which only the lack of device code is an error."""
     name = context.target.name
     with open(path, "rb") as file:
-        binary = elf.read(file, symbols)
+        binary = formats.read(file, symbols)
     if context.archs.all:
         check_images(
             name, [image for image in binary.images if not image.relocatable], context.archs
         )
     # C functions may come from what PyTorch loads globally, such as cuBLAS.
-    if missing := undefined({s for s in binary.unbound if s.startswith("_Z")}, binary, context):
+    unbound = {s for s in binary.unbound if s.startswith("_Z") and not binary.is_windows}
+    if missing := undefined(unbound, binary, context):
         warn(
             f"{name} uses what none of its libraries defines, and will not import unless something "
             f"else has loaded it:{listed(missing)}"
@@ -49,7 +56,7 @@ def audit_verbatim(path: str, context: TargetContext, symbols: bool = True) -> N
     )
 
 
-def _check_paths(name: str, binary: elf.Binary, context: TargetContext) -> None:
+def _check_paths(name: str, binary: Binary, context: TargetContext) -> None:
     for library in binary.needed:
         if "/" in library:
             raise UserError(

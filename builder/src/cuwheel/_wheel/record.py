@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from cuwheel._binary import elf
+from cuwheel._binary import formats
 from cuwheel._binary.reading import FormatError
 from cuwheel._config.archs import Archs, parse_archs
 from cuwheel._config.target import Target
@@ -77,7 +77,7 @@ def _compression(product: Product) -> list[str]:
     if "cuda" not in product.binaries:
         return []
     with open(product.binaries["cuda"], "rb") as file:
-        images = elf.read(file, symbols=False).images
+        images = formats.read(file, symbols=False).images
     return sorted({image.compression for image in images if image.compression})
 
 

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from cuwheel._binary import elf
+from cuwheel._binary.binary import Binary
 from cuwheel._binary.reading import FormatError
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError, warn
@@ -23,8 +24,7 @@ _LISTED = 10
 _LOOK_UP = Path(__file__).with_name("look_up.py")
 
 
-def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetContext) -> None:
-    target, toolkit = context.target, context.build.toolchain.toolkit
+def check_exports(name: str, binary: Binary, target: Target) -> None:
     inits = {f"{prefix}_{target.short_name}" for prefix in ("PyInit", "PyModExport")}
     # A framework's operators register themselves, so the loader can do without one.
     needs_init = target.kind == "module" and (has_init(binary) or not target.framework)
@@ -38,6 +38,11 @@ def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetCo
         s for s in target.export_symbols if s.isidentifier() and s not in binary.exported
     ]:
         warn(f'{name} does not define {", ".join(absent)} of export-symbols. Is it extern "C"?')
+
+
+def check_defined(name: str, binary: Binary, backend: str, context: TargetContext) -> None:
+    """Of a Linux binary. A linker for Windows leaves nothing undefined."""
+    target, toolkit = context.target, context.build.toolchain.toolkit
     missing = {symbol for symbol in binary.unbound if not _INTERPRETERS_OWN.match(symbol)}
     if "libcuda.so.1" in binary.needed and toolkit:
         headers = [Path(folder, "cuda.h") for folder in toolkit.include_dirs]
@@ -71,12 +76,12 @@ def check_symbols(name: str, binary: elf.Binary, backend: str, context: TargetCo
         )
 
 
-def has_init(binary: elf.Binary) -> bool:
+def has_init(binary: Binary) -> bool:
     """Whether it is a Python module, of whatever name."""
     return any(symbol.startswith(("PyInit", "PyModExport")) for symbol in binary.exported)
 
 
-def undefined(symbols: set[str], binary: elf.Binary, context: TargetContext) -> set[str]:
+def undefined(symbols: set[str], binary: Binary, context: TargetContext) -> set[str]:
     """Those that none of the binary's libraries defines."""
     for library in _libraries(binary, context) if symbols else ():
         symbols = symbols - library.exported
@@ -95,7 +100,7 @@ def listed(symbols: Collection[str]) -> str:
     return "".join(f"\n  {name}" for name in names)
 
 
-def _libraries(binary: elf.Binary, context: TargetContext) -> Iterator[elf.Binary]:
+def _libraries(binary: Binary, context: TargetContext) -> Iterator[Binary]:
     """Those that are loaded with the binary, directly or not."""
     folders = library_folders(context)
     preloaded = {path.name: str(path) for path in _preloaded_files(context.target)}

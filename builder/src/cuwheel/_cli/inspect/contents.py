@@ -13,7 +13,8 @@ from importlib import metadata
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from cuwheel._binary import elf, fatbin
+from cuwheel._binary import formats
+from cuwheel._binary.binary import Binary
 from cuwheel._binary.reading import FormatError
 from cuwheel._messages import UserError
 from cuwheel._wheel.record import RECORD, read_record
@@ -30,7 +31,7 @@ _UNREAD_CODE = (".so", ".pyd", ".dll", ".dylib", ".cubin", ".ptx")
 @dataclass
 class Contents:
     names: list[str] = field(default_factory=list)
-    binaries: dict[str, elf.Binary] = field(default_factory=dict)
+    binaries: dict[str, Binary] = field(default_factory=dict)
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By the path of the record."""
     damaged: dict[str, str] = field(default_factory=dict)
@@ -41,10 +42,9 @@ class Contents:
 
     def wants(self, name: str, start: bytes) -> bool:
         self.names.append(name)
-        is_cubin = start.startswith(elf.MAGIC) and start[18:20] == b"\xbe\0"
-        if start.startswith((elf.MAGIC, fatbin.MAGIC)) and not is_cubin:
+        if formats.is_readable(start):
             return True
-        if name.endswith(_UNREAD_CODE):
+        if name.lower().endswith(_UNREAD_CODE):
             self.unread.append(name)
         return PurePosixPath(name).name == RECORD
 
@@ -54,7 +54,7 @@ class Contents:
             if PurePosixPath(name).name == RECORD:
                 self.records[name] = read_record(stream.read(_LARGEST_RECORD))
             else:
-                self.binaries[name] = _binary(stream)
+                self.binaries[name] = formats.read(stream, symbols=False)
                 self.images += len(self.binaries[name].images)
         except FormatError as error:
             self.damaged[name] = str(error)
@@ -76,7 +76,7 @@ def read(target: str) -> Contents:
     if contents.unread and not (contents.binaries or contents.records or contents.damaged):
         raise UserError(
             f"{target} has no code that inspect reads, only the like of {contents.unread[0]}. "
-            "Give it Linux libraries or fat binaries."
+            "Give it libraries for Linux or Windows, or fat binaries."
         )
     return contents
 
@@ -96,8 +96,8 @@ def _read_file(path: Path) -> Contents:
         raise UserError(f"{path} cannot be read: {fault}. Download or build it again.")
     if not contents.binaries:
         raise UserError(
-            f"{path} is not a wheel, a Linux shared library or a fat binary. Give one of those, "
-            "a folder, or the name of an installed package."
+            f"{path} is not a wheel, a library for Linux or Windows, or a fat binary. Give one of "
+            "those, a folder, or the name of an installed package."
         )
     beside = _read_files([path.with_name(RECORD)], path.parent).records
     files = beside[RECORD]["files"] if beside else {}
@@ -117,7 +117,7 @@ def _read_wheel(file: IO[bytes]) -> Contents:
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise FormatError(f"{member.filename} is compressed with other than deflate")
             with archive.open(member) as packed:
-                start = packed.read(20)
+                start = packed.read(formats.HEAD)
                 if not contents.wants(member.filename, start):
                     continue
                 allowance -= member.file_size
@@ -184,13 +184,6 @@ def _read_files(paths: Iterable[Path], root: Path) -> Contents:
             continue
         seen.add(path.resolve())
         with path.open("rb") as file:
-            if contents.wants(name, file.read(20)):
+            if contents.wants(name, file.read(formats.HEAD)):
                 contents.add(name, file)
     return contents
-
-
-def _binary(stream: IO[bytes]) -> elf.Binary:
-    if stream.read(4) == elf.MAGIC:
-        return elf.read(stream, symbols=False)
-    images = tuple(fatbin.images(stream, 0, stream.seek(0, os.SEEK_END)))
-    return elf.Binary("fatbin", (), (), frozenset(), frozenset(), images)

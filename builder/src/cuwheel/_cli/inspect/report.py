@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cuwheel._binary import compatibility
+from cuwheel._binary.binary import Binary
 from cuwheel._binary.compatibility import GENERATIONS, OUTCOMES, Code
-from cuwheel._binary.elf import Binary
 from cuwheel._binary.fatbin import Image
 from cuwheel._cli.inspect.contents import Contents, read
 from cuwheel._cli.text import size
@@ -114,7 +114,7 @@ def _notes(contents: Contents) -> Iterator[str]:
         )
     if unread := contents.unread:
         others = f" and {len(unread) - 1} more" if len(unread) > 1 else ""
-        yield f"Not read, being neither a Linux library nor a fat binary: {unread[0]}{others}."
+        yield f"Not read, being no fat binary or library for Linux or Windows: {unread[0]}{others}."
 
 
 def _faults(contents: Contents) -> Iterator[str]:

@@ -13,8 +13,11 @@ from cuwheel._wheel.record import Requirement
 from cuwheel._wheel.symbols import listed
 
 _STABLE = re.compile(r"(aoti_)?torch_")
-# What is declared in one of PyTorch's namespaces, or takes one of its types.
-_UNSTABLE = re.compile(r"(_Z.*?[A-Za-z_](2at|3c10|5torch|6caffe2)\d|THP)")
+# What is declared in one of PyTorch's namespaces, or takes one of its types, as GCC and
+# as MSVC spell it.
+_UNSTABLE = re.compile(
+    r"_Z.*?[A-Za-z_](2at|3c10|5torch|6caffe2)\d|\?.*@(at|c10|torch|caffe2)@@|THP"
+)
 _TARGET = re.compile(r"TORCH_TARGET_VERSION=(.*)")
 
 

@@ -25,7 +25,7 @@ int gpu_holding(const void* data);
 // Throws NoDeviceError if it cannot run this build's kernels.
 Gpu& gpu(int ordinal);
 
-// `library` is a handle from dlopen, or 0 for our own kernel.
+// `library` is a handle from dlopen or LoadLibrary, or 0 for our own kernel.
 void use_cublas(std::uintptr_t library);
 
 // Waits for the threads that are inside CUDA, and keeps others out. It must come before every exit

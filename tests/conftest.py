@@ -11,8 +11,8 @@ NO_GPU = "there is no GPU"
 
 # Independent of the loader, whose choice the tests check.
 COUNT_GPUS = """
-import ctypes
-cuda, count = ctypes.CDLL("libcuda.so.1"), ctypes.c_int()
+import ctypes, os
+cuda, count = ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1"), ctypes.c_int()
 assert cuda.cuInit(0) == 0 and cuda.cuDeviceGetCount(ctypes.byref(count)) == 0 and count.value
 """
 
@@ -35,6 +35,8 @@ def pytest_configure(config):
 
 def is_selected(item):
     marks = {mark.name for mark in item.iter_markers()}
+    if ("posix" if os.name == "nt" else "windows") in marks:
+        return False
     if "full" in marks and not item.config.getoption("--full"):
         return False
     if item.config.getoption("--emulated-gpu"):

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "cuda/runtime/dlsym.h"
+#include "cuda/runtime/system.h"
 
 namespace ck::cuda {
 namespace {

@@ -1,11 +1,8 @@
 // The user's kernels, through the driver API.
-#include <cxxabi.h>
-
-#include <cstdlib>
 #include <utility>
 
 #include "cuda/runtime/backend.h"
-#include "cuda/runtime/dlsym.h"
+#include "cuda/runtime/system.h"
 
 namespace ck::cuda {
 namespace {
@@ -34,13 +31,6 @@ struct Driver {
 const Driver& driver() {
   static const Driver entries;
   return entries;
-}
-
-std::string demangled(const char* symbol) {
-  if (std::string(symbol).rfind("_Z", 0) != 0) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : symbol;
 }
 
 // Before CUDA 12, selecting a GPU does not bind its context to the thread, as the driver needs.

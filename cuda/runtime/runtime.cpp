@@ -1,7 +1,5 @@
 #include "cuda/runtime/runtime.h"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <chrono>
 #include <mutex>
@@ -11,7 +9,7 @@
 #include "core/runtime/errors.h"
 #include "core/runtime/gpu.h"
 #include "cuda/entry_points.h"
-#include "cuda/runtime/dlsym.h"
+#include "cuda/runtime/system.h"
 
 namespace ck::cuda {
 namespace {
@@ -130,7 +128,7 @@ int gpu_count() {
   }
   static std::atomic<int> count{-1};
   if (count >= 0) return count;
-  pthread_atfork(nullptr, nullptr, [] { forked_after_use = true; });
+  after_fork([] { forked_after_use = true; });
   static std::mutex starting;
   std::lock_guard lock(starting);
   if (count < 0) {

@@ -1,5 +1,8 @@
 """`python -m cukernels`: say which backend is in use, and why."""
 
+import io
+import sys
+
 from cukernels import _core
 
 
@@ -18,4 +21,7 @@ def _report() -> str:
 
 
 if __name__ == "__main__":
+    # The reason may quote a path, which a pipe on Windows cannot always encode.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     print(_report())

@@ -1,9 +1,11 @@
 """Making an index from a saved one."""
 
 import os
+import traceback
 from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cukernels._devices.placement import DeviceLike
 from cukernels._search.flat import FlatIndex
@@ -14,6 +16,13 @@ from cukernels._search.pq import PQIndex
 __all__ = ["_restore", "load_index"]
 
 
+def _mapped(name: str) -> NDArray[np.uint8]:
+    with open(name, "rb") as file:
+        if os.fstat(file.fileno()).st_size:
+            return np.asarray(np.memmap(file, np.uint8, "r"))
+    raise ValueError(f"{name} is empty, or not a regular file. Pass a file that save() wrote.")
+
+
 def load_index(path: str | os.PathLike[str], *, device: DeviceLike = None) -> FlatIndex | PQIndex:
     """Return the index that `save` wrote, on any device. Nothing in the file is run as code.
 
@@ -21,8 +30,9 @@ def load_index(path: str | os.PathLike[str], *, device: DeviceLike = None) -> Fl
         ValueError: The file is cut short, damaged, from a newer release, or not an index.
     """
     name = os.fsdecode(path)
-    with open(name, "rb") as file:
-        if os.fstat(file.fileno()).st_size:
-            data = np.asarray(np.memmap(file, np.uint8, "r"))
-            return cast(FlatIndex | PQIndex, from_bytes(data, name, device))
-    raise ValueError(f"{name} is empty, or not a regular file. Pass a file that save() wrote.")
+    try:
+        return cast(FlatIndex | PQIndex, from_bytes(_mapped(name), name, device))
+    except BaseException as error:
+        # The frames hold the map, and Windows lets nobody replace a file that is mapped.
+        traceback.clear_frames(error.__traceback__)
+        raise

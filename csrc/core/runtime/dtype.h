@@ -117,7 +117,7 @@ CK_HOST_DEVICE To cast(From value) {
         static_cast<std::conditional_t<std::is_same_v<From, double>, From, float>>(value));
   } else if constexpr (std::is_integral_v<To> && !std::is_integral_v<From>) {
     constexpr auto kEnd = static_cast<From>(std::uint64_t{1} << (8 * sizeof(To) - 1));
-    return static_cast<To>((value > -kEnd) & (value < kEnd) ? value : -kEnd);
+    return static_cast<To>(((value > -kEnd) & (value < kEnd)) ? value : -kEnd);
   } else {
     return static_cast<To>(value);
   }

@@ -1,6 +1,7 @@
 #include "core/runtime/process.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
@@ -10,11 +11,14 @@
 #include "core/runtime/matrix.h"
 
 #ifdef _WIN32
+#ifndef NOMINMAX
 #define NOMINMAX
+#endif
 #include <process.h>
 #include <windows.h>
 #else
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #endif
 #ifdef __APPLE__
@@ -85,13 +89,20 @@ size_t usable_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
   cores = std::min(cores, cgroup_cores());
+#elif defined(_WIN32)
+  // The masks cover one group of up to 64 cores, and a process that is not bound may use them all.
+  DWORD_PTR allowed = 0, installed = 0;
+  if (GetProcessAffinityMask(GetCurrentProcess(), &allowed, &installed) && allowed != installed) {
+    cores = std::bitset<64>(allowed).count();
+  }
 #endif
   return std::max<size_t>(cores, 1);
 }
 
 MemoryInfo host_memory() {
 #if defined(_WIN32)
-  MEMORYSTATUSEX status{sizeof status};
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
   GlobalMemoryStatusEx(&status);
   return {status.ullAvailPhys, status.ullTotalPhys};
 #else
@@ -111,6 +122,15 @@ MemoryInfo host_memory() {
 #else
   return {sysconf(_SC_AVPHYS_PAGES) * page, installed};
 #endif
+#endif
+}
+
+void prefer_huge_pages([[maybe_unused]] char* start, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  if (bytes < 2 * kHugePage) return;
+  const size_t skipped = (0 - reinterpret_cast<std::uintptr_t>(start)) % kHugePage;
+  madvise(start + skipped, bytes - skipped, MADV_HUGEPAGE);
 #endif
 }
 

@@ -1,4 +1,4 @@
-// What the operating system says about this process.
+// What the operating system says about this process, and does for it.
 #pragma once
 
 #include <cstddef>
@@ -17,5 +17,8 @@ struct MemoryInfo {
 
 // In bytes, within the limit of the container.
 MemoryInfo host_memory();
+
+// Only advice, for memory that has not been touched yet. A refusal costs speed.
+void prefer_huge_pages(char* start, std::size_t bytes);
 
 }  // namespace ck

@@ -7,6 +7,7 @@ namespace ck::cpu {
 namespace {
 
 constexpr int kTo = Conversion::kTo, kFrom = Conversion::kFrom;
+constexpr Index kTile = 64;
 
 template <class To, class From>
 void convert_rows(const Conversion& work) {
@@ -48,7 +49,6 @@ void convert_rows(const Conversion& work) {
 // a power of two apart would otherwise evict each other.
 template <class T>
 void transpose(const Conversion& work) {
-  constexpr Index kTile = 64;
   const Layout<2>& layout = work.layout;
   const int outer = layout.rank - 2;
   const Index rows = layout.shape[outer], cols = layout.shape[outer + 1];
@@ -83,7 +83,8 @@ void Cpu::convert(const Conversion& work) {
     return with_type_of_size(work.to_type, [&](auto type) { transpose<decltype(type)>(work); });
   }
   with_type(work.to_type, [&](auto to) {
-    with_type(work.from_type, [&](auto from) { convert_rows<decltype(to), decltype(from)>(work); });
+    using To = decltype(to);
+    with_type(work.from_type, [&](auto from) { convert_rows<To, decltype(from)>(work); });
   });
 }
 

@@ -19,13 +19,8 @@ template <class T, class Compute>
 void apply(Compute compute, Operand<T> a, Operand<T> b, Index count, T* out) {
   const T x = *a.data, y = *b.data;
   const auto each = [&](auto value_at) {
-  // `out` may be an operand, but never a shifted one.
-#if defined(__clang__)
-#pragma clang loop vectorize(assume_safety)
-#elif defined(__GNUC__)
-#pragma GCC ivdep
-#pragma GCC unroll 4
-#endif
+    // `out` may be an operand, but never a shifted one.
+    CK_INDEPENDENT
     for (Index i = 0; i < count; ++i) out[i] = value_at(i);
   };
   if (a.scalar && b.scalar) return each([=](Index) { return compute(x, y); });
@@ -91,8 +86,9 @@ void run(const Elementwise& work, Index begin, Index end) {
 
 void Cpu::evaluate(const Elementwise& work) {
   with_float_type(work.dtype, [&](auto type) {
+    using T = decltype(type);
     for_each_piece(work.layout.count(work.layout.rank), 2 * kTaskItems,
-                   [&](Index begin, Index end) { run<decltype(type)>(work, begin, end); });
+                   [&](Index begin, Index end) { run<T>(work, begin, end); });
   });
 }
 

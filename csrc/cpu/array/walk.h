@@ -17,7 +17,8 @@ namespace ck::cpu {
 #ifdef CK_X86_KERNELS
 // Compiles `use`, and all that it calls, a second time. Without FMA the results are the same.
 template <class Use>
-__attribute__((target("avx2"), flatten)) void with_avx2(const Use& use, Index begin, Index end) {
+CK_RECOMPILE_FOR("avx2")
+void with_avx2(const Use& use, Index begin, Index end) {
   use(begin, end);
 }
 #endif

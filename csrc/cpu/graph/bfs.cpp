@@ -5,6 +5,8 @@
 namespace ck::cpu {
 namespace {
 
+constexpr Index kPiece = 1 << 12, kAhead = 16;  // Nodes, going bottom-up.
+
 // The levels lie one after another in the queue, and the frontier is [first, last).
 struct Walk {
   const Bfs& work;
@@ -51,7 +53,6 @@ struct Walk {
   }
 
   void bottom_up(std::int32_t depth) {
-    constexpr Index kPiece = 1 << 12, kAhead = 16;
     // A bit a node stays in the cache, where the depths would not.
     const Pooled<std::uint32_t> frontier(backend(), pieces(work.graph.nodes, 32));
     frontier.fill_words(0);
@@ -103,7 +104,7 @@ Pooled<Node> Cpu::bfs(const Bfs& work) {
     } else {
       share_frontier(&walk.queue[walk.first], count, edges,
                      [&](const Node* nodes, Index some, auto shared) {
-                       walk.top_down<shared.value>(nodes, some, depth + 1);
+                       walk.top_down<decltype(shared)::value>(nodes, some, depth + 1);
                      });
     }
   }

@@ -128,7 +128,7 @@ void finish_in_order(Relaxer& relaxer) {
 
 std::optional<bool> Cpu::shortest_paths(const ShortestPaths& work) {
   const GraphView graph = work.graph;
-  const Pooled<Node> pile(*this, graph.nodes), near(*this, graph.nodes);
+  const Pooled<Node> pile(*this, graph.nodes), nearest(*this, graph.nodes);
   Node* const predecessors = work.predecessors;
   double* const distances = work.distances;
   Relaxer relaxer{work, pile.data(), {work.source_count}};
@@ -150,14 +150,14 @@ std::optional<bool> Cpu::shortest_paths(const ShortestPaths& work) {
         [&](Index i) {
           prefetch(graph.out.offsets + pile[i]);
           predecessors[pile[i]] |= kIdle;
-          near[taken++] = pile[i];
+          nearest[taken++] = pile[i];
           pile[i] = pile[--left];
         });
     size.store(left, kRelaxed);
-    const Index edges = count_edges(graph.out, near.data(), taken);
+    const Index edges = count_edges(graph.out, nearest.data(), taken);
     budget -= left + taken + edges;
-    share_frontier(near.data(), taken, edges, [&](const Node* nodes, Index count, auto shared) {
-      relaxer.relax<shared.value>(nodes, count);
+    share_frontier(nearest.data(), taken, edges, [&](const Node* nodes, Index count, auto shared) {
+      relaxer.relax<decltype(shared)::value>(nodes, count);
     });
   }
   finish_in_order(relaxer);

@@ -10,7 +10,7 @@
 namespace ck::cpu {
 namespace {
 
-constexpr Index kPiece = 1 << 13, kAhead = 16;
+constexpr Index kPiece = 1 << 13, kCachedPiece = 1 << 10, kAhead = 16;
 
 // Calls use(i, find(i)) for each i in [first, last), with `find` running ahead.
 template <class Find, class Use>
@@ -93,7 +93,6 @@ class CpuJoiner final : public Joiner {
 
   // One copy of each new triple wins a slot, which names the candidate until it has a row.
   Index insert(const TripleSet& shared, const Triple* candidates, Index count) override {
-    constexpr Index kCachedPiece = 1 << 10;
     constexpr Row kCandidate = Row{1} << 31;
     std::atomic<Index> size{shared.size};
     in_pieces(count, kCachedPiece, [&](Index first, Index last) {

@@ -3,22 +3,34 @@
 #include <atomic>
 #include <stdexcept>
 
-#ifdef CK_X86_KERNELS
-#include <cpuid.h>
-#endif
-
 namespace ck::cpu {
 namespace {
 
 #ifdef CK_X86_KERNELS
-// Older compilers' __builtin_cpu_supports does not know it. Under a hypervisor, asking is slow.
-bool has_f16c() {
-  static const bool has = [] {
-    unsigned a, b, c, d;
-    return __get_cpuid(1, &a, &b, &c, &d) && (c & bit_F16C);
-  }();
-  return has;
+struct Features {
+  bool avx2, avx512;  // The first with FMA and F16C.
+};
+
+bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+Features find_features() {
+  constexpr unsigned kFma = 1 << 12, kOsxsave = 1 << 27, kAvx = 1 << 28, kF16c = 1 << 29;
+  constexpr unsigned kAvx2 = 1 << 5, kAvx512f = 1 << 16;
+  constexpr unsigned kYmmState = 0x06;
+#ifdef __APPLE__
+  constexpr unsigned kZmmState = kYmmState;  // macOS saves the rest only after their first use.
+#else
+  constexpr unsigned kZmmState = 0xe6;
+#endif
+  const unsigned basic = cpuid(1)[2];
+  if (cpuid(0)[0] < 7 || !has_all(basic, kOsxsave | kAvx)) return {};
+  const unsigned extended = cpuid(7)[1], saved = saved_registers();
+  return {has_all(saved, kYmmState) && has_all(extended, kAvx2) && has_all(basic, kFma | kF16c),
+          has_all(saved, kZmmState) && has_all(extended, kAvx512f)};
 }
+
+// Under a hypervisor, asking is slow.
+const Features kFeatures = find_features();
 #endif
 
 struct Candidate {
@@ -29,9 +41,8 @@ struct Candidate {
 
 constexpr Candidate kCandidates[] = {
 #ifdef CK_X86_KERNELS
-    {InstructionSet::avx512, "avx512", []() -> bool { return __builtin_cpu_supports("avx512f"); }},
-    {InstructionSet::avx2, "avx2",
-     [] { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c(); }},
+    {InstructionSet::avx512, "avx512", [] { return kFeatures.avx512; }},
+    {InstructionSet::avx2, "avx2", [] { return kFeatures.avx2; }},
 #endif
 #ifdef CK_NEON_KERNELS
     {InstructionSet::neon, "neon", [] { return true; }},

@@ -4,11 +4,7 @@
 #include <string>
 #include <vector>
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#define CK_X86_KERNELS
-#elif defined(__GNUC__) && defined(__aarch64__)
-#define CK_NEON_KERNELS
-#endif
+#include "cpu/runtime/compiler.h"
 
 namespace ck::cpu {
 

@@ -8,10 +8,6 @@
 
 #include "cpu/runtime/backend.h"
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 namespace ck::cpu {
 namespace {
 
@@ -89,13 +85,7 @@ Block new_block(size_t bytes) {
                            std::to_string(memory.free >> 20) + " of " + size_text(memory.total) +
                            " free. Delete arrays, or work on smaller ones.");
   }
-#ifdef MADV_HUGEPAGE
-  constexpr size_t kHugePage = size_t{2} << 20;
-  if (bytes >= 2 * kHugePage) {
-    char* const first = align_up(start, kHugePage);
-    madvise(first, start + bytes - first, MADV_HUGEPAGE);  // Only advice: a refusal costs speed.
-  }
-#endif
+  prefer_huge_pages(start, bytes);
   return {std::unique_ptr<char, Free>(start), bytes};
 }
 

@@ -6,6 +6,7 @@
 #include "core/runtime/interrupt.h"
 #include "core/runtime/layout.h"
 #include "core/runtime/thread_pool.h"
+#include "cpu/runtime/compiler.h"
 
 namespace ck::cpu {
 
@@ -20,21 +21,7 @@ void in_pieces(Index count, Index piece, const Work& work) {
   });
 }
 
-inline void prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-  __builtin_prefetch(address);
-#endif
-}
-
-inline int lowest_bit(std::uint64_t bits) {
-#ifdef __GNUC__
-  return __builtin_ctzll(bits);
-#else
-  int bit = 0;
-  while (!(bits >> bit & 1)) ++bit;
-  return bit;
-#endif
-}
+inline void prefetch(const void* address) { CK_PREFETCH(address); }
 
 // Calls use(i) for each i below `count` that passes test(i), the highest first. Tests are made 64
 // at a time with no branch or store between them, so that their cache misses overlap.

@@ -17,9 +17,8 @@ void look_up(const float* table, const char* code, size_t bytes, float (&sums)[k
       return table + (i * kCentroids + (word >> 8 * i & 0xff)) * kLanes;
     };
     const float *a = entry(0), *b = entry(1), *c = entry(2), *d = entry(3);
-#ifdef __GNUC__
-#pragma GCC unroll 4  // Unrolled whole before it is vectorised, it would stay scalar.
-#endif
+    // Unrolled whole before it is vectorised, it would stay scalar.
+    CK_UNROLL(4)
     for (size_t q = 0; q < kLanes; ++q) sums[q] += (a[q] + b[q]) + (c[q] + d[q]);
   }
 }

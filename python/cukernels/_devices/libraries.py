@@ -12,7 +12,21 @@ from cukernels import _core
 from cukernels._devices.placement import properties
 from cukernels._messages import log
 
-_COMPANIONS = {"cublas": "libcublasLt.so.{major}", "nvrtc": "libnvrtc-builtins.so.{major}.*"}
+# For each library, its file and the one that it loads by name.
+if sys.platform == "win32":
+    _FILES = {
+        "cublas": ("cublas64_{major}.dll", "cublasLt64_{major}.dll"),
+        "nvrtc": ("nvrtc64_{major}0_0.dll", "nvrtc-builtins64_{major}*.dll"),
+    }
+    _NVRTC_11 = "nvrtc64_112_0.dll"
+    _IF_LOADED = 0  # A bare name finds a DLL that is loaded, and is not sought along PATH.
+else:
+    _FILES = {
+        "cublas": ("libcublas.so.{major}", "libcublasLt.so.{major}"),
+        "nvrtc": ("libnvrtc.so.{major}", "libnvrtc-builtins.so.{major}.*"),
+    }
+    _NVRTC_11 = "libnvrtc.so.11.2"
+    _IF_LOADED = os.RTLD_NOLOAD
 
 
 def folders(kind: str) -> list[str]:
@@ -20,8 +34,16 @@ def folders(kind: str) -> list[str]:
     sites = dict.fromkeys(map(os.path.abspath, sys.path))
     roots = [root for site in sites for root in sorted(glob.glob(f"{glob.escape(site)}/nvidia/*"))]
     roots += [os.environ.get(name, "") for name in ("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX")]
-    roots += [sys.prefix, "/usr/local/cuda", "/opt/cuda"]
-    patterns = (kind, f"{kind}64", f"targets/*/{kind}")
+    roots.append(sys.prefix)
+    if sys.platform == "win32":
+        # NVIDIA's installer names each toolkit in a variable, and PyTorch bundles the libraries.
+        roots += [root for name, root in os.environ.items() if name.startswith("CUDA_PATH_V")]
+        roots += [f"{site}/torch" for site in sites]
+        parts = ["bin", "bin/x64", "bin/x86_64", "lib"] if kind == "lib" else [kind]
+        patterns = [*parts, *(f"Library/{part}" for part in parts)]  # conda's are in Library.
+    else:
+        roots += ["/usr/local/cuda", "/opt/cuda"]
+        patterns = [kind, f"{kind}64", f"targets/*/{kind}"]
     return [
         f for root in roots if root for p in patterns for f in glob.glob(f"{glob.escape(root)}/{p}")
     ]
@@ -36,20 +58,20 @@ def usable_releases(driver: int, capability: tuple[int, int]) -> range:
 
 
 def _attempts(name: str, releases: range) -> Iterator[tuple[str, int]]:
-    sonames = {major: f"lib{name}.so.{major}" for major in releases}
-    if name == "nvrtc" and 11 in sonames:
-        sonames[11] += ".2"
+    library, companion = _FILES[name]
+    files = {major: library.format(major=major) for major in releases}
+    if name == "nvrtc" and 11 in files:
+        files[11] = _NVRTC_11
     # A copy that PyTorch or another library has loaded is the one to share.
-    yield from ((soname, os.RTLD_NOLOAD) for soname in sonames.values())
+    yield from ((file, _IF_LOADED) for file in files.values())
     lib_folders = folders("lib")
-    for major, soname in sonames.items():
-        for folder in (f for f in lib_folders if os.path.exists(f"{f}/{soname}")):
-            companion = _COMPANIONS[name].format(major=major)
-            for path in glob.glob(f"{glob.escape(folder)}/{companion}"):
+    for major, file in files.items():
+        for folder in (f for f in lib_folders if os.path.exists(f"{f}/{file}")):
+            for path in glob.glob(f"{glob.escape(folder)}/{companion.format(major=major)}"):
                 with contextlib.suppress(OSError):
                     ctypes.CDLL(path)
-            yield f"{folder}/{soname}", 0
-        yield soname, 0
+            yield f"{folder}/{file}", 0
+        yield file, 0
 
 
 @functools.cache
@@ -59,7 +81,7 @@ def load(name: str, releases: range) -> ctypes.CDLL | None:
             library = ctypes.CDLL(path, mode)
             log.debug("using %s", path)
             return library
-    log.debug("lib%s was not found for CUDA %s", name, list(releases))
+    log.debug("%s was not found for CUDA %s", name, list(releases))
     return None
 
 

@@ -18,7 +18,8 @@ def _folder() -> Path | None:
     chosen = os.environ.get("CUKERNELS_CACHE_DIR", "").strip()
     if chosen.lower() == "off":
         return None
-    home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    usual = "LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"
+    home = os.environ.get(usual) or "~/.cache"
     folder = os.path.expanduser(chosen or f"{home}/cukernels")
     return None if folder.startswith("~") else Path(folder)
 

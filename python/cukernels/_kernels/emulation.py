@@ -50,6 +50,11 @@ class _Function(ctypes.Structure):
 
 def toolchain() -> object:
     """What decides the compiled library, beside its source and options."""
+    if os.name == "nt":
+        raise KernelError(
+            "ck.compile on the CPU requires cuwheel's emulation, which does not run on Windows. "
+            'Pass device="cuda", or use WSL.'
+        )
     spec = importlib.util.find_spec("cuwheel")
     if spec is None or spec.origin is None:
         raise KernelError(

@@ -4,17 +4,19 @@ import codecs
 import re
 import struct
 
-_ELF, _FATBIN = b"\x7fELF", struct.pack("<I", 0xBA55ED50)
+_ELF, _PE, _FATBIN = b"\x7fELF", b"MZ", struct.pack("<I", 0xBA55ED50)
 _CUDA_MACHINE = 190
 _NO_BITS = 8  # The type of a section that takes no room in the file.
+
+
+def _for_the_host(name: str) -> ValueError:
+    return ValueError(f"{name} is a program for the host, not a cubin. Build it with nvcc -cubin.")
 
 
 def _cubin_end(image: bytes, name: str) -> int:
     (machine,) = struct.unpack_from("<H", image, 18)
     if machine != _CUDA_MACHINE:
-        raise ValueError(
-            f"{name} is a program for the host, not a cubin. Build it with nvcc -cubin."
-        )
+        raise _for_the_host(name)
     segments, sections = struct.unpack_from("<QQ", image, 32)
     segment_size, segment_count, section_size, section_count = struct.unpack_from("<4H", image, 54)
     ends = [segments + segment_size * segment_count, sections + section_size * section_count]
@@ -27,6 +29,8 @@ def _cubin_end(image: bytes, name: str) -> int:
 
 def checked_image(image: bytes, name: str) -> bytes:
     """Return PTX, a cubin or a fat binary as the driver takes it."""
+    if image.startswith(_PE):
+        raise _for_the_host(name)
     if image.startswith((_ELF, _FATBIN)):
         try:
             is_cubin = image.startswith(_ELF)

@@ -100,9 +100,20 @@ class Kernel:
         return f"<Kernel {self._name} on {self._module.device}>"
 
 
+def _demangled(text: str) -> str:
+    """On Windows the native module cannot do it. Without pycxxfilt, a kernel goes by its symbol."""
+    if not text.startswith("_Z"):
+        return text
+    try:
+        import pycxxfilt
+    except ImportError:
+        return text
+    return pycxxfilt.demangle(text) or text
+
+
 def _plain_name(declaration: str) -> str:
-    """From "void ns::f<float>(float*)" to "ns::f<float>"."""
-    name = declaration.replace("(anonymous namespace)::", "").removeprefix("void ")
+    """From "void ns::f<float>(float*)", or its symbol, to "ns::f<float>"."""
+    name = _demangled(declaration).replace("(anonymous namespace)::", "").removeprefix("void ")
     if not name.endswith(")"):
         return name
     depth = 0

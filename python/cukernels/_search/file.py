@@ -21,6 +21,11 @@ _START, _END = struct.Struct("<8sII"), struct.Struct("<I")
 _ALIGNMENT = 64
 _MAX_HEADER = 1 << 16
 _PIECE_BYTES = 16 << 20
+_TO_REPLACE = (
+    "write access to the folder and the file, which no program or streamed index may have open"
+    if os.name == "nt"
+    else "write access to the folder, not only to the file"
+)
 
 
 class Header(NamedTuple):
@@ -85,8 +90,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
     draft = os.path.join(os.path.dirname(target), f".cukernels-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
-            with contextlib.suppress(OSError):  # No file is there, or the disk has no modes.
-                shutil.copymode(target, draft)
+            if os.name != "nt":  # There the only mode is read-only, which would strand the draft.
+                with contextlib.suppress(OSError):  # No file is there, or the disk has no modes.
+                    shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -94,7 +100,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
     except OSError as error:
         reason = error.strerror
         if isinstance(error, PermissionError):
-            reason = f"{reason} (saving requires write access to the folder, not only to the file)"
+            reason = f"{reason} (saving requires {_TO_REPLACE})"
         raise OSError(error.errno, reason, name) from None
     finally:
         with contextlib.suppress(OSError):

@@ -111,7 +111,7 @@ class PQIndex(SearchIndex, _kind="pq"):
             )
         if codes.size and not 0 <= codes.min() <= codes.max() < CENTROIDS:
             raise ValueError(f"codes must be from 0 to {CENTROIDS - 1}, as encode returns.")
-        parts = np.split(self._codebook, np.arange(1, count) * self.dim // count)
+        parts = np.split(self._codebook, np.arange(1, count, dtype=np.int64) * self.dim // count)
         return np.concatenate([part.T[codes[..., i]] for i, part in enumerate(parts)], axis=-1)
 
     def _read(self, gpu: int | None, sections: Sections, name: str) -> None:

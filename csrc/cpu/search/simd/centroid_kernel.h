@@ -15,7 +15,7 @@ CK_INLINE void score_centroids(const float* point, size_t length, const float* c
     typename Simd::Vector sums[kVectors] = {};
     for (size_t j = 0; j < length; ++j) {
       const auto value = Simd::repeat(point[j]);
-      CK_UNROLL
+      CK_UNROLL(8)
       for (size_t i = 0; i < kVectors; ++i) {
         const auto centroid = Simd::load(centroids + j * kCentroids + first + i * Simd::kWidth);
         sums[i] = add_term<Simd, kKind>(value, centroid, sums[i]);

@@ -6,16 +6,6 @@
 // inline function that uses instructions the processor lacks.
 #pragma once
 
-#ifdef __GNUC__
-#define CK_UNROLL _Pragma("GCC unroll 8")
-#define CK_INLINE inline __attribute__((always_inline))
-#define CK_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define CK_UNROLL
-#define CK_INLINE inline
-#define CK_PREFETCH(address)
-#endif
-
 namespace ck::cpu {
 namespace {
 
@@ -52,14 +42,14 @@ struct Tile {
   template <bool kWhole>
   CK_INLINE void accumulate(const float* queries, const T* const* rows, size_t col, size_t width) {
     Vector query[kQueries];
-    CK_UNROLL
+    CK_UNROLL(8)
     for (size_t q = 0; q < kQueries; ++q) query[q] = load<kWhole>(queries + q * width, col, width);
-    CK_UNROLL
+    CK_UNROLL(8)
     for (size_t r = 0; r < kTileRows; ++r) {
       const Vector row = load<kWhole>(rows[r], col, width);
       // One query waits on memory, and the hardware is slow to follow several short rows at once.
       if constexpr (kQueries == 1) CK_PREFETCH(rows[r] + col + kTileRows * width);
-      CK_UNROLL
+      CK_UNROLL(8)
       for (size_t q = 0; q < kQueries; ++q) {
         sums[q][r] = add_term<Simd, kKind>(query[q], row, sums[q][r]);
       }
@@ -76,9 +66,9 @@ struct Tile {
     if constexpr (Simd::kWidth * sizeof(T) > kRowAlignment * sizeof(float)) {
       if (col < width) tile.template accumulate<false>(queries.data, rows, col, width);
     }
-    CK_UNROLL
+    CK_UNROLL(8)
     for (size_t q = 0; q < kQueries; ++q) {
-      CK_UNROLL
+      CK_UNROLL(8)
       for (size_t r = 0; r < kTileRows; ++r) {
         if (r < out.cols) out.row(q)[r] = Simd::sum(tile.sums[q][r]);
       }

@@ -3,12 +3,7 @@
 #ifdef CK_X86_KERNELS
 #include <immintrin.h>
 
-#ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx2,fma,f16c"))), apply_to = function)
-#else
-#pragma GCC push_options
-#pragma GCC target("avx2,fma,f16c")
-#endif
+CK_BEGIN_TARGET("avx2,fma,f16c")
 
 #include "cpu/search/simd/centroid_kernel.h"
 
@@ -39,13 +34,10 @@ struct Avx2 {
 };
 
 }  // namespace
+
+CK_END_TARGET
+
+const Kernels kAvx2 = kKernelsWith<Avx2>;
+
 }  // namespace ck::cpu
-
-#ifdef __clang__
-#pragma clang attribute pop
-#else
-#pragma GCC pop_options
-#endif
-
-const ck::cpu::Kernels ck::cpu::kAvx2 = kKernelsWith<Avx2>;
 #endif

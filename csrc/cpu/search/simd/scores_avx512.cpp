@@ -3,12 +3,7 @@
 #ifdef CK_X86_KERNELS
 #include <immintrin.h>
 
-#ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx512f"))), apply_to = function)
-#else
-#pragma GCC push_options
-#pragma GCC target("avx512f")
-#endif
+CK_BEGIN_TARGET("avx512f")
 
 #include "cpu/search/simd/centroid_kernel.h"
 
@@ -48,13 +43,10 @@ struct Avx512 {
 };
 
 }  // namespace
+
+CK_END_TARGET
+
+const Kernels kAvx512 = kKernelsWith<Avx512>;
+
 }  // namespace ck::cpu
-
-#ifdef __clang__
-#pragma clang attribute pop
-#else
-#pragma GCC pop_options
-#endif
-
-const ck::cpu::Kernels ck::cpu::kAvx512 = kKernelsWith<Avx512>;
 #endif

@@ -52,6 +52,7 @@ class Writer:
             return f"s[t] = {value}; __syncthreads(); a += s[(t + 9) % 64];\n__syncthreads();"
         if kind == "nest":
             body = self.block(names, depth + 1, is_closed)
+            shadow = target.strip("*").removesuffix(".z") + "_"
             return rng.choice(
                 [
                     f"for (int {new} = 0, end = 3; {new} < end; ++{new}) {{ {body} a += {new}; }}",
@@ -61,8 +62,8 @@ class Writer:
                     f"int {new} = 0; do {{ {body} }} while (++{new} < 2);",
                     f"if (same % 2) {{ {body} }} else {{ {self.block(names, 2, is_closed)} }}",
                     f"if (same == 4) a++; else if (same) {{ {body} }}",
-                    f"{{ unsigned {new} = {target} + 1; unsigned {target.strip('*')}_ = {new};"
-                    f" {body} b += {target.strip('*')}_; }}",
+                    f"{{ unsigned {new} = {target} + 1; unsigned {shadow} = {new};"
+                    f" {body} b += {shadow}; }}",
                 ]
             )
         if kind == "declare":

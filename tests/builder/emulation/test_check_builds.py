@@ -10,7 +10,7 @@ import pytest
 
 from cuwheel._messages import UserError
 from cuwheel._toolchain import checker
-from cuwheel._toolchain.host.gnu import Host
+from cuwheel._toolchain.host.gnu.compiler import Gnu
 from emulated_programs import compiled, emulated
 from harness import conda_environment, exports, run
 from sanitizer import PLANTED, findings, planted
@@ -133,7 +133,7 @@ def test_a_project_is_checked_and_needs_no_sanitizer_library(tiny):
 
 
 def test_an_old_compiler_is_refused():
-    host = Host(("g++",), "/bin/g++", "g++ (Debian 10.2.1-6) 10.2.1 20210110", "x86_64")
+    host = Gnu(("g++",), "/bin/g++", "g++ (Debian 10.2.1-6) 10.2.1 20210110", "x86_64", "linux")
     with pytest.raises(UserError, match=r"requires GCC 11 or later.* Name a newer one in CXX"):
         checker.compile_runtime(host, [])
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from cuwheel._plan.tasks import Step, Task
 from cuwheel._run import ninja
 from cuwheel._run.jobs import available_jobs
+from cuwheel._tasks import Step, Task
 from harness import BUILD, environment
 
 GIB = 1 << 30

@@ -13,12 +13,14 @@ from cuwheel._cache import Cache
 from cuwheel._config.arguments import split, unpack
 from cuwheel._config.probes import probed_names
 from cuwheel._plan.relocation import Relocation
-from cuwheel._plan.tasks import Step, Task
 from cuwheel._process import tool_environment
 from cuwheel._run.task_cache import TaskCache
-from cuwheel._toolchain.host import gnu
+from cuwheel._tasks import Step, Task
+from cuwheel._toolchain.host.gnu.compiler import Gnu
+from cuwheel._toolchain.host.gnu.inputs import depfile
 
 FOLDER = "work/task"
+HOST = Gnu(("gcc",), "gcc", "", "x86_64", "linux")
 OUTPUT = f"{FOLDER}/k.s"
 USES_HEADER = "#include <v.h>\nint value = V;\n"
 TESTS_FOR = "#if {}\nint value = 2;\n#else\nint value = 1;\n#endif\n"
@@ -43,7 +45,7 @@ def write(files):
 
 
 def compiling(*flags, compiler="gcc"):
-    command = (compiler, *flags, "-S", "k.c", *gnu.depfile(OUTPUT), "-o", OUTPUT)
+    command = (compiler, *flags, "-S", "k.c", *depfile(OUTPUT), "-o", OUTPUT)
     steps = (Step("compile", (command,)),)
     return Task(
         FOLDER, "k.c", steps, (OUTPUT,), ("k.c",), header_searches=((compiler, *flags, "-xc"),)
@@ -62,7 +64,7 @@ def build(task, meanwhile=lambda: None):
     time.sleep(0.02)  # Longer than a tick of the file system's clock.
     for path in Path(FOLDER).iterdir():
         path.unlink()
-    cache = TaskCache(Cache("../cache"), Relocation({".": os.getcwd()}), "work")
+    cache = TaskCache(Cache("../cache"), Relocation({".": os.getcwd()}), "work", HOST)
     if cache.restore(task) is not None:
         return True
     subprocess.run(task.steps[0].commands[0], env=tool_environment(), check=True)

@@ -18,7 +18,7 @@ from cuwheel._plan.link import link_task
 from cuwheel._run import ninja
 from cuwheel._run.task_cache import TaskCache
 from cuwheel._toolchain.choose import Toolchain
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.host.gnu import find as gnu
 from harness import run
 
 
@@ -52,7 +52,7 @@ def link(flags, compiler="g++", meanwhile=lambda: None):
     task = link_task(TargetContext(build, target), "cpu", ["main.o"], {})
     shutil.rmtree("work", ignore_errors=True)
     os.makedirs(task.folder)
-    cache = TaskCache(Cache("../cache"), build.relocation, "work")
+    cache = TaskCache(Cache("../cache"), build.relocation, "work", build.toolchain.host)
     hit = cache.restore(task) is not None
     if not hit:
         for name, text in task.files.items():

@@ -13,7 +13,7 @@ from cuwheel._messages import UserError
 from cuwheel._toolchain import choose as toolchain_choice
 from cuwheel._toolchain.device.nvcc import find
 from cuwheel._toolchain.device.nvcc.toolkit import probe_nvcc
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.host.gnu import find as gnu
 from harness import TOOLKIT_VARIABLES, environment, run
 from plans import plan
 

@@ -27,7 +27,6 @@ def announce(toolchain: Toolchain) -> None:
 
 def announce_modes(contexts: Sequence[TargetContext]) -> None:
     recipes = [recipe for context in contexts for recipe in context.recipes.values()]
-    for unknown in dict.fromkeys(recipe.unknown for recipe in recipes if recipe.unknown):
-        say(f"building with nvcc-mode=whole: nvcc would run {unknown}, which cuwheel does not know")
-    if any(recipe.whole for recipe in recipes) and contexts[0].build.settings.launcher:
-        say("nvcc is called without the launcher, which would hide what it reads from the cache")
+    for context in [context for context in contexts if context.recipes][:1]:
+        for notice in context.device.notices(recipes, context.build.settings):
+            say(notice)

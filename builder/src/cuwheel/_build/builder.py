@@ -21,7 +21,7 @@ from cuwheel._run.runner import Runner
 from cuwheel._toolchain.choose import choose
 from cuwheel._toolchain.device.nvcc.flags import adopt_ccbin
 from cuwheel._toolchain.device.nvcc.libraries import at_run_time
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.host.interface import CAN_BUILD_CUDA
 from cuwheel._wheel.audit import audit
 from cuwheel._wheel.device_code import check_device_link
 from cuwheel._wheel.record import Product
@@ -101,7 +101,7 @@ def _check(context: TargetContext, built: Built) -> Product:
             if linked.all:
                 details += [str(linked), "LTO" if lto else "no LTO"]
             details += [f"needs {wheel}" for wheel in dict.fromkeys(libraries.values())]
-        elif gnu.CAN_BUILD_CUDA:
+        elif CAN_BUILD_CUDA:
             audit(path, backend, context, Archs())
         if backend == "cpu" and target.cpu == "emulate":
             details.append("emulated")
@@ -116,7 +116,7 @@ def _check(context: TargetContext, built: Built) -> Product:
         archs,
         lto,
         libraries,
-        wanted_cuda=gnu.CAN_BUILD_CUDA and context.build.settings.cuda != "off" and not host_only,
-        machine=toolchain.host.machine if gnu.CAN_BUILD_CUDA else None,
+        wanted_cuda=CAN_BUILD_CUDA and context.build.settings.cuda != "off" and not host_only,
+        machine=toolchain.host.machine if CAN_BUILD_CUDA else None,
         host_only=host_only,
     )

@@ -25,8 +25,8 @@ from cuwheel._toolchain.device.nvcc.libraries import (
     find_library,
     link_wheel_headers,
 )
-from cuwheel._toolchain.device.nvcc.recipe import Recipe, recipe_for
 from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
+from cuwheel._toolchain.device.objects import Recipe
 
 
 def gather(build: BuildContext, resolved: Sequence[Target]) -> list[TargetContext]:
@@ -82,8 +82,8 @@ def _with_cuda(context: TargetContext, toolkit: Toolkit) -> TargetContext:
     def recipe(nvcc_args: tuple[str, ...], archs: Archs) -> Recipe:
         rdc = rdc_of(build.flags, nvcc_args, target.rdc)
         options = replace(target, nvcc_args=nvcc_args, rdc=rdc)
-        tools = (toolkit.nvcc.path, build.toolchain.host.path, build.toolchain.lto)
-        return recipe_for(options, archs, *tools, build.flags, build.settings)
+        found: Recipe = context.device.recipe(options, archs, build.flags, build.settings)
+        return found
 
     recipes = {
         source: recipe(target.for_source(source).nvcc_args, own)

@@ -10,11 +10,11 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError
 from cuwheel._toolchain import cccl
 from cuwheel._toolchain.device.nvcc import find, libraries
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.host.interface import CAN_BUILD_CUDA
 
 
 def requirements(settings: Settings, targets: Collection[Target]) -> list[str]:
-    if not gnu.CAN_BUILD_CUDA:
+    if not CAN_BUILD_CUDA:
         return []
     if (settings.toolkit or "").lower() == "pip" and settings.cuda != "off":
         extras = libraries.toolkit_extras({name for t in targets for name in t.cuda_libraries})

@@ -13,8 +13,8 @@ from cuwheel._binary.device_symbols import Symbols, load_symbols
 from cuwheel._binary.reading import FormatError
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.extension import Planner
-from cuwheel._plan.tasks import Task
 from cuwheel._run.runner import Runner
+from cuwheel._tasks import Task
 
 # With fewer, an entry for the whole build costs each edit more than it saves when nothing changes.
 MANY_SOURCES = 8

@@ -17,14 +17,16 @@ from cuwheel._config.sources import relative
 from cuwheel._config.target import Target, language
 from cuwheel._config.verbatim import Commands
 from cuwheel._messages import UserError, say
-from cuwheel._plan import verbatim, whole
+from cuwheel._plan import verbatim
 from cuwheel._plan.context import BuildContext, TargetContext
+from cuwheel._plan.host_flags import job
 from cuwheel._plan.relocation import Relocation
 from cuwheel._run.runner import Runner
 from cuwheel._toolchain.choose import Toolchain, archs_for, choose
 from cuwheel._toolchain.device.nvcc import libraries
 from cuwheel._toolchain.device.nvcc.flags import ccbin_in, is_relocatable, names_archs, plain_flags
 from cuwheel._toolchain.device.nvcc.recipe import gencode, verbatim_recipe
+from cuwheel._toolchain.device.nvcc.steps import whole
 from cuwheel._toolchain.host.choose import hosts
 
 _OUR_OWN = ("-Chost-compiler", variable("host-compiler"), "[tool.cuwheel]")
@@ -71,7 +73,9 @@ class VerbatimBuilder:
             ]
             if commands.link_flags:
                 flags = self._nvcc_flags(commands.link_flags, context)
-                own.append(whole.verbatim_link_task(context, flags, [t.outputs[-1] for t in own]))
+                toolkit, objects = context.build.toolchain.toolkit, [t.outputs[-1] for t in own]
+                assert toolkit
+                own.append(whole.verbatim_link_task(job(context, "cuda"), toolkit, flags, objects))
             tasks.append(own)
         with Runner(pairs[0][1].build, self._cache, lambda task: None) as runner:
             runner.submit(task for own in tasks for task in own)

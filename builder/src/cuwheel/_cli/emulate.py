@@ -14,8 +14,9 @@ from cuwheel._emulation.driver import Driver, Failure
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError, ask, tool_environment
 from cuwheel._toolchain import cccl, checker
-from cuwheel._toolchain.host import gnu
 from cuwheel._toolchain.host.choose import hosts
+from cuwheel._toolchain.host.gnu.compiler import Gnu
+from cuwheel._toolchain.host.gnu.link import self_contained
 
 _WAY_OUT = "Put what cannot be emulated under #ifndef CUWHEEL_EMULATED."
 
@@ -38,12 +39,13 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
         )
     settings = merge_settings({}, os.environ, {})
     host = next(hosts(settings))
-    flags = [*gnu.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
+    assert isinstance(host, Gnu)
+    flags = [*host.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]
     flags += [*_emulation.CODE_FLAGS, *_emulation.HOST_FLAGS, *options]
     if thrust := cccl.include_dir(None):
         flags += ["-idirafter", thrust]
     table = os.path.join(_emulation.INCLUDE, "cuwheel", "library.h")
-    link = ["-shared", *gnu.SELF_CONTAINED, *host.runtime_flags()]
+    link = self_contained(host)
     # Beside the output, which is then replaced whole: a process may have the old one loaded.
     with tempfile.TemporaryDirectory(dir=output.absolute().parent) as folder:
         rewritten, library = (Path(folder, name) for name in (_emulation.REWRITTEN, "cpu.so"))
@@ -69,7 +71,7 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
     return True
 
 
-def _checker(host: gnu.Host, options: Sequence[str], folder: Path) -> list[str]:
+def _checker(host: Gnu, options: Sequence[str], folder: Path) -> list[str]:
     """What a `check` build adds to the command that compiles and links."""
     runtime = str(folder / "checker.o")
     try:

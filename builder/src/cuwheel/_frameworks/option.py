@@ -13,7 +13,7 @@ from cuwheel._frameworks import jax
 from cuwheel._frameworks.torch import abi, extension
 from cuwheel._frameworks.torch.installed import installed
 from cuwheel._messages import UserError
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.host.interface import CAN_BUILD_CUDA
 from cuwheel._wheel.record import Product
 from cuwheel._wheel.symbols import has_init
 
@@ -44,7 +44,7 @@ def with_requirement(target: Target, product: Product) -> Product:
     if not target.framework or target.kind != "module" or not product.binaries:
         return product
     binaries = {}
-    for backend, path in product.binaries.items() if gnu.CAN_BUILD_CUDA else ():
+    for backend, path in product.binaries.items() if CAN_BUILD_CUDA else ():
         with open(path, "rb") as file:
             binaries[backend] = elf.read(file)
     lacking = [backend for backend, binary in binaries.items() if not has_init(binary)]

@@ -2,34 +2,20 @@
 
 import json
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuwheel import _emulation
 from cuwheel._config.target import language
 from cuwheel._messages import say
-from cuwheel._plan import emulated, host
+from cuwheel._plan import host
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.extension import backends
-from cuwheel._plan.host_flags import preprocessor_flags
-from cuwheel._toolchain.device.nvcc.flags import for_nvcc
+from cuwheel._plan.host_flags import job
+from cuwheel._toolchain.device import emulated
 
 # clang's CUDA prelude includes these, which a small or a new toolkit lacks.
 _PRELUDE = ("curand_mtgp32_kernel.h", "texture_fetch_functions.h")
-# Options that serve the cache. clang does not know the first.
-_OURS = re.compile(r"-fno-canonical-system-headers|-ffile-prefix-map=")
-# clang parses launches only as CUDA, which without a toolkit it can do against the emulation.
-_EMULATED = (
-    "-x",
-    "cuda",
-    "--cuda-host-only",
-    "-nocudainc",
-    "-nocudalib",
-    "-include",
-    f"{_emulation.INCLUDE}/cuda_runtime.h",
-)
 
 
 def entries(context: TargetContext) -> Iterator[dict[str, object]]:
@@ -40,24 +26,11 @@ def entries(context: TargetContext) -> Iterator[dict[str, object]]:
         if language(source) != "cuda":
             words = host.command(own, source, backend)
         elif backend == "cuda":
-            words = tuple(_for_cuda(own))
+            words = tuple(own.device.for_editor(job(own, backend), f"{own.build.work}/clangd"))
         else:
-            words = (*emulated.command(own), *_EMULATED)
-        command = [word for word in words if not _OURS.match(word)]
+            words = emulated.for_editor(job(own, backend))
+        command = context.host.for_editor(words)
         yield {"directory": os.getcwd(), "file": source, "arguments": [*command, "-c", source]}
-
-
-def _for_cuda(context: TargetContext) -> list[str]:
-    build, target = context.build, context.target
-    assert build.toolchain.toolkit
-    nvcc = for_nvcc(build.flags, target.nvcc_args, target.rdc)
-    return [
-        *("clang++", "-x", "cuda", f"--cuda-path={build.toolchain.toolkit.root}"),
-        *("--cuda-host-only", "--no-cuda-version-check", "-Wno-unknown-cuda-version", "-nocudalib"),
-        *(flag for flag in nvcc if re.match(r"-std=|-[DUI].", flag)),
-        *preprocessor_flags(context, "cuda"),
-        *("-idirafter", f"{build.work}/clangd"),
-    ]
 
 
 def write(work: str, commands: list[dict[str, object]]) -> None:

@@ -6,17 +6,19 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from cuwheel._config.archs import Archs
 from cuwheel._config.environment import Flags
 from cuwheel._config.settings import Settings
 from cuwheel._config.target import Target
 from cuwheel._plan.relocation import Relocation
-from cuwheel._plan.tasks import Command
+from cuwheel._tasks import Command
 from cuwheel._toolchain.choose import Toolchain
+from cuwheel._toolchain.device.interface import Device
 from cuwheel._toolchain.device.nvcc.libraries import Library
-from cuwheel._toolchain.device.nvcc.recipe import Recipe
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.device.objects import Recipe
+from cuwheel._toolchain.host.interface import Host
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class BuildContext:
         if not self.settings.launcher:
             return command
         # These options name this machine's folders, so a shared cache would never hit.
-        local = gnu.prefix_maps(self.relocation.folders)
+        local = self.toolchain.host.prefix_maps(self.relocation.folders)
         return (*self.settings.launcher, *(word for word in command if word not in local))
 
 
@@ -85,8 +87,14 @@ class TargetContext:
         return self.build.settings.build_type == "check" and self.target.cpu == "emulate"
 
     @property
-    def host(self) -> gnu.Host:
+    def host(self) -> Host:
         return self.build.toolchain.host
+
+    @property
+    def device(self) -> Device[Any]:
+        """Only a build with CUDA has one."""
+        assert self.build.toolchain.device
+        return self.build.toolchain.device
 
     @property
     def cuda_include_dirs(self) -> list[str]:

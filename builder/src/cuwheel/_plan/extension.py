@@ -5,20 +5,19 @@ from their device symbols, and the host link from the objects.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
-from typing import Any
 
 from cuwheel._binary.device_symbols import Symbols
 from cuwheel._config.archs import Archs
 from cuwheel._config.target import Target, language
 from cuwheel._messages import UserError
-from cuwheel._plan import emulated, host, link, split_compile, split_link, whole
+from cuwheel._plan import host, link
 from cuwheel._plan.context import TargetContext
-from cuwheel._plan.device_links import DeviceLink
-from cuwheel._plan.device_objects import Compiled
 from cuwheel._plan.groups import Group, groups
-from cuwheel._plan.tasks import Task
-from cuwheel._toolchain.device.nvcc.recipe import Recipe
+from cuwheel._plan.host_flags import job
+from cuwheel._tasks import Task
+from cuwheel._toolchain.device import emulated
+from cuwheel._toolchain.device.links import DeviceLink
+from cuwheel._toolchain.device.objects import Compiled, Recipe
 
 
 def backends(target: Target, have_toolkit: bool) -> list[str]:
@@ -38,7 +37,7 @@ class Planner:
         wanted = backends(context.target, context.build.toolchain.toolkit is not None)
         self.objects: dict[str, dict[str, str]] = {backend: {} for backend in wanted}
         """By backend and source."""
-        self.compiled: dict[str, Compiled] = {}
+        self.compiled: dict[str, Compiled[Recipe]] = {}
         self.emulated_variables: dict[str, str] = {}
         """By source, a file with the symbols of its device variables."""
         self.device_links: list[str] = []
@@ -66,15 +65,15 @@ class Planner:
                         self.objects[name][source] = output
                 continue
             if "cpu" in names:
-                tasks.append(emulated.compile_task(own, source))
+                tasks.append(emulated.compile_task(job(own, "cpu"), source))
                 self.objects["cpu"][source], self.emulated_variables[source] = tasks[-1].outputs
             if "cuda" in names:
                 tasks.append(self._compile_cuda(source, context.recipes[source]))
         if target.cpu == "emulate" and "c" in map(language, self.objects.get("cpu", ())):
-            tasks.append(emulated.c_interface_task(context))
+            tasks.append(emulated.c_interface_task(job(context, "cpu")))
             self.objects["cpu"][tasks[-1].label] = tasks[-1].outputs[0]
         if context.checks and "cpu" in self.objects:
-            tasks.append(emulated.checker_task(context))
+            tasks.append(emulated.checker_task(job(context, "cpu")))
             # The linker keeps the first copy of an inline function, and kernels need a checked one.
             checked = {source: self.objects["cpu"][source] for source in self.emulated_variables}
             self.objects["cpu"] = {"": tasks[-1].outputs[0], **checked, **self.objects["cpu"]}
@@ -99,56 +98,40 @@ class Planner:
         return link.link_task(self.context, backend, objects, private)
 
     def _compile_cuda(self, source: str, recipe: Recipe) -> Task:
-        compile_source = whole.compile_source if recipe.whole else split_compile.compile_source
-        compiled = compile_source(self.context.for_source(source), source, recipe)
+        own = self.context.for_source(source)
+        compiled = own.device.compile(job(own, "cuda"), source, recipe)
         self.compiled[source] = compiled
         if compiled.result:
             self.objects["cuda"][source] = compiled.result
         return compiled.task
 
     def _link_group(self, group: Group, symbols: Mapping[str, Symbols]) -> list[Task]:
-        context = self.context
+        context, device = self.context, self.context.device
         recipes = {source: context.recipes[source] for source in group.sources}
         if group.plain:
             ((source, recipe),) = recipes.items()
-            return [self._compile_cuda(source, replace(recipe, rdc=False, lto=False, whole=True))]
+            return [self._compile_cuda(source, device.alone(recipe))]
 
         lead = max(recipes.values(), key=lambda r: len(r.archs.all), default=context.link_recipe)
         assert lead
-        common = _common(group, lead, recipes, context.target)
-        again = {source: replace(recipe, **common) for source, recipe in recipes.items()}
+        lead, *agreed = device.together([lead, *recipes.values()], context.target, group.prebuilt)
+        again = dict(zip(recipes, agreed, strict=True))
         again = {source: recipe for source, recipe in again.items() if recipe != recipes[source]}
         tasks = [self._compile_cuda(source, recipe) for source, recipe in again.items()]
         device_link = DeviceLink(
-            replace(lead, **common),
+            lead,
             tuple(self.compiled[source] for source in group.sources),
             context.archives if group.prebuilt else (),
             {source: symbols[source] for source in group.sources if source not in again},
         )
         _check_ptx(device_link)
-        link_task = whole.link_task if device_link.recipe.whole else split_link.link_task
-        tasks.append(link_task(context, device_link))
+        tasks.append(device.link(job(context, "cuda"), device_link))
         self.device_links += tasks[-1].outputs
         self._linked_archs.append(device_link.archs)
         return tasks
 
 
-def _common(
-    group: Group, lead: Recipe, recipes: Mapping[str, Recipe], target: Target
-) -> dict[str, Any]:
-    """What all sources of a group must be compiled with."""
-    everyone = [lead, *recipes.values()]
-    lto = all(recipe.lto and recipe.arithmetic == lead.arithmetic for recipe in everyone)
-    mixed = any(recipe.lto != lto or recipe.whole for recipe in everyone)
-    # Prebuilt code has no IR, so PTX that went through LTO would lack it. nvcc's way leaves that
-    # link to the driver.
-    specific = any(recipe.archs.specific for recipe in everyone)
-    needs_ptx = specific or any(recipe.archs.virtual for recipe in everyone)
-    whole = mixed or (group.prebuilt and lto and needs_ptx and not target.is_kernel_file)
-    return {"lto": lto and not (whole and specific), "whole": whole}
-
-
-def _check_ptx(device_link: DeviceLink) -> None:
+def _check_ptx(device_link: DeviceLink[Recipe]) -> None:
     lacking = [member.source for member in device_link.members if not member.recipe.archs.virtual]
     if lacking and device_link.archs.virtual and not device_link.recipe.links_ptx:
         raise UserError(

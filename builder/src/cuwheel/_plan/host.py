@@ -3,11 +3,10 @@
 import os
 
 from cuwheel._config.target import language
-from cuwheel._plan import trimming
 from cuwheel._plan.context import TargetContext
-from cuwheel._plan.host_flags import code_flags, preprocessor_flags
-from cuwheel._plan.tasks import Command, Shortcut, Step, Task
-from cuwheel._toolchain.host import gnu
+from cuwheel._plan.host_flags import code_flags, job, preprocessor_flags
+from cuwheel._tasks import Command, Shortcut, Step, Task
+from cuwheel._toolchain import trimming
 
 
 def command(context: TargetContext, source: str, backend: str) -> Command:
@@ -22,7 +21,7 @@ def command(context: TargetContext, source: str, backend: str) -> Command:
         *context.host.command,
         *code_flags(context),
         *preprocessor_flags(context, backend),
-        *(gnu.as_c(flags.c, own) if is_c else gnu.as_cxx(flags.cxx, own)),
+        *(context.host.as_c(flags.c, own) if is_c else context.host.as_cxx(flags.cxx, own)),
     )
 
 
@@ -31,37 +30,35 @@ def compile_task(context: TargetContext, source: str, backends: list[str]) -> Ta
 
     Where both backends preprocess to the same text, the second object is the first.
     """
-    build, cost = context.build, context.cost(source)
+    build, host, cost = context.build, context.host, context.cost(source)
     commands = {backend: command(context, source, backend) for backend in backends}
     folder = build.folder(os.path.basename(source), source, *commands.values())
     memory = context.memory.get(source, 0)
-    steps = []
+    objects = {name: f"{folder}/{name}{host.object_suffix}" for name in backends}
+    texts = {name: f"{folder}/{name}.ii" for name in backends}
+    first, steps = backends[0], []
     if len(backends) == 2:
-        preprocess = [
-            (*flags, "-E", source, *gnu.depfile(f"{folder}/{name}"), "-o", f"{folder}/{name}.ii")
-            for name, flags in commands.items()
-        ]
+        preprocess = [(*commands[name], *host.preprocess(source, texts[name])) for name in backends]
         steps.append(Step("preprocess", tuple(preprocess), cost=cost / 8))
     for name, flags in commands.items():
-        stem, first = f"{folder}/{name}", f"{folder}/{backends[0]}"
-        if stem == first:
-            args = build.launch(*flags, "-c", source, *gnu.depfile(f"{stem}.o"), "-o", f"{stem}.o")
+        args = build.launch(*flags, *host.compile(source, objects[name]))
+        if name == first:
             steps.append(Step(name, (args,), cost=cost, memory=memory))
         else:
-            args = build.launch(*flags, "-c", source, "-o", f"{stem}.o")
-            shortcut = Shortcut(f"{stem}.ii", f"{first}.ii", {f"{stem}.o": f"{first}.o"})
+            shortcut = Shortcut(texts[name], texts[first], {objects[name]: objects[first]})
             steps.append(Step(name, (args,), ("preprocess",), cost, shortcut, memory=memory))
     task = Task(
         folder,
         source,
         tuple(steps),
-        outputs=tuple(f"{folder}/{name}.o" for name in backends),
+        outputs=tuple(objects.values()),
         inputs=(source, *context.target.depends),
         header_searches=tuple(commands.values()),
         relocatable=build.release,
     )
     # A launcher has a cache of its own, which preprocessed input would bypass.
     is_eligible = language(source) == "c++" and not build.settings.launcher
-    if is_eligible and trimming.applies(context, source, list(commands.values())):
-        return trimming.for_cxx(context, task, commands)
+    own = job(context, first)
+    if is_eligible and trimming.applies(own, source, list(commands.values())):
+        return trimming.for_cxx(own, task, commands)
     return task

@@ -3,7 +3,28 @@
 from cuwheel import _emulation
 from cuwheel._emulation import checking
 from cuwheel._plan.context import TargetContext
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.job import Job
+
+
+def job(context: TargetContext, backend: str) -> Job:
+    """For the compilers that make their own tasks."""
+    build = context.build
+    return Job(
+        context.target,
+        build.settings,
+        build.flags,
+        context.host,
+        tuple(code_flags(context)),
+        tuple(preprocessor_flags(context, backend)),
+        tuple(context.cuda_include_dirs),
+        context.verbatim,
+        context.checks,
+        context.cost,
+        context.memory,
+        context.trimmed_memory,
+        build.folder,
+        build.launch,
+    )
 
 
 def code_flags(context: TargetContext) -> list[str]:
@@ -15,30 +36,30 @@ def code_flags(context: TargetContext) -> list[str]:
     else:
         flags = context.host.code_flags(build.settings.build_type, hide_symbols=hidden)
     if build.release:
-        flags += gnu.prefix_maps(build.relocation.folders)
+        flags += context.host.prefix_maps(build.relocation.folders)
     return flags
 
 
 def preprocessor_flags(context: TargetContext, backend: str) -> list[str]:
-    target = context.target
+    target, host = context.target, context.host
+    wheel_headers = host.last_includes(filter(None, [context.wheel_headers]))
     if context.verbatim:
-        return [f"-idirafter{folder}" for folder in filter(None, [context.wheel_headers])]
-    flags = gnu.includes(target.include_dirs)
-    flags += gnu.system_includes([*target.provided.include_dirs, *context.build.include_dirs])
-    flags += gnu.defines(target.define_macros)
+        return wheel_headers
+    flags = host.includes(target.include_dirs)
+    flags += host.system_includes([*target.provided.include_dirs, *context.build.include_dirs])
+    flags += host.defines(target.define_macros)
     if backend == "cuda":
-        flags += gnu.defines(["CUWHEEL_WITH_CUDA", *_arch_macros(context)])
+        flags += host.defines(["CUWHEEL_WITH_CUDA", *_arch_macros(context)])
     elif target.cpu == "emulate":
         flags += _emulation.HOST_FLAGS
         if context.checks:
             flags += checking.MACROS
-        flags += gnu.system_includes(filter(None, [context.cccl]))
-    flags += gnu.undefines(target.undef_macros)
+        flags += host.system_includes(filter(None, [context.cccl]))
+    flags += host.undefines(target.undef_macros)
     if backend == "cuda":
         # Ahead of the user's flags, which may name another toolkit's headers.
-        flags += gnu.system_includes(context.cuda_include_dirs)
-        if context.wheel_headers:
-            flags.append(f"-idirafter{context.wheel_headers}")
+        flags += host.system_includes(context.cuda_include_dirs)
+        flags += wheel_headers
     return flags
 
 

@@ -18,9 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuwheel._messages import UserError
-from cuwheel._plan.tasks import Step, Task
 from cuwheel._process import end_with_parent, tool_environment
 from cuwheel._run.jobs import available_memory, pool_depths, pool_of
+from cuwheel._tasks import Step, Task
 
 _PRIORITY_LEVELS = 48
 

@@ -14,12 +14,13 @@ from cuwheel._binary.device_symbols import save_symbols, summarise
 from cuwheel._cache import Cache
 from cuwheel._messages import UserError, counted, end_live_line, on_terminal, say, say_live
 from cuwheel._plan.context import BuildContext
-from cuwheel._plan.tasks import Task
 from cuwheel._run import ninja
 from cuwheel._run.build_cache import BuildCache
 from cuwheel._run.diagnose import explain
 from cuwheel._run.jobs import available_jobs
 from cuwheel._run.task_cache import TaskCache
+from cuwheel._tasks import Task
+from cuwheel._toolchain.host.interface import Host
 from cuwheel._trim.verify import verdict
 
 Result = TypeVar("Result")
@@ -38,7 +39,8 @@ class Runner:
         self._settings, self._cache, self._check = context.settings, cache, check
         self._began = time.monotonic()
         self._jobs = context.settings.jobs or available_jobs()
-        self._stored = TaskCache(cache, context.relocation, context.work)
+        self._host = context.toolchain.host
+        self._stored = TaskCache(cache, context.relocation, context.work, self._host)
         self._ninjas = ninja.Ninjas(context.work, self._jobs)
         self._tasks: dict[str, Task] = {}
         self._held: list[Task] = []
@@ -167,7 +169,7 @@ class Runner:
 
     def _finish(self, task: Task) -> None:
         self._check(task)
-        self._warnings.append(_warnings(task))
+        self._warnings.append(_warnings(task, self._host))
         if task.verifies_trimming:
             self._warnings[-1] += f"{verdict(Path(task.folder), task.label)}\n"
         self._stored.save(task, self._warnings[-1])
@@ -194,8 +196,8 @@ def _clear(task: Task) -> None:
     os.makedirs(task.folder)
 
 
-def _warnings(task: Task) -> str:
+def _warnings(task: Task, host: Host) -> str:
     """Each once, though every architecture repeats it."""
-    logs = [ninja.log(task, step) for step in task.steps]
+    logs = [host.warnings(ninja.log(task, step)) for step in task.steps]
     blocks = [block.strip("\n") for log in logs for block in re.split(r"\n\n(?=\S)", log)]
     return "".join(f"{block}\n" for block in dict.fromkeys(blocks) if block)

@@ -21,11 +21,12 @@ from cuwheel._config.arguments import INCLUDE_FILES
 from cuwheel._config.includes import directives_in, names_in, without_comments
 from cuwheel._config.probes import probed_names
 from cuwheel._plan.relocation import Relocation
-from cuwheel._plan.tasks import Task
 from cuwheel._run.changes import Changes
 from cuwheel._run.presence import PRECOMPILED, Presence, Searches
 from cuwheel._run.task_key import Key, Keys
-from cuwheel._toolchain.host.linker import read_trace
+from cuwheel._tasks import Task
+from cuwheel._toolchain.host.gnu.linker import read_trace
+from cuwheel._toolchain.host.interface import Host
 
 _SUSPECT = (b"__DATE__", b"__TIME", b".incbin", b".INCBIN", b".include")
 _UNLISTED_INPUT = re.compile(
@@ -46,12 +47,12 @@ class _Header:
 class TaskCache:
     """For one run: files are read once, so anything edited after it began is never stored."""
 
-    def __init__(self, store: Cache, relocation: Relocation, work: str) -> None:
-        self._store, self._relocation = store, relocation
+    def __init__(self, store: Cache, relocation: Relocation, work: str, host: Host) -> None:
+        self._store, self._relocation, self._host = store, relocation, host
         self._changes = Changes(Path(work, "start"))
         for folder in (os.curdir, *relocation.folders.values()):
             self._changes.settle(folder)
-        self.keys = Keys(store, relocation, work)
+        self.keys = Keys(store, relocation, work, host)
         self._presence = Presence()
         self._reveal = cache(relocation.reveal)
         self._note_way = cache(self._changes.redirected)
@@ -89,7 +90,8 @@ class TaskCache:
 
     def save(self, task: Task, warnings: str) -> None:
         own = f"{os.path.abspath(task.folder)}/"
-        headers = sorted(h for h in _headers(task.folder) if not os.path.abspath(h).startswith(own))
+        read = self._host.headers_read(task.folder)
+        headers = sorted(h for h in read if not os.path.abspath(h).startswith(own))
         self.headers.update(headers)
         with contextlib.suppress(OSError):  # A file went away during the build.
             if task.trace:
@@ -242,13 +244,3 @@ def _scan(path: str) -> _Header:
     is_suspect = any(word in text for word in _SUSPECT)
     is_volatile = is_suspect and bool(_UNLISTED_INPUT.search(without_comments(text)))
     return _Header(directives_in(text), names_in(text), is_volatile)
-
-
-def _headers(folder: str) -> set[str]:
-    found = set()
-    for depfile in Path(folder).glob("*.d"):
-        # Further rules are the empty ones of -MP.
-        rule = os.fsdecode(depfile.read_bytes()).replace("\\\n", " ").partition("\n")[0]
-        for word in re.findall(r"(?:\\.|[^ \t\\])+", re.split(r":(?:\s|$)", rule, maxsplit=1)[-1]):
-            found.add(re.sub(r"\\([ #:])", r"\1", word).replace("$$", "$"))
-    return found

@@ -17,9 +17,9 @@ from typing import Any
 from cuwheel._cache import Cache, sha256, signature
 from cuwheel._config.arguments import Arguments, paths_in, split, unpack
 from cuwheel._plan.relocation import Relocation
-from cuwheel._plan.tasks import Command, Task
-from cuwheel._process import ToolError, ask, tool_environment
-from cuwheel._toolchain.host import gnu
+from cuwheel._process import ToolError, tool_environment
+from cuwheel._tasks import Command, Task
+from cuwheel._toolchain.host.interface import Host
 
 # Raised whenever earlier versions may have stored a wrong entry.
 _RULES = "3"
@@ -68,8 +68,8 @@ class Key:
 class Keys:
     """For one run: files outside the work folder are read once."""
 
-    def __init__(self, store: Cache, relocation: Relocation, work: str) -> None:
-        self._store, self._work = store, work
+    def __init__(self, store: Cache, relocation: Relocation, work: str, host: Host) -> None:
+        self._store, self._work, self._host = store, work, host
         forms = (work, f"./{work}", os.path.abspath(work), os.path.realpath(work))
         self._inside = tuple(f"{form}/" for form in forms)
         self._hide = cache(relocation.hide)
@@ -203,31 +203,9 @@ class Keys:
         ]
 
     def _ask_compiler(self, command: Command) -> Compiler:
-        # A list of dependencies that the user's flags ask for would land among their sources.
-        depfile = gnu.depfile(f"{self._work}/probe")
-        said = ask(*_without_prelude(command), *depfile, "-E", "-v", "-dM", os.devnull)
-        report, _, listed = said.partition("search starts here:\n")
-        listed = listed.partition("End of search list")[0]
-        folders = [line[1:].rstrip("/") or "/" for line in listed.splitlines() if line[:1] == " "]
-        calls = re.findall(r'^ "?(.+?)"? (-(?:E|cc1) .*)', report, re.M)
-        programs = [ask(*command, "-print-prog-name=as").strip(), *(name for name, _ in calls)]
-        files = list(filter(None, map(shutil.which, programs)))
-        files += re.findall(r"^(?:Reading specs from|Configuration file:) (.+)", report, re.M)
-        # Only the macros are sorted: GCC prints them in the order of their addresses.
-        lines = self._hide(said).splitlines()
-        lines.sort(key=lambda line: line if line.startswith("#define") else "")
-        identity = sha256("\n".join([*lines, *map(self.digest, files)]))
-        words = [word for _, options in calls for word in split(options)]
-        words += unpack(command).words
-        return Compiler(identity, tuple(folders), tuple(files), Arguments(words))
-
-
-def _without_prelude(command: Command) -> Command:
-    """Reading it would take most of the answer's time. It is among each task's own headers."""
-    for at, pair in enumerate(pairwise(command)):
-        if pair == ("-include", "cuda_runtime.h"):
-            return command[:at] + command[at + 2 :]
-    return command
+        said = self._host.report(command, self._work)
+        identity = sha256("\n".join([self._hide(said.text), *map(self.digest, said.files)]))
+        return Compiler(identity, said.folders, said.files, Arguments(list(said.arguments)))
 
 
 def _is_thin_archive(path: str) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from cuwheel._cache import Cache
 from cuwheel._config.archs import Arch, Archs
@@ -11,13 +12,14 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError
 from cuwheel._runtime import driver
+from cuwheel._toolchain.device.interface import Device
 from cuwheel._toolchain.device.nvcc import answers, find
+from cuwheel._toolchain.device.nvcc.compiler import NvccDevice
 from cuwheel._toolchain.device.nvcc.find import Candidate
 from cuwheel._toolchain.device.nvcc.pairing import choose_host
 from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, probe_nvcc, version_of
-from cuwheel._toolchain.host import gnu
 from cuwheel._toolchain.host.choose import hosts
-from cuwheel._toolchain.host.gnu import Host
+from cuwheel._toolchain.host.interface import CAN_BUILD_CUDA, Host
 
 _CPU_WAY_OUT = "To build for the CPU alone, set CUWHEEL_CUDA=off."
 _INSTALL = "Install a CUDA toolkit, point CUWHEEL_TOOLKIT at one, or set CUWHEEL_TOOLKIT=pip."
@@ -29,6 +31,8 @@ class Toolchain:
     reason: str
     """Why this toolkit, or why none."""
     toolkit: Toolkit | None = None
+    device: Device[Any] | None = None
+    """There is one whenever there is a toolkit."""
     archs: Archs = field(default_factory=Archs)
     """Of all extensions together."""
     lto: bool = False
@@ -44,7 +48,7 @@ def choose(
     """The toolkit must also build the architectures that `targets` have of their own."""
     if settings.cuda == "off":
         return _without_cuda(settings, f"{settings.origins['cuda']} turned CUDA off")
-    if not gnu.CAN_BUILD_CUDA:
+    if not CAN_BUILD_CUDA:
         return _without_cuda(settings, "CUDA is built on Linux and WSL2 only")
     answers.keep_in(cache)
     named = find.named(settings)
@@ -104,7 +108,8 @@ def fit(
         raise Unfit(f"{name} does not work: {error}.", _INSTALL) from None
     except Unfit as unfit:
         raise Unfit(f"{name} {unfit.cause}", unfit.fix) from None
-    return Toolchain(host, f"using {name}", toolkit, archs, lto, tuple(notices))
+    device = NvccDevice(toolkit, host, lto)
+    return Toolchain(host, f"using {name}", toolkit, device, archs, lto, tuple(notices))
 
 
 def _check_version(nvcc: Nvcc, settings: Settings) -> None:

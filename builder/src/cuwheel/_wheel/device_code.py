@@ -8,7 +8,7 @@ from cuwheel._binary import elf
 from cuwheel._binary.fatbin import Image
 from cuwheel._config.archs import Archs
 from cuwheel._messages import UserError
-from cuwheel._plan.tasks import Task
+from cuwheel._tasks import Task
 from cuwheel._wheel.symbols import listed
 
 _EXTERN = re.compile(

@@ -16,7 +16,7 @@ from cuwheel._frameworks.torch.installed import Torch
 from cuwheel._frameworks.torch.toolkit import matching_toolkit
 from cuwheel._messages import UserError, say, warn
 from cuwheel._toolchain.device.nvcc import find
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.host.interface import CAN_BUILD_CUDA
 
 # The link keeps only those that the module uses.
 _LIBRARIES = ("c10", "torch", "torch_cpu")
@@ -70,7 +70,7 @@ def _standard(torch: ModuleType) -> str:
 
 def settings_for(torch: Torch, settings: Settings) -> Settings:
     """Limited to toolkits of PyTorch's major release. Raises UserError."""
-    if settings.cuda == "off" or not gnu.CAN_BUILD_CUDA:
+    if settings.cuda == "off" or not CAN_BUILD_CUDA:
         return settings
     if settings.cuda == "auto" and not torch.cuda:
         origins = {**settings.origins, "cuda": f"{torch}, a build without CUDA,"}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from cuwheel._config.settings import Settings
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError
-from cuwheel._toolchain.host import gnu
-from cuwheel._toolchain.host.gnu import Host
+from cuwheel._toolchain.host.gnu import find as gnu
+from cuwheel._toolchain.host.interface import Host
 
 
 def hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:

@@ -15,7 +15,7 @@ from cuwheel._config.settings import FIELDS, Settings
 from cuwheel._messages import UserError
 from cuwheel._process import ToolError, ask
 from cuwheel._toolchain.host.choose import hosts
-from cuwheel._toolchain.host.gnu import newest_first
+from cuwheel._toolchain.host.gnu.find import newest_first
 
 SYSTEM_FOLDERS = ("/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda", "/opt/cuda-*", "/usr")
 

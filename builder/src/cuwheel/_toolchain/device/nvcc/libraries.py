@@ -13,7 +13,7 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError, suggest
 from cuwheel._runtime.libraries import wheel_folders
 from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
-from cuwheel._toolchain.host.gnu import Host
+from cuwheel._toolchain.host.interface import Host
 
 DRIVER = "cuda"
 ALWAYS_LINKED = ("cudart", "cudart_static", "cudadevrt")

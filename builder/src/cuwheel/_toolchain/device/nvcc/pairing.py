@@ -16,7 +16,7 @@ from cuwheel._process import ToolError, ask, temporary_folder
 from cuwheel._toolchain.device.nvcc import dryrun, find
 from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, locate
 from cuwheel._toolchain.host.choose import hosts
-from cuwheel._toolchain.host.gnu import Host
+from cuwheel._toolchain.host.interface import Host
 
 
 @dataclass(frozen=True)

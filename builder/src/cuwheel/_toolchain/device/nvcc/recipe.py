@@ -15,17 +15,13 @@ from cuwheel._toolchain.device.nvcc import dryrun
 from cuwheel._toolchain.device.nvcc.dryrun import Call, DryRun
 from cuwheel._toolchain.device.nvcc.flags import for_nvcc, passed_on
 from cuwheel._toolchain.device.nvcc.known import unknown_flag, unknown_step
+from cuwheel._toolchain.device.objects import Recipe
 
 _BUILD_TYPES = {"release": (), "profile": ("-lineinfo",), "debug": ("-G",), "check": ("-lineinfo",)}
 
 
 @dataclass(frozen=True)
-class Recipe:
-    flags: tuple[str, ...]
-    """For nvcc, without those for architectures, rdc and LTO."""
-    archs: Archs
-    rdc: bool
-    lto: bool
+class NvccRecipe(Recipe):
     compiling: DryRun
     linking: DryRun | None
     """None without relocatable device code."""
@@ -47,12 +43,11 @@ class Recipe:
         args = (arg for call in self.compiling.calls if call.tool == "cicc" for arg in call.args)
         return frozenset(arg for arg in args if arg.startswith(("-ftz=", "-fmad=", "-prec_")))
 
-    def in_whole_mode(self) -> "Recipe":
+    def in_whole_mode(self) -> "NvccRecipe":
         return replace(self, whole=True, lto=self.lto and not self.archs.specific)
 
     @property
     def links_ptx(self) -> bool:
-        """Otherwise each object keeps PTX of its own, which the driver links."""
         return self.lto and not self.whole
 
 
@@ -64,7 +59,7 @@ def recipe_for(
     can_lto: bool,
     environment: Flags,
     settings: Settings,
-) -> Recipe:
+) -> NvccRecipe:
     flags = for_nvcc(environment, target.nvcc_args, target.rdc)
     debug = bool({"-G", "--device-debug"}.intersection(flags))
     if debug and settings.lto == "on":
@@ -92,7 +87,7 @@ def recipe_for(
 
 def verbatim_recipe(
     name: str, flags: Sequence[str], nvcc: str, host: str, settings: Settings
-) -> Recipe:
+) -> NvccRecipe:
     """For another builder's complete flags. nvcc itself tells which architectures they mean."""
     flags = (*flags, *_BUILD_TYPES[settings.build_type])
     try:
@@ -108,10 +103,10 @@ def verbatim_recipe(
         return frozenset(Arch(int(number), suffix) for number, suffix in found)
 
     archs = Archs(images("elf"), images("ptx"))
-    return _in_mode(Recipe(flags, archs, False, False, compiling, None), settings)
+    return _in_mode(NvccRecipe(flags, archs, False, False, compiling, None), settings)
 
 
-def _in_mode(recipe: Recipe, settings: Settings) -> Recipe:
+def _in_mode(recipe: NvccRecipe, settings: Settings) -> NvccRecipe:
     if settings.nvcc_mode == "whole":
         return recipe.in_whole_mode()
     for run in filter(None, [recipe.compiling, recipe.linking]):
@@ -130,13 +125,13 @@ def _in_mode(recipe: Recipe, settings: Settings) -> Recipe:
 @cache
 def _ask(
     nvcc: str, host: str, flags: tuple[str, ...], archs: Archs, rdc: bool, lto: bool
-) -> Recipe:
+) -> NvccRecipe:
     relocatable = ["-rdc=true"] if rdc else []
     compiling = dryrun.compiling(nvcc, host, [*flags, *relocatable, *gencode(archs, lto)])
     if not any(call.tool == "compile" for call in compiling.calls):
         raise ToolError("with them, it would not make an object file")
     if not rdc:
-        return Recipe(flags, archs, rdc, lto, compiling, None)
+        return NvccRecipe(flags, archs, rdc, lto, compiling, None)
     link = gencode(Archs(frozenset(archs.all[:1])), lto=False)
     if lto:
         link.insert(0, "-dlto")
@@ -144,7 +139,7 @@ def _ask(
     if lto and archs.specific:
         one = gencode(Archs(frozenset(archs.specific[:1])), lto=False)
         assembling = dryrun.compiling(nvcc, host, [*flags, *one]).first("ptxas")
-    return Recipe(flags, archs, rdc, lto, compiling, linking, assembling)
+    return NvccRecipe(flags, archs, rdc, lto, compiling, linking, assembling)
 
 
 def gencode(archs: Archs, lto: bool) -> list[str]:

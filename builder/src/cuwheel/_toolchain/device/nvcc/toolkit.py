@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from cuwheel._config.archs import Arch
 from cuwheel._process import ToolError, ask
 from cuwheel._toolchain.device.nvcc import answers, dryrun
-from cuwheel._toolchain.host.gnu import Host
+from cuwheel._toolchain.host.interface import Host
 
 
 @dataclass

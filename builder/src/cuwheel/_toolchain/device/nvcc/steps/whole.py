@@ -6,50 +6,53 @@ from collections.abc import Sequence
 
 from cuwheel._config.archs import Archs
 from cuwheel._messages import UserError
-from cuwheel._plan.context import TargetContext
-from cuwheel._plan.device_links import DeviceLink
-from cuwheel._plan.device_objects import (
-    SYMBOLS_READER,
-    Compiled,
+from cuwheel._tasks import Command, Step, Task
+from cuwheel._toolchain.device.links import DeviceLink
+from cuwheel._toolchain.device.nvcc.dryrun import SOURCE, DryRun
+from cuwheel._toolchain.device.nvcc.recipe import NvccRecipe, gencode
+from cuwheel._toolchain.device.nvcc.steps.shared import (
+    EMPTY_FATBIN,
     drop_device_code,
     host_command,
     keeps_device_code,
     link_command,
+    nvlink_flags,
 )
-from cuwheel._plan.tasks import Command, Step, Task
-from cuwheel._toolchain.device.nvcc.dryrun import SOURCE, DryRun
-from cuwheel._toolchain.device.nvcc.recipe import Recipe, gencode
 from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.device.objects import SYMBOLS_READER, Compiled
+from cuwheel._toolchain.host.gnu.compiler import Gnu, response_file
+from cuwheel._toolchain.job import Job
 
 _PLAIN_WORD = re.compile(r"[\w./+=:@%-]+", re.ASCII)
 # nvcc puts paths in double quotes, and gives the line to a shell.
 _EXPANDED = re.compile(r"[$`\\]")
 
 
-def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compiled:
-    build, target, toolkit = context.build, context.target, context.build.toolchain.toolkit
-    assert toolkit
+def compile_source(
+    job: Job, toolkit: Toolkit, source: str, recipe: NvccRecipe
+) -> Compiled[NvccRecipe]:
+    target = job.target
     _refuse_expansion(source)
-    host = host_command(context)
+    host = host_command(job)
     flags = list(recipe.flags)
-    if not context.verbatim:
+    if not job.verbatim:
         flags += [f"-rdc={str(recipe.rdc).lower()}", *gencode(recipe.archs, recipe.lto)]
     if recipe.lto:
         # nvcc's device link emits no PTX, so the driver links the objects' own.
         flags += gencode(Archs(virtual=recipe.archs.virtual), lto=False)
     action = target.kind if target.is_kernel_file and not recipe.rdc else "c"
-    folder = build.folder(os.path.basename(source), source, host, flags, action)
+    folder = job.folder(os.path.basename(source), source, host, flags, action)
     output = f"{folder}/unit.{'o' if action == 'c' else action}"
-    nvcc, files = _nvcc(context, toolkit.nvcc.path, (*host, "-MD", "-fno-lto"), folder)
+    nvcc, files = _nvcc(job, toolkit.nvcc.path, (*host, "-MD", "-fno-lto"), folder)
     commands = [(*nvcc, *flags, "-x", "cu", f"-{action}", source, "-o", output)]
     result, relocatable, symbols = output, None, None
     if recipe.rdc:
         relocatable, symbols = output, f"{folder}/symbols.json"
-        if not keeps_device_code(recipe):
+        if isinstance(job.host, Gnu) and not keeps_device_code(recipe):
             result = f"{folder}/host.o"
-            commands += drop_device_code(context.host.objcopy, folder, output, result)
-    cost = context.cost(source) * (1.6 + len(recipe.archs.all))
+            commands.append(drop_device_code(job.host, folder, output, result))
+            files |= EMPTY_FATBIN
+    cost = job.cost(source) * (1.6 + len(recipe.archs.all))
     preprocess = recipe.compiling.first("preprocess").args
     task = Task(
         folder,
@@ -59,7 +62,7 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
                 "nvcc",
                 tuple(commands),
                 cost=cost,
-                memory=context.memory.get(source, 0),
+                memory=job.memory.get(source, 0),
                 symbols=symbols,
             ),
         ),
@@ -68,21 +71,20 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
         files=files,
         environment={"NVVMIR_LIBRARY_DIR": toolkit.libdevice},
         header_searches=((*host, *preprocess[: preprocess.index(SOURCE)]),),
-        relocatable=build.release and not recipe.has_debug_info,
+        relocatable=job.release and not recipe.has_debug_info,
     )
     return Compiled(source, recipe, task, result, relocatable, symbols)
 
 
-def link_task(context: TargetContext, link: DeviceLink) -> Task:
-    build, target, recipe = context.build, context.target, link.recipe
-    toolkit = build.toolchain.toolkit
-    assert toolkit and recipe.linking
-    host = (*link_command(context), *gnu.system_includes(toolkit.include_dirs), "-fno-lto")
+def link_task(job: Job, toolkit: Toolkit, link: DeviceLink[NvccRecipe]) -> Task:
+    target, recipe = job.target, link.recipe
+    assert recipe.linking
+    host = (*link_command(job), *job.host.system_includes(toolkit.include_dirs), "-fno-lto")
     flags = [*recipe.flags, *gencode(Archs(frozenset(link.machine_archs)), lto=False)]
-    flags += [f"-Xnvlink={flag}" for flag in link.nvlink_flags(toolkit)]
+    flags += [f"-Xnvlink={flag}" for flag in nvlink_flags(link, toolkit)]
     if recipe.lto:
         flags.append("-dlto")
-    folder = build.folder("device-link", target.kind, host, flags, link.objects())
+    folder = job.folder("device-link", target.kind, host, flags, link.objects())
     program, symlinks = _linker(toolkit, folder, recipe.lto)
     # nvlink goes by the suffix, and gets paths that no shell or comma can change.
     archives = {
@@ -94,9 +96,9 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
     output = f"{folder}/link.{'fatbin' if target.is_kernel_file else 'o'}"
     if target.is_kernel_file:
         flags.append("-fatbin")
-    nvcc, files = _nvcc(context, program, host, folder)
+    nvcc, files = _nvcc(job, program, host, folder)
     command = (*nvcc, *flags, f"-L{folder}", "-dlink", *objects, "-o", output)
-    cost = sum(context.cost(member.source) for member in link.members) * len(link.machine_archs) / 3
+    cost = sum(job.cost(member.source) for member in link.members) * len(link.machine_archs) / 3
     return Task(
         folder,
         link.label(target),
@@ -106,24 +108,22 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
         files=files,
         symlinks=symlinks,
         registered=link.registered(),
-        relocatable=build.release,
+        relocatable=job.release,
     )
 
 
 def verbatim_link_task(
-    context: TargetContext, flags: Sequence[str], objects: Sequence[str]
+    job: Job, toolkit: Toolkit, flags: Sequence[str], objects: Sequence[str]
 ) -> Task:
     """nvcc's device link, with another builder's flags."""
-    toolkit = context.build.toolchain.toolkit
-    assert toolkit
-    host = (*context.host.command, *gnu.system_includes(toolkit.include_dirs))
-    folder = context.build.folder("device-link", host, flags, objects)
+    host = (*job.host.command, *job.host.system_includes(toolkit.include_dirs))
+    folder = job.folder("device-link", host, flags, objects)
     program, symlinks = _linker(toolkit, folder, lto=True)
-    nvcc, files = _nvcc(context, program, host, folder)
+    nvcc, files = _nvcc(job, program, host, folder)
     command = (*nvcc, *objects, *flags, f"-L{folder}", "-o", f"{folder}/link.o")
     return Task(
         folder,
-        f"device link of {context.target.name}",
+        f"device link of {job.target.name}",
         (Step("nvcc", (command,)),),
         outputs=(f"{folder}/link.o",),
         inputs=tuple(objects),
@@ -135,18 +135,18 @@ def verbatim_link_task(
 
 
 def _nvcc(
-    context: TargetContext, program: str, host: Sequence[str], folder: str
+    job: Job, program: str, host: Sequence[str], folder: str
 ) -> tuple[Command, dict[str, str]]:
     """The start of a call that gives the host compiler our flags, and the files that it reads.
 
     nvcc splits a value at commas and spaces, so a flag with any such character goes in a file.
     """
-    words = [program, "-ccbin", context.host.path, "--keep", "--keep-dir", folder]
+    words = [program, "-ccbin", job.host.path, "--keep", "--keep-dir", folder]
     files: dict[str, str] = {}
-    for flag in host[host.index(context.host.path) + 1 :]:
+    for flag in host[host.index(job.host.path) + 1 :]:
         if not _PLAIN_WORD.fullmatch(flag):
             name = f"flag{len(files)}"
-            files[name] = gnu.response_file([flag])
+            files[name] = response_file([flag])
             flag = f"@{folder}/{name}"
         words.append(f"-Xcompiler={flag}")
     return tuple(words), files

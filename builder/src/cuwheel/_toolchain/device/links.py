@@ -1,25 +1,21 @@
-"""One device link, in either of nvcc's modes: what goes into the image of each architecture."""
+"""One device link: what goes into the image of each architecture."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Generic
 
 from cuwheel._binary.device_symbols import Symbols
 from cuwheel._config.archs import Arch, Archs
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError
-from cuwheel._plan.device_objects import Compiled
-from cuwheel._toolchain.device.nvcc.recipe import Recipe
-from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
-
-# nvlink ignores these options of the front end, which would undo -use_fast_math and -fmad=false.
-_LOST_IN_LTO = {"-ftz=1": "-ftz=1", "-fmad=0": "-fma=0"}
+from cuwheel._toolchain.device.objects import Compiled, R
 
 
 @dataclass(frozen=True)
-class DeviceLink:
-    recipe: Recipe
+class DeviceLink(Generic[R]):
+    recipe: R
     """Whose flags it gets."""
-    members: tuple[Compiled, ...]
+    members: tuple[Compiled[R], ...]
     archives: tuple[str, ...]
     symbols: Mapping[str, Symbols]
     """By source, for those members that were compiled once only."""
@@ -40,7 +36,7 @@ class DeviceLink:
         alone = len(self.members) == 1 and not self.archives
         return f"device link of {self.members[0].source if alone else target.name}"
 
-    def members_in(self, arch: Arch) -> list[Compiled]:
+    def members_in(self, arch: Arch) -> list[Compiled[R]]:
         def fits(own: Arch) -> bool:
             family = own.number // 10 == arch.number // 10 and own.number <= arch.number
             return own == arch or (family and not own.suffix)
@@ -68,14 +64,3 @@ class DeviceLink:
             return frozenset(name for each in listed if each for name in each.registered)
 
         return {str(arch): names(arch) for arch in self.machine_archs}
-
-    def nvlink_flags(self, toolkit: Toolkit) -> list[str]:
-        flags = []
-        # A .cpp file or another library may name what no .cu file does, so all of it stays.
-        if toolkit.prunes and not any("host-info" in flag for flag in self.recipe.flags):
-            flags.append("-ignore-host-info")
-        if self.recipe.lto:
-            given = " ".join(self.recipe.flags)
-            lost = [_LOST_IN_LTO[name] for name in self.recipe.arithmetic if name in _LOST_IN_LTO]
-            flags += [f"-Xnvvm={option}" for option in sorted(lost) if option not in given]
-        return flags

@@ -6,19 +6,21 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from cuwheel._plan import trimming
-from cuwheel._plan.context import TargetContext
-from cuwheel._plan.device_objects import (
-    SYMBOLS_READER,
-    Compiled,
+from cuwheel._tasks import Command, Shortcut, Step, Task
+from cuwheel._toolchain import trimming
+from cuwheel._toolchain.device.nvcc.dryrun import FOLDER, OBJECT, SOURCE, Call
+from cuwheel._toolchain.device.nvcc.recipe import NvccRecipe
+from cuwheel._toolchain.device.nvcc.steps.shared import (
+    EMPTY_FATBIN,
     drop_device_code,
     host_command,
     keeps_device_code,
 )
-from cuwheel._plan.tasks import Command, Shortcut, Step, Task
-from cuwheel._toolchain.device.nvcc.dryrun import FOLDER, OBJECT, SOURCE, Call
-from cuwheel._toolchain.device.nvcc.recipe import Recipe
-from cuwheel._toolchain.host import gnu
+from cuwheel._toolchain.device.nvcc.steps.split_trimmed import with_trimming
+from cuwheel._toolchain.device.objects import SYMBOLS_READER, Compiled
+from cuwheel._toolchain.host.gnu.compiler import Gnu
+from cuwheel._toolchain.host.gnu.inputs import depfile
+from cuwheel._toolchain.job import Job
 
 # Shares of a source's cost.
 _WEIGHTS = {"preprocess": 0.2, "cudafe++": 0.85, "cicc": 0.6, "ptxas": 0.3}
@@ -26,14 +28,15 @@ _CARRIER = Path(__file__).with_name("carrier.cpp").read_text(encoding="utf-8")
 _CICC_OUTPUTS = ("-o", "--stub_file_name")
 
 
-def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compiled:
-    build, target = context.build, context.target
-    host = host_command(context)
-    relocatable = build.release and not recipe.has_debug_info
+def compile_source(job: Job, source: str, recipe: NvccRecipe) -> Compiled[NvccRecipe]:
+    target, compiler = job.target, job.host
+    assert isinstance(compiler, Gnu)
+    host = host_command(job)
+    relocatable = job.release and not recipe.has_debug_info
     calls = _calls(recipe, source, relocatable, target.is_kernel_file)
     strip = recipe.rdc and not keeps_device_code(recipe)
-    folder = build.folder(os.path.basename(source), host, [c.args for c in calls], strip)
-    cost, memory = context.cost(source), context.memory.get(source, 0)
+    folder = job.folder(os.path.basename(source), host, [c.args for c in calls], strip)
+    cost, memory = job.cost(source), job.memory.get(source, 0)
 
     def command(call: Call) -> Command:
         args = [arg.replace(FOLDER, folder) for arg in call.args]
@@ -42,11 +45,11 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
             return (call.program, *args)
         if call.tool == "preprocess":
             # GCC spends a third of its time on Thrust's headers noting where each token came from.
-            quick = context.host.if_gcc("-ftrack-macro-expansion=0")
-            return (*host, *quick, *gnu.depfile(args[-1]), *args)
+            quick = compiler.if_gcc("-ftrack-macro-expansion=0")
+            return (*host, *quick, *depfile(args[-1]), *args)
         if call.tool == "compile":
-            return build.launch(*host, *gnu.depfile(args[-1]), *args, "-fno-lto")
-        return build.launch(call.program, *(_input_last(args) if call.tool == "cicc" else args))
+            return job.launch(*host, *depfile(args[-1]), *args, "-fno-lto")
+        return job.launch(call.program, *(_input_last(args) if call.tool == "cicc" else args))
 
     early = [call for call in calls if call.tool in _WEIGHTS]
     shortcuts = dict(_shortcuts(early, folder)) if recipe.lto else {}
@@ -66,7 +69,7 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
     if recipe.rdc:
         files["carrier.cpp"] = _CARRIER
         carrier, symbols = f"{folder}/carrier.o", f"{folder}/symbols.json"
-        pack.append(_compile_carrier(context, folder, files["unit.module_id"]))
+        pack.append(_compile_carrier(job, folder, files["unit.module_id"]))
     elif target.is_kernel_file:
         ptx = recipe.compiling.first("cicc").value("-o").replace(FOLDER, folder)
         result = ptx if target.kind == "ptx" else f"{folder}/unit.fatbin"
@@ -75,7 +78,8 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
     if finish:
         result = OBJECT.replace(FOLDER, folder)
         if strip:
-            finish += drop_device_code(context.host.objcopy, folder, result)
+            finish.append(drop_device_code(compiler, folder, result))
+            files |= EMPTY_FATBIN
         steps.append(Step("host", tuple(finish), ("pack", "split"), cost * 0.8, memory=memory))
     libdevice = recipe.compiling.variables.get("NVVMIR_LIBRARY_DIR", "")
     preprocess = next(call for call in calls if call.tool == "preprocess")
@@ -93,17 +97,17 @@ def compile_source(context: TargetContext, source: str, recipe: Recipe) -> Compi
     )
     # Device debug information describes declarations that nothing uses.
     debugs = any("-g" in call.args for call in calls if call.tool == "cicc")
-    if not debugs and trimming.applies(context, source, [host, *(call.args for call in calls)]):
+    if not debugs and trimming.applies(job, source, [host, *(call.args for call in calls)]):
         passes = {
             _name(call): "host" if _output(call).endswith(".cpp4.ii") else "device"
             for call in calls
             if call.tool == "preprocess"
         }
-        task = trimming.for_cuda(context, task, passes)
+        task = with_trimming(job, task, passes)
     return Compiled(source, recipe, task, result, carrier, symbols)
 
 
-def _calls(recipe: Recipe, source: str, relocatable: bool, device_only: bool) -> list[Call]:
+def _calls(recipe: NvccRecipe, source: str, relocatable: bool, device_only: bool) -> list[Call]:
     # nvcc names the source by its absolute path, which only a debugger needs.
     names = {os.path.abspath(SOURCE): source if relocatable else os.path.abspath(source)}
     names[SOURCE] = source
@@ -156,8 +160,8 @@ def _shortcuts(calls: Sequence[Call], folder: str) -> Iterator[tuple[Call, Short
             yield call, Shortcut(text(call), text(earlier), links)
 
 
-def _compile_carrier(context: TargetContext, folder: str, module_id: str) -> Command:
-    headers = gnu.system_includes(context.cuda_include_dirs)
+def _compile_carrier(job: Job, folder: str, module_id: str) -> Command:
+    headers = job.host.system_includes(job.cuda_include_dirs)
     flags = (*headers, f"-D__NV_MODULE_ID={module_id}", "-w", "-fno-lto", "-c")
     files = (f"{folder}/carrier.cpp", "-o", f"{folder}/carrier.o")
-    return (*context.host.command, *flags, *files)
+    return (*job.host.command, *flags, *files)

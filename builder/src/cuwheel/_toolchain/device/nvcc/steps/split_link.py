@@ -4,24 +4,25 @@ import os
 from collections.abc import Sequence
 
 from cuwheel._config.archs import Arch
-from cuwheel._plan.context import TargetContext
-from cuwheel._plan.device_links import DeviceLink
-from cuwheel._plan.device_objects import link_command
-from cuwheel._plan.tasks import Command, Step, Task
+from cuwheel._tasks import Command, Step, Task
+from cuwheel._toolchain.device.links import DeviceLink
 from cuwheel._toolchain.device.nvcc.dryrun import FOLDER, OBJECT
+from cuwheel._toolchain.device.nvcc.recipe import NvccRecipe
+from cuwheel._toolchain.device.nvcc.steps.shared import link_command, nvlink_flags
+from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
+from cuwheel._toolchain.job import Job
 
 
-def link_task(context: TargetContext, link: DeviceLink) -> Task:
+def link_task(job: Job, toolkit: Toolkit, link: DeviceLink[NvccRecipe]) -> Task:
     """Link each architecture on its own, and wrap the images in one object or file."""
-    build, target, recipe, archs = context.build, context.target, link.recipe, link.archs
-    toolkit = build.toolchain.toolkit
-    assert toolkit and recipe.linking
+    target, recipe, archs = job.target, link.recipe, link.archs
+    assert recipe.linking
     nvlink = recipe.linking.first("nvlink")
     register = next(arg for arg in nvlink.args if arg.startswith("--register-link-binaries"))
     nvlink = nvlink.without("--arch", "-nvvmpath", "-L", "-report-arch", OBJECT, register)
     fatbinary = recipe.linking.first("fatbinary").without("--image")
-    stub, host = recipe.linking.first("compile"), link_command(context)
-    folder = build.folder(
+    stub, host = recipe.linking.first("compile"), link_command(job)
+    folder = job.folder(
         "device-link", target.kind, nvlink.args, fatbinary.args, host, archs.names(), link.objects()
     )
 
@@ -29,23 +30,23 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
     # it looks, which NVIDIA's wheels lack.
     symlinks = {"libcudadevrt.a": toolkit.cudadevrt}
     common = [arg for arg in nvlink.args if arg not in ("-o", nvlink.value("-o"))]
-    common += [f"-L{folder}", *link.nvlink_flags(toolkit)]
+    common += [f"-L{folder}", *nvlink_flags(link, toolkit)]
     if recipe.lto and toolkit.libnvvm:
         symlinks |= {"lib64/libnvvm.so": toolkit.libnvvm, "libdevice": toolkit.libdevice}
         common.append(f"-nvvmpath={folder}")
-    cost = sum(context.cost(member.source) for member in link.members) / 3
+    cost = sum(job.cost(member.source) for member in link.members) / 3
 
     # One link to machine code always runs, because only that reports undefined device functions.
-    jobs = [(arch, "elf") for arch in link.machine_archs]
+    wanted = [(arch, "elf") for arch in link.machine_archs]
     registering = (link.arch_with_all(), "elf")
     files = {}
     if recipe.lto and registering[0].suffix:
         files[os.path.basename(register)] = _registrations(link)
     if recipe.links_ptx:
-        jobs += [(arch, "ptx") for arch in sorted(archs.virtual)]
+        wanted += [(arch, "ptx") for arch in sorted(archs.virtual)]
     steps: list[Step] = []
     images = []
-    for arch, kind in jobs:
+    for arch, kind in wanted:
         image = f"{folder}/sm_{arch}.{'ptx' if kind == 'ptx' else 'cubin'}"
         command = [nvlink.program, f"--arch=sm_{arch}", *link.objects(arch), *common]
         if (arch, kind) == registering:
@@ -80,11 +81,11 @@ def link_task(context: TargetContext, link: DeviceLink) -> Task:
         files=files,
         symlinks=symlinks,
         registered=link.registered(),
-        relocatable=build.release,
+        relocatable=job.release,
     )
 
 
-def _registrations(link: DeviceLink) -> str:
+def _registrations(link: DeviceLink[NvccRecipe]) -> str:
     """The list of objects that nvlink writes, but only along with machine code."""
     names = [member.task.files["unit.module_id"] for member in link.members]
     lines = [f"DEFINE_REGISTER_FUNC({name})\n" for name in names]
@@ -95,7 +96,7 @@ def _restore_suffix(ptx: str, arch: Arch) -> Command:
     return ("sed", "-i", rf"s/^\.target sm_{arch.number}\b/.target sm_{arch}/", ptx)
 
 
-def _assemble(link: DeviceLink, ptx: str, image: str, arch: Arch) -> Command:
+def _assemble(link: DeviceLink[NvccRecipe], ptx: str, image: str, arch: Arch) -> Command:
     """What nvlink would do itself, if it kept the suffix."""
     calls = (recipe.assembling for recipe in (link.recipe, *(m.recipe for m in link.members)))
     ptxas = next(filter(None, calls))

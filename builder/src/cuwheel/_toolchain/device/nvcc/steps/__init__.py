@@ -1,0 +1,1 @@
+"""The tasks in which nvcc, or its programs, compile and link."""

@@ -1,0 +1,1 @@
+"""GCC and Clang, and the linkers that they call."""

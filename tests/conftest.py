@@ -8,6 +8,11 @@ import pytest
 from sampling import each_value_once
 
 NO_GPU = "there is no GPU"
+HOLDS_HERE = {
+    "linux": sys.platform == "linux",
+    "posix": os.name != "nt",
+    "windows": os.name == "nt",
+}
 
 # Independent of the loader, whose choice the tests check.
 COUNT_GPUS = """
@@ -35,7 +40,7 @@ def pytest_configure(config):
 
 def is_selected(item):
     marks = {mark.name for mark in item.iter_markers()}
-    if ("posix" if os.name == "nt" else "windows") in marks:
+    if not all(HOLDS_HERE.get(mark, True) for mark in marks):
         return False
     if "full" in marks and not item.config.getoption("--full"):
         return False

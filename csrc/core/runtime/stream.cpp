@@ -9,7 +9,9 @@
 namespace ck {
 namespace {
 
-thread_local std::vector<StreamPtr> entered;
+// Null while the thread is in no block. It has no destructor, because Windows would run that under
+// the loader's lock, where CUDA must not be called, and mingw-w64 after freeing the variable.
+thread_local std::vector<StreamPtr>* entered = nullptr;
 
 }  // namespace
 
@@ -20,15 +22,21 @@ void Stream::follow(const Stream& other) const {
   wait(*event);
 }
 
-void push_stream(StreamPtr stream) { entered.push_back(std::move(stream)); }
+void push_stream(StreamPtr stream) {
+  if (!entered) entered = new std::vector<StreamPtr>;
+  entered->push_back(std::move(stream));
+}
 
 void pop_stream(const StreamPtr& stream) {
-  const auto found = std::find(entered.rbegin(), entered.rend(), stream);
-  if (found != entered.rend()) entered.erase(found.base() - 1);
+  if (!entered) return;
+  const auto found = std::find(entered->rbegin(), entered->rend(), stream);
+  if (found != entered->rend()) entered->erase(found.base() - 1);
+  if (entered->empty()) delete std::exchange(entered, nullptr);
 }
 
 const StreamPtr& current_stream(Backend& backend) {
-  for (auto stream = entered.rbegin(); stream != entered.rend(); ++stream) {
+  if (!entered) return backend.default_stream();
+  for (auto stream = entered->rbegin(); stream != entered->rend(); ++stream) {
     if (&(*stream)->backend == &backend) return *stream;
   }
   return backend.default_stream();

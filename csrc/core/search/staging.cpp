@@ -15,8 +15,8 @@ constexpr size_t kBatchFloats = size_t{4} << 20;
 
 constexpr const char* kFlawTexts[kFlaws] = {
     " holds NaN, infinity or a value too large for float32. Remove or replace it.",
-    " holds a value too large for float16, whose largest is 65504. Scale the data down, or pass "
-    "dtype=\"float32\".",
+    (" holds a value too large for float16, whose largest is 65504. Scale the data down, or pass "
+     "dtype=\"float32\"."),
     " has a norm above 1e18, so its scores could overflow float32. Scale the data down.",
 };
 

@@ -14,6 +14,21 @@ from cukernels._messages import log
 _INVALID_OPTION, _COMPILATION_FAILED = 5, 6
 
 
+def _encoded(option: str) -> bytes:
+    """On Windows NVRTC reads paths in the system's code page. A macro is source, and so UTF-8."""
+    if os.name == "nt" and not option.startswith(("-D", "--define-macro")):
+        return option.encode("mbcs", "replace")
+    return os.fsencode(option)
+
+
+def _lost_letters(options: Sequence[str]) -> str:
+    return "".join(
+        f"\nNVRTC cannot read {option}, whose letters Windows' code page lacks. Rename the folder."
+        for option in options
+        if _encoded(option).count(b"?") > option.count("?")
+    )
+
+
 class Nvrtc:
     """The NVRTC that suits a driver and a GPU."""
 
@@ -80,12 +95,13 @@ class Nvrtc:
             None,
         )
         try:
-            argv = (ctypes.c_char_p * len(words))(*map(os.fsencode, words))
+            argv = (ctypes.c_char_p * len(words))(*map(_encoded, words))
             faults = _INVALID_OPTION, _COMPILATION_FAILED
             failed = self._call("nvrtcCompileProgram", program, len(words), argv, allow=faults)
             messages = self._output(program, "ProgramLog").rstrip(b"\0").decode(errors="replace")
             if failed:
-                raise KernelError(f"the source does not compile:\n{messages.strip()}")
+                reasons = messages.strip() + _lost_letters(words)
+                raise KernelError(f"the source does not compile:\n{reasons}")
             if messages.strip():
                 log.warning("NVRTC: %s", messages.strip())
             return self._output(program, "CUBIN") or self._output(program, "PTX")

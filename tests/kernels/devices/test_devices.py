@@ -3,7 +3,6 @@
 import gc
 import logging
 import pickle
-import sys
 import threading
 import warnings
 
@@ -162,22 +161,39 @@ def test_copies_between_devices_are_logged(caplog):
     assert "copying 32 bytes from cpu to cuda:0" in caplog.messages
 
 
-if sys.platform == "linux":
+RESIDENT_ON_LINUX = """
+def resident():
+    return int(open("/proc/self/statm").read().split()[1]) * 4096
+"""
+RESIDENT_ON_WINDOWS = """
+def resident():
+    import ctypes
+    counters = (ctypes.c_size_t * 9)()  # PROCESS_MEMORY_COUNTERS
+    assert ctypes.windll.kernel32.K32GetProcessMemoryInfo(ctypes.c_void_p(-1), counters, 72)
+    return counters[2]
+"""
 
-    @pytest.mark.hardware
-    def test_a_million_allocations_leak_nothing(backend):
-        script(f"""
-            resident = lambda: int(open("/proc/self/statm").read().split()[1]) * 4096
-            pool, a = ck.Device("{backend}").pool, ck.ones(8, device="{backend}")
-            def allocate(count):
-                for _ in range(count):
-                    a + a
-                for _ in range(count // 100):
-                    ck.asarray(np.ones(8), device=a.device).T.sum().numpy(), a.__dlpack__()
-                return pool.used_bytes(), pool.total_bytes(), resident()
-            before, after = allocate(20_000), allocate(1_000_000)
-            assert before[:2] == after[:2] and after[2] - before[2] < 2 << 20, (before, after)
-        """)
+
+@pytest.mark.hardware
+@pytest.mark.parametrize(
+    "resident",
+    [
+        pytest.param(RESIDENT_ON_LINUX, id="linux", marks=pytest.mark.linux),
+        pytest.param(RESIDENT_ON_WINDOWS, id="windows", marks=pytest.mark.windows),
+    ],
+)
+def test_a_million_allocations_leak_nothing(backend, resident):
+    script(f"""{resident}
+pool, a = ck.Device("{backend}").pool, ck.ones(8, device="{backend}")
+def allocate(count):
+    for _ in range(count):
+        a + a
+    for _ in range(count // 100):
+        ck.asarray(np.ones(8), device=a.device).T.sum().numpy(), a.__dlpack__()
+    return pool.used_bytes(), pool.total_bytes(), resident()
+before, after = allocate(20_000), allocate(1_000_000)
+assert before[:2] == after[:2] and 0 < after[2] < before[2] + (2 << 20), (before, after)
+""")
 
 
 def test_a_misspelt_setting_is_refused(on):

@@ -21,6 +21,15 @@ def test_the_report_says_which_backend_and_why():
     assert report["CPU threads"] == "1"
 
 
+def test_the_report_survives_a_reason_that_the_code_page_lacks():
+    body = """
+        import runpy
+        ck._core.__cuwheel__["reason"] = "no \\u6587.dll"
+        runpy.run_module("cukernels", run_name="__main__")
+    """
+    assert r"no \u6587.dll" in script(body, PYTHONIOENCODING="cp1252")
+
+
 def test_the_default_device_follows_the_backend():
     assert ck.FlatIndex([[1]]).device.partition(":")[0] == ck.backend()
 
@@ -114,63 +123,81 @@ if __name__ == "__main__":
     assert python(tmp_path / "main.py") == f"{backend} [3. 5.]\n"
 
 
-if sys.platform == "linux":
+@pytest.mark.windows
+def test_threads_follow_windows_affinity_mask():
+    body = """
+        import ctypes
+        this_process, first_core = ctypes.c_void_p(-1), ctypes.c_size_t(1)
+        assert ctypes.windll.kernel32.SetProcessAffinityMask(this_process, first_core)
+        print(ck._core.thread_count())
+    """
+    assert script(body) == "1\n"
 
-    def test_threads_follow_the_affinity_mask():
-        body = """
-            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-            print(ck._core.thread_count())
-        """
-        assert script(body) == "1\n"
 
-    def test_full_host_memory_is_an_error_that_the_index_survives():
-        body = """
-            import resource
-            index = ck.FlatIndex(vectors, device="cpu")
-            untouched = np.zeros((1 << 22, 64), np.float32)
-            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-            resource.setrlimit(resource.RLIMIT_AS, (used + (1 << 29),) * 2)
-            try:
-                index.add(untouched)
-            except ck.OutOfMemoryError as error:
-                print(error)
+@pytest.mark.linux
+def test_threads_follow_the_affinity_mask():
+    body = """
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+        print(ck._core.thread_count())
+    """
+    assert script(body) == "1\n"
+
+
+@pytest.mark.linux
+def test_full_host_memory_is_an_error_that_the_index_survives():
+    body = """
+        import resource
+        index = ck.FlatIndex(vectors, device="cpu")
+        untouched = np.zeros((1 << 22, 64), np.float32)
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + (1 << 29),) * 2)
+        try:
+            index.add(untouched)
+        except ck.OutOfMemoryError as error:
+            print(error)
+        finds_itself(index)
+    """
+    assert "1029 MiB on cpu" in script(body, CUWHEEL_BACKEND="cpu")
+
+
+@pytest.mark.linux
+def test_a_cpu_index_works_on_both_sides_of_a_fork():
+    script("""
+        index = ck.FlatIndex(vectors, device="cpu")
+        def search_with_new_threads():
             finds_itself(index)
-        """
-        assert "1029 MiB on cpu" in script(body, CUWHEEL_BACKEND="cpu")
+            assert len(os.listdir("/proc/self/task")) == ck._core.thread_count()
+        in_child(search_with_new_threads)
+        finds_itself(index)
+    """)
 
-    def test_a_cpu_index_works_on_both_sides_of_a_fork():
-        script("""
-            index = ck.FlatIndex(vectors, device="cpu")
-            def search_with_new_threads():
-                finds_itself(index)
-                assert len(os.listdir("/proc/self/task")) == ck._core.thread_count()
-            in_child(search_with_new_threads)
-            finds_itself(index)
-        """)
 
-    @pytest.mark.gpu
-    def test_a_child_forked_before_the_gpu_is_used_can_use_it():
-        script("""
-            assert ck.backend() == "cuda"
+@pytest.mark.gpu
+@pytest.mark.linux
+def test_a_child_forked_before_the_gpu_is_used_can_use_it():
+    script("""
+        assert ck.backend() == "cuda"
+        finds_itself(ck.FlatIndex(vectors, device="cpu"))
+        in_child(lambda: finds_itself(ck.FlatIndex(vectors, device="cuda")))
+        finds_itself(ck.FlatIndex(vectors, device="cuda"))
+    """)
+
+
+@pytest.mark.gpu
+@pytest.mark.linux
+def test_a_child_forked_after_the_gpu_is_used_is_told_to_spawn():
+    body = """
+        index = ck.FlatIndex(vectors, device="cuda")
+        a = ck.ones(3, device="cuda")
+        def try_both_devices():
+            uses = [lambda: finds_itself(index), lambda: ck.FlatIndex(vectors), lambda: a + a]
+            for use in [*uses, a.numpy, ck.Stream]:
+                try:
+                    use()
+                except ck.NoDeviceError as error:
+                    print(error)
             finds_itself(ck.FlatIndex(vectors, device="cpu"))
-            in_child(lambda: finds_itself(ck.FlatIndex(vectors, device="cuda")))
-            finds_itself(ck.FlatIndex(vectors, device="cuda"))
-        """)
-
-    @pytest.mark.gpu
-    def test_a_child_forked_after_the_gpu_is_used_is_told_to_spawn():
-        body = """
-            index = ck.FlatIndex(vectors, device="cuda")
-            a = ck.ones(3, device="cuda")
-            def try_both_devices():
-                uses = [lambda: finds_itself(index), lambda: ck.FlatIndex(vectors), lambda: a + a]
-                for use in [*uses, a.numpy, ck.Stream]:
-                    try:
-                        use()
-                    except ck.NoDeviceError as error:
-                        print(error)
-                finds_itself(ck.FlatIndex(vectors, device="cpu"))
-            in_child(try_both_devices)
-            finds_itself(index)
-        """
-        assert script(body).count('"spawn"') == 5
+        in_child(try_both_devices)
+        finds_itself(index)
+    """
+    assert script(body).count('"spawn"') == 5

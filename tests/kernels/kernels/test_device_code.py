@@ -1,7 +1,10 @@
 """NVRTC, which needs no GPU, and ck.load_module on what it writes."""
 
+import re
 import struct
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +12,7 @@ import pytest
 import cukernels as ck
 from cukernels._kernels.image import checked_image
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="NVRTC is for Linux")
+pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no NVRTC")
 
 SOURCE = """
 #include <cuda_fp16.h>
@@ -54,6 +57,44 @@ def test_a_header_that_the_first_runtime_lacks_comes_from_the_next(monkeypatch, 
     (folders[1] / "rare.h").touch()
     monkeypatch.setattr(ck._devices.libraries, "folders", lambda _: folders)
     assert compiler.compile("#include <rare.h>", [])
+
+
+def test_a_path_and_a_macro_may_hold_letters_beyond_ascii(tmp_path):
+    (folder := tmp_path / "é").mkdir()
+    (folder / "own.h").write_text('static_assert(sizeof(TEXT) == 4, "three bytes of UTF-8");')
+    assert nvrtc((9, 0)).compile("#include <own.h>", [f"-I{folder}", '-DTEXT="文"'])
+
+
+@pytest.mark.windows
+def test_a_folder_that_nvrtc_cannot_spell_is_named(tmp_path):
+    (folder := tmp_path / "ᚠ").mkdir()  # No code page has runes.
+    (folder / "own.h").touch()
+    with pytest.raises(ck.KernelError, match="ᚠ, whose letters Windows' code page lacks"):
+        nvrtc((9, 0)).compile("#include <own.h>", [f"-I{folder}"])
+
+
+@pytest.mark.windows
+@pytest.mark.parametrize(
+    ("variable", "folder"),
+    [("CUDA_PATH", "bin"), ("CUDA_PATH_V13_0", "bin/x64"), ("CONDA_PREFIX", "Library/bin")],
+)
+def test_the_dlls_of_a_toolkit_are_sought(variable, folder, monkeypatch, tmp_path):
+    (tmp_path / folder).mkdir(parents=True)
+    monkeypatch.setenv(variable, str(tmp_path))
+    assert tmp_path / folder in map(Path, ck._devices.libraries.folders("lib"))
+
+
+@pytest.mark.windows
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="pycxxfilt requires Python 3.11")
+def test_symbols_that_the_native_module_leaves_get_their_cpp_names():
+    source = """
+        namespace shapes { template <class T> __global__ void reverse(T*) {} }
+        template __global__ void shapes::reverse<float>(float*);
+        __global__ void count(long long) {}
+    """
+    symbols = re.findall(r"\.entry (\w+)", nvrtc((99, 0)).compile(source, []).decode())
+    loaded = SimpleNamespace(kernels=lambda: [(symbol, symbol) for symbol in symbols])
+    assert repr(ck.Module(loaded, 0)) == "<Module on cuda:0: count, shapes::reverse<float>>"
 
 
 def test_a_missing_nvrtc_names_the_package(monkeypatch):

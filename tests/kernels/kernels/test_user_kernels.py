@@ -47,6 +47,16 @@ __global__ void twin(float*) {}
 """
 
 
+@pytest.fixture(
+    params=[
+        pytest.param("cpu", marks=pytest.mark.posix),
+        pytest.param("cuda", marks=pytest.mark.gpu),
+    ]
+)
+def backend(request):
+    return request.param
+
+
 @pytest.fixture
 def module(on):
     return ck.compile(
@@ -142,6 +152,13 @@ def test_an_edited_header_is_never_stale(on, tmp_path):
         assert value_from("#include <value.h>", f"-I{tmp_path}") == value
 
 
+@pytest.mark.windows
+def test_windows_says_that_the_cpu_cannot_run_them():
+    with pytest.raises(ck.KernelError, match=r'does not run on Windows. Pass device="cuda"'):
+        ck.compile("", device="cpu")
+
+
+@pytest.mark.posix
 def test_without_cuwheel_the_cpu_says_what_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "cuwheel", None)
     with pytest.raises(ck.KernelError, match="requires cuwheel"):

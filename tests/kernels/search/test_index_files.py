@@ -26,7 +26,7 @@ KINDS = {
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_index_comes_back_whole_on_either_device(kind, metric, backend, tmp_path):
-    vectors, path = normal(0, 500, 10), tmp_path / "an index é"
+    vectors, path = normal(0, 500, 10), tmp_path / "an index é 文"
     index = KINDS[kind](vectors[:400], metric=metric, device=backend)
     index.save(path)
     for again in (ck.load_index(path, device=backend), pickle.loads(pickle.dumps(index))):
@@ -133,6 +133,28 @@ def test_saving_needs_the_folder_but_not_modes(tmp_path, monkeypatch):
         index.save(path)
 
 
+def test_a_file_can_be_replaced_after_it_was_loaded_or_refused(tmp_path):
+    """Windows forbids that while the file is mapped."""
+    index, path = ck.FlatIndex([[1, 2]]), tmp_path / "index"
+    path.write_bytes((SAVED / "v1-pq.index").read_bytes()[:-1])
+    with pytest.raises(ValueError, match="cut short") as kept:
+        ck.load_index(path)
+    index.save(path)
+    loaded = ck.load_index(path)
+    loaded.add([[3, 4]])
+    loaded.save(path)
+    assert len(ck.load_index(path)) == 2 and kept.value.__traceback__
+
+
+@pytest.mark.windows
+def test_a_file_that_is_open_is_left_as_it_was(tmp_path):
+    index, path = ck.FlatIndex([[1, 2]]), tmp_path / "index"
+    path.write_bytes(b"old")
+    with path.open("rb"), pytest.raises(PermissionError, match=r"no program .* may have open"):
+        index.save(path)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")
+
+
 def test_a_loaded_index_tells_its_settings_and_they_are_fixed():
     index = pickle.loads(pickle.dumps(ck.PQIndex([[1, 2]], subspaces=2, rerank=3)))
     assert (index.subspaces, index.rerank) == (2, 3)
@@ -140,10 +162,11 @@ def test_a_loaded_index_tells_its_settings_and_they_are_fixed():
         index.rerank = 10
 
 
+@pytest.mark.posix
 def test_saving_keeps_a_link_and_the_files_mode(tmp_path):
     target, link = tmp_path / "target", tmp_path / "link"
     target.touch(0o640)
-    mode = target.stat().st_mode  # Windows keeps only the right to write.
+    mode = target.stat().st_mode
     link.symlink_to(target)
     ck.FlatIndex([[1, 2]]).save(link)
     assert link.is_symlink() and target.stat().st_mode == mode

@@ -16,6 +16,9 @@ _NO_DEVICE = 100
 _MISMATCH = (803, 804)
 _MAJOR, _MINOR = 75, 76
 _CHILD_SECONDS = 60
+_WINDOWS = sys.platform == "win32"
+_CUDA, _NVML = ("nvcuda.dll", "nvml.dll") if _WINDOWS else ("libcuda.so.1", "libnvidia-ml.so.1")
+_SEARCH_SYSTEM32 = 0x800
 
 
 class Gpu:
@@ -39,7 +42,7 @@ class Survey:
 
 
 def survey() -> Survey:
-    cuda = _open("libcuda.so.1")
+    cuda = _open(_CUDA)
     if cuda is None:
         return Survey(0, [], "no NVIDIA driver was found")
     number = c_int()
@@ -66,16 +69,19 @@ def survey() -> Survey:
 
 
 def _failure(version: int, status: int) -> Survey:
-    if status == _STUB:
+    if status == _STUB and not _WINDOWS:
         reason = (
             "libcuda.so.1 is the toolkit's stub, not a driver. "
             "Take the stubs folder off LD_LIBRARY_PATH"
         )
     elif status in _MISMATCH:
         reason = (
-            "the driver's library does not match its kernel module. "
-            "Reboot after a driver upgrade, and take any compat folder off LD_LIBRARY_PATH"
+            "the driver's library does not match its kernel module. Reboot after a driver upgrade, "
         )
+        if _WINDOWS:
+            reason += "or install the driver again"
+        else:
+            reason += "and take any compat folder off LD_LIBRARY_PATH"
     else:
         reason = f"the driver does not start (CUDA error {status}). See what nvidia-smi says"
     present = status in _MISMATCH or os.path.exists("/dev/nvidiactl") or bool(_ask_nvml(None))
@@ -83,9 +89,15 @@ def _failure(version: int, status: int) -> Survey:
 
 
 def _open(name: str) -> ctypes.CDLL | None:
-    for path in (name, f"/usr/lib/wsl/lib/{name}"):
+    paths = [name]
+    if not _WINDOWS:
+        paths.append(f"/usr/lib/wsl/lib/{name}")
+    elif name == _NVML and (programs := os.environ.get("PROGRAMW6432")):
+        # Where drivers from before DCH packages put it.
+        paths.append(rf"{programs}\NVIDIA Corporation\NVSMI\{name}")
+    for path in paths:
         try:
-            return ctypes.CDLL(path)
+            return ctypes.CDLL(path, winmode=_SEARCH_SYSTEM32)
         except OSError:
             continue
     return None
@@ -118,15 +130,19 @@ def _ask_child(cuda: ctypes.CDLL) -> tuple[int, list[Gpu]]:
     # In a frozen or embedding application, sys.executable is the application itself.
     python = sys.executable or ""
     if not os.path.basename(python).lower().startswith(("python", "pypy")):
-        python = f"{sys.base_prefix}/bin/python3"
+        python = os.path.join(sys.base_prefix, "python.exe" if _WINDOWS else "bin/python3")
     if not (os.path.exists(python) and os.path.exists(__file__)):
         return _start_and_ask(cuda)
     import subprocess
 
-    command = [python, "-S", "-s", __file__]
     try:
         output = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_CHILD_SECONDS
+            [python, "-S", "-s", __file__],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_CHILD_SECONDS,
+            # In a program with windows, a console would flash up.
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         ).stdout
         status, *lines = output.decode(errors="replace").splitlines()
         rows = [line.split(" ", 1) for line in lines]
@@ -137,11 +153,11 @@ def _ask_child(cuda: ctypes.CDLL) -> tuple[int, list[Gpu]]:
 
 def _ask_nvml(selection: str | None) -> list[Gpu] | None:
     """The visible GPUs, or None if NVML cannot settle it."""
-    nvml = _open("libnvidia-ml.so.1")
+    nvml = _open(_NVML)
     if nvml is None or nvml.nvmlInit_v2():
         return None
     try:
-        listed = _list(nvml) if _versions_agree(nvml) else None
+        listed = _list(nvml) if _WINDOWS or _versions_agree(nvml) else None
     except AttributeError:
         listed = None
     nvml.nvmlShutdown()
@@ -208,7 +224,7 @@ def _select(listed: list[tuple[str, Gpu]], selection: str | None) -> list[Gpu] |
 
 
 def _answer_parent() -> None:
-    cuda = _open("libcuda.so.1")
+    cuda = _open(_CUDA)
     status, gpus = _start_and_ask(cuda) if cuda else (_NO_DEVICE, [])
     print(status, *(f"{gpu.arch} {gpu.name}" for gpu in gpus), sep="\n")
 

@@ -65,8 +65,9 @@ def _numbers(version: str) -> list[int]:
 
 def without_init(spec: ModuleSpec) -> ModuleType | None:
     """An empty module if the file has no init function. Loading it registers its operators."""
+    mode = 0 if sys.platform == "win32" else sys.getdlopenflags()
     try:
-        library = ctypes.CDLL(spec.origin, sys.getdlopenflags())
+        library = ctypes.CDLL(spec.origin, mode)
     except OSError as error:
         raise ImportError(str(error), name=spec.name, path=spec.origin) from None
     name = spec.name.rpartition(".")[2]

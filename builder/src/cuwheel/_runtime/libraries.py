@@ -18,17 +18,29 @@ _COMPANIONS = {
     "libcupti": "libnvperf_host.so",
     "libnvrtc": "libnvrtc-builtins.so.*",
 }
+# Windows does not look for them beside the DLL that asks.
+_DLL_COMPANIONS = {
+    "cudnn64": "cudnn_*.dll",
+    "cupti64": "nvperf_host.dll",
+    "nvrtc64": "nvrtc-builtins64_*.dll",
+}
 
 
 def wheel_folders(sites: Iterable[str], major: int, kind: str = "lib") -> Iterator[str]:
-    """The "lib" or "include" folders of NVIDIA's wheels for one major release of CUDA."""
+    """The "lib", "bin" or "include" folders of NVIDIA's wheels for one major release of CUDA."""
     for site in map(glob.escape, dict.fromkeys(map(os.path.abspath, sites))):
         yield from glob.glob(f"{site}/nvidia/cu{major}/{kind}")
         # Other folders are named for the product alone; only the metadata tells the release.
         for folder in sorted(glob.glob(f"{site}/nvidia/*/{kind}")):
-            product = folder.split("/")[-2]
+            product = os.path.basename(os.path.dirname(folder))
             if glob.glob(f"{site}/nvidia_{product}_cu{major}-*.dist-info"):
                 yield folder
+
+
+def wheel_dll_folders(sites: Iterable[str], major: int) -> list[str]:
+    """Where those wheels have their DLLs: from CUDA 13 on, one level down."""
+    folders = wheel_folders(sites, major, "bin")
+    return [path for f in folders for path in (f"{f}/x86_64", f) if os.path.isdir(path)]
 
 
 def _toolkit_folders(major: int) -> Iterator[str]:
@@ -40,6 +52,9 @@ def _toolkit_folders(major: int) -> Iterator[str]:
 
 def load(libraries: Mapping[str, str], major: int) -> None:
     """`libraries` maps sonames to wheels. The CUDA module then finds them already loaded."""
+    if sys.platform == "win32":
+        _load_dlls(libraries, major)
+        return
     for soname, wheel in libraries.items():
         folder = os.path.dirname(_open(soname, wheel, major))
         if folder and (companion := _COMPANIONS.get(soname.partition(".")[0])):
@@ -66,3 +81,48 @@ def _open_matches(folder: str, pattern: str) -> None:
     for path in glob.glob(f"{glob.escape(folder)}/{pattern}"):
         with contextlib.suppress(OSError):  # Only the calls that use it fail.
             ctypes.CDLL(path)
+
+
+if sys.platform == "win32":
+
+    def _load_dlls(libraries: Mapping[str, str], major: int) -> None:
+        wheels = wheel_dll_folders(sys.path, major)
+        with contextlib.ExitStack() as searched:
+            # They need each other, as cuSPARSE does nvJitLink, and CUDA 12's share no folder.
+            for folder in wheels:
+                searched.enter_context(os.add_dll_directory(os.path.abspath(folder)))
+            for name, wheel in libraries.items():
+                folder = os.path.dirname(_open_dll(name, wheel, wheels, major))
+                if folder and (companion := _DLL_COMPANIONS.get(name.lower().partition("_")[0])):
+                    _open_matches(folder, companion)
+            for folder in wheels:
+                _open_matches(folder, _DLL_COMPANIONS["nvrtc64"])
+
+    def _open_dll(name: str, wheel: str, wheels: list[str], major: int) -> str:
+        """Returns the path that worked."""
+        if ctypes.WinDLL("kernel32").GetModuleHandleW(name):
+            ctypes.CDLL(name)
+            return name
+        fault = f"{name} is missing"
+        # Python looks for a bare name neither in the current folder nor on PATH.
+        for path in (os.path.join(f, name) for f in (*wheels, "", *_toolkit_dll_folders(major))):
+            try:
+                ctypes.CDLL(path)
+                return path
+            except OSError:
+                if os.path.isabs(path) and os.path.isfile(path):
+                    fault = f"{os.path.abspath(path)} is damaged, or a DLL that it needs is missing"
+        raise ImportError(f"{fault}. Run: pip install {wheel}")
+
+
+def _toolkit_dll_folders(major: int) -> Iterator[str]:
+    # NVIDIA's installer sets CUDA_PATH for the last toolkit, and CUDA_PATH_V12_9 for each.
+    each = sorted(name for name in os.environ if name.startswith(f"CUDA_PATH_V{major}_"))
+    roots = [os.environ.get(name, "").strip('"') for name in ("CUDA_HOME", "CUDA_PATH", *each)]
+    roots += [
+        f"{prefix}/Library" for prefix in (os.environ.get("CONDA_PREFIX"), sys.prefix) if prefix
+    ]
+    below = ("bin/x64", "bin/x86_64", "bin", "extras/CUPTI/lib64")
+    folders = [f"{root}/{folder}" for root in roots if root for folder in below]
+    # A relative entry would load whatever lies in the current folder.
+    return filter(os.path.isabs, [*folders, *(f.strip('"') for f in os.get_exec_path())])

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _BUILD: dict[str, Any] = {}
+_SEARCH_SYSTEM32 = 0x800
 
 
 def _part(name: str) -> Any:
@@ -24,15 +25,20 @@ def _part(name: str) -> Any:
 
 
 def _has_driver() -> bool:
-    if sys.platform != "linux":
+    if sys.platform not in ("linux", "win32"):
         return False
     try:
-        dlopen = import_module("_ctypes").dlopen
+        native = import_module("_ctypes")
     except ImportError:
         return os.path.exists("/dev/nvidiactl")
+    if sys.platform == "win32":
+        try:
+            return bool(native.LoadLibrary("nvcuda.dll", _SEARCH_SYSTEM32))
+        except OSError:
+            return False
     for name in ("libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"):
         try:
-            return bool(dlopen(name))
+            return bool(native.dlopen(name))
         except OSError:
             continue
     return False
@@ -52,14 +58,30 @@ def _decide(wish: str) -> tuple[bool, str, str]:
     return verdict
 
 
+def _add_dll_folders() -> list[Any]:
+    """In place of a run path, which Windows lacks."""
+    if sys.platform != "win32":
+        return []
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    # A plain module would lie in the package's folder, and find the DLLs beside it.
+    named = (path.replace("$ORIGIN", package) for path in _BUILD.get("dll_folders", ()))
+    folders = (package, *filter(os.path.isabs, named))
+    return [os.add_dll_directory(os.path.abspath(f)) for f in folders if os.path.isdir(f)]
+
+
 def _create(backend: str) -> tuple[ModuleType, ModuleSpec]:
     path = os.path.join(os.path.dirname(__file__), _BUILD["files"][backend])
     loader = ExtensionFileLoader(__name__, path)
     spec = ModuleSpec(__name__, loader, origin=path)
     spec.has_location = True
-    if _BUILD["framework"] and (module := _part("framework").without_init(spec)):
-        return module, spec
-    return loader.create_module(spec), spec
+    searched = _add_dll_folders()
+    try:
+        if _BUILD["framework"] and (module := _part("framework").without_init(spec)):
+            return module, spec
+        return loader.create_module(spec), spec
+    finally:
+        for folder in searched:
+            folder.close()
 
 
 def _load() -> ModuleType:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 MINIMUM_DRIVER = {11: "450.80", 12: "525", 13: "580"}
 ZSTD_DRIVER = "550.54"
+WINDOWS_MINIMUM_DRIVER = {11: "452.39", 12: "528.33", 13: "580"}
+WINDOWS_ZSTD_DRIVER = "551.61"
 _ZSTD_VERSION = 12040  # The CUDA release of that driver.
 _REQUIRE = "CUWHEEL_CUDA=require"
 
@@ -46,16 +49,19 @@ def release(version: int) -> str:
 def obstacle(build: Mapping[str, Any], driver: int, gpu: int) -> str:
     """Why sm_`gpu` cannot run the build, and the fix. Empty if it can."""
     major, minor = map(int, build["toolkit"].split("."))
+    windows = sys.platform == "win32"
     if driver // 1000 < major:
-        minimum = MINIMUM_DRIVER.get(major, f"one for CUDA {major}")
+        minimums = WINDOWS_MINIMUM_DRIVER if windows else MINIMUM_DRIVER
+        minimum = minimums.get(major, f"one for CUDA {major}")
         return (
             f"the driver is too old: it supports CUDA {release(driver)}, and the module was built "
             f"with {build['toolkit']}. Upgrade the driver to {minimum} or later"
         )
     if "zstd" in build.get("compression", ()) and driver < _ZSTD_VERSION:
+        minimum = WINDOWS_ZSTD_DRIVER if windows else ZSTD_DRIVER
         return (
             f"the driver (CUDA {release(driver)}) is too old to unpack device code that was built "
-            f"with --compress-mode=size or balance. Upgrade the driver to {ZSTD_DRIVER} or later"
+            f"with --compress-mode=size or balance. Upgrade the driver to {minimum} or later"
         )
     names = build["archs"]
     real = [name.removesuffix("+PTX") for name in names if not name.endswith("-virtual")]
@@ -121,4 +127,17 @@ def reinstall(build: Mapping[str, Any], *variables: str) -> str:
         options = f"--no-build-isolation {options}"
     if origin.get("dir_info", {}).get("editable"):
         options, source = f"{options} -e", url
+    if sys.platform == "win32":
+        return f"`{_for_cmd(variables, options, source)}`"
     return f"`{' '.join([*variables, 'pip install', options, shlex.quote(source)])}`"
+
+
+def _for_cmd(variables: tuple[str, ...], options: str, source: str) -> str:
+    """One line for both cmd and PowerShell, which share no way to set a variable."""
+    from urllib.parse import quote
+
+    # Quotes do not nest, so the source is written without what either shell would act on.
+    word = quote(source.replace(" @ ", "@", 1), safe="%/:@#?=&+[]").replace("&", "^&")
+    # A space before && would become part of the value.
+    steps = [*(f"set {variable}" for variable in variables), f"pip install {options} {word}"]
+    return f'cmd /c "{"&& ".join(steps)}"'

@@ -52,7 +52,7 @@ class Product:
 
 
 def make_record(target: Target, product: Product, project: str, suffix: str) -> dict[str, Any]:
-    return {
+    record = {
         "format": _FORMAT,
         "module": target.name,
         "distribution": project,
@@ -70,6 +70,11 @@ def make_record(target: Target, product: Product, project: str, suffix: str) -> 
         "host_only": product.host_only,
         "framework": product.framework and asdict(product.framework),
     }
+    if suffix.endswith(".pyd"):
+        # Elsewhere the module holds them, as its run path.
+        folders = target.runtime_library_dirs
+        record["dll_folders"] = [path.replace("${ORIGIN}", "$ORIGIN") for path in folders]
+    return record
 
 
 def _compression(product: Product) -> list[str]:

@@ -1,7 +1,9 @@
 """Running Windows programs under wine. The first use installs all of it, by ci/install-wine.sh."""
 
+import contextlib
 import functools
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).parents[2]
 ROOT = (REPOSITORY / ".toolkits/windows").resolve()
+PREFIX = ROOT / "prefix"
 PYTHON = ROOT / "python/python.exe"
 WHEELS = ROOT / "wheels"
 """What PYTHON has installed. pip under wine sees this folder, and no index."""
@@ -21,7 +24,7 @@ TIMEOUT = 1500
 WINE = {
     "PATH": os.defpath,
     "LANG": "C.UTF-8",  # For file names. Windows' code page is 1252.
-    "WINEPREFIX": str(ROOT / "prefix"),
+    "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
     # A crash would otherwise wait in the debugger. NumPy requires Microsoft's C runtime, which
     # comes with Python: wine 8's lacks complex numbers.
@@ -35,11 +38,28 @@ def install():
     subprocess.run([script], env=os.environ | {"PYTHON": sys.executable}, check=True)
 
 
-def start_services():
+def start_services(env):
     """Ahead of a program, whose pipes they would inherit and hold open. They leave when idle."""
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    if subprocess.run(["wineserver", "-p60"], env=WINE, **quiet).returncode == 0:
-        subprocess.run(["wine", "cmd", "/c", "exit"], env=WINE, check=True, **quiet)
+    if subprocess.run(["wineserver", "-p60"], env=env, **quiet).returncode == 0:
+        subprocess.run(["wine", "cmd", "/c", "exit"], env=env, check=True, **quiet)
+
+
+@contextlib.contextmanager
+def private_prefix(folder):
+    """A Windows of one's own, to which files can be added. Those that it has are links."""
+    install()
+    (folder / "drive_c/users").mkdir(parents=True)
+    shutil.copytree(
+        PREFIX / "drive_c/windows", folder / "drive_c/windows", copy_function=os.symlink
+    )
+    shutil.copytree(PREFIX / "dosdevices", folder / "dosdevices", symlinks=True)
+    for name in ("system.reg", "user.reg", "userdef.reg", ".update-timestamp"):
+        shutil.copy(PREFIX / name, folder)
+    try:
+        yield folder
+    finally:
+        subprocess.run(["wineserver", "-k"], env=WINE | {"WINEPREFIX": str(folder)})
 
 
 def path(linux):
@@ -53,14 +73,15 @@ def _text(value):
     return path(value) if isinstance(value, Path) else str(value)
 
 
-def run(*command, cwd=None, check=True, encoding="cp1252", **env):
+def run(*command, cwd=None, check=True, encoding="cp1252", prefix=None, **env):
     """Both streams are in `stdout`. The program inherits no variable of this process.
 
     A Path, as an argument or a variable, is translated. A list is joined with semicolons. None
-    removes a variable. PATH goes in front of Windows' own.
+    removes a variable. PATH goes in front of Windows' own. `prefix` is from `private_prefix`.
     """
     install()
-    start_services()
+    wine = WINE | {"WINEPREFIX": str(prefix or PREFIX)}
+    start_services(wine)
     env = {
         "PIP_NO_INDEX": 1,
         "PIP_FIND_LINKS": WHEELS,
@@ -70,7 +91,7 @@ def run(*command, cwd=None, check=True, encoding="cp1252", **env):
     done = subprocess.run(
         ["wine", *map(_text, command)],
         cwd=cwd,
-        env=WINE | {name: _text(value) for name, value in env.items() if value is not None},
+        env=wine | {name: _text(value) for name, value in env.items() if value is not None},
         input="",  # Python starts only if all three streams are pipes.
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

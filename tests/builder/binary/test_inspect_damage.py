@@ -6,12 +6,14 @@ import time
 import tracemalloc
 import zipfile
 
+import pefile
 import pytest
 
 from cuwheel import _cli
-from cuwheel._binary import elf
+from cuwheel._binary import elf, formats
 from cuwheel._binary import fatbin as fatbin_reader
 from cuwheel._binary.reading import FormatError
+from windows_sample import SAMPLE
 
 
 @pytest.fixture
@@ -94,6 +96,61 @@ def test_a_fuzzed_library_is_read_or_refused(tiny_wheel):
     for _ in range(600):
         try:
             elf.read(io.BytesIO(mutated(data, spans, rng)))
+        except FormatError:
+            refused += 1
+    assert 100 < refused < 590
+    assert time.process_time() - began < 30
+
+
+def test_a_truncated_dll_is_refused(refusal):
+    data = SAMPLE.read_bytes()
+    for length in (130, 200, 400, 1024, len(data) - 1):
+        assert "cut short" in refusal(data[:length])
+
+
+def test_a_dll_with_endless_tables_is_refused(refusal):
+    data = bytearray(SAMPLE.read_bytes())
+    struct.pack_into("<H", data, data.index(b"PE\0\0") + 6, 0xFFFF)
+    assert "65535 sections" in refusal(data)
+    data = SAMPLE.read_bytes()
+    for name in (b".text\0\0\0", b".data\0\0\0", b".pdata\0\0"):
+        data = data.replace(name, b".nv_fatb")
+    assert "5 sections of device code" in refusal(data)
+    dll = pefile.PE(SAMPLE)
+    last, row = dll.sections[-1], dll.DIRECTORY_ENTRY_IMPORT[0].struct.__pack__()
+    dll.OPTIONAL_HEADER.DATA_DIRECTORY[1].VirtualAddress = last.VirtualAddress
+    last.Misc_VirtualSize = last.SizeOfRawData = len(row) * 100_000
+    assert "over 1000 imports" in refusal(dll.write()[: last.PointerToRawData] + row * 100_000)
+
+
+def test_a_large_dll_is_not_copied_into_memory(tmp_path):
+    # pefile takes all that comes before the first section for the header.
+    dll, gap = pefile.PE(SAMPLE), 1 << 30
+    start = dll.sections[0].PointerToRawData
+    for section in dll.sections:
+        section.PointerToRawData += gap
+    with open(tmp_path / "large.dll", "w+b") as file:
+        file.write(dll.write()[:start])
+        file.seek(start + gap)
+        file.write(SAMPLE.read_bytes()[start:])
+        tracemalloc.start()
+        try:
+            binary = formats.read(file)
+            assert tracemalloc.get_traced_memory()[1] < 8 << 20
+        finally:
+            tracemalloc.stop()
+    assert len(binary.images) == 5 and "answer" in binary.exported
+
+
+def test_a_fuzzed_dll_is_read_or_refused():
+    data = SAMPLE.read_bytes()
+    sections = {section.Name.rstrip(b"\0"): section for section in pefile.PE(SAMPLE).sections}
+    tables, code = (sections[name].PointerToRawData for name in (b".rdata", b".nv_fatb"))
+    spans = [(60, 680), (tables, tables + sections[b".rdata"].Misc_VirtualSize), (code, code + 96)]
+    rng, refused, began = random.Random(0), 0, time.process_time()
+    for _ in range(600):
+        try:
+            formats.read(io.BytesIO(mutated(data, spans, rng)))
         except FormatError:
             refused += 1
     assert 100 < refused < 590

@@ -3,17 +3,19 @@ import os
 import re
 import shutil
 import struct
-import sys
 import zipfile
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
+import pypi
+import wine
 from cuwheel import _cli
 from cuwheel._binary import fatbin as fatbin_reader
 from cuwheel._toolchain.device.nvcc import find
 from harness import cuobjdump, run
+from windows_sample import SAMPLE, SPARE, renamed
 
 NVCC = next((found.nvcc for found in find.search(os.environ)), "nvcc")
 # NVIDIA's wheels have lib where nvcc expects lib64.
@@ -60,7 +62,7 @@ def fatbin(path, *units, version=(8, 0), flags=0):
     return path
 
 
-def assert_agrees_with_cuobjdump(report, root):
+def assert_agrees_with_cuobjdump(report, root, cuobjdump=cuobjdump):
     assert any(binary["images"] for binary in report["binaries"])
     for binary in report["binaries"]:
         # Its lists of names drop the f of a family's machine code; its dump does not.
@@ -147,6 +149,59 @@ def test_a_bundled_driver_is_a_finding(tiny_wheel, tmp_path, inspect, name):
     assert name in finding and "--exclude libcuda.so.1" in finding
 
 
+def windows_wheel(folder, files):
+    with zipfile.ZipFile(folder / "a-1-py3-none-win_amd64.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
+        for name, data in files.items():
+            wheel.writestr(name, data)
+    return wheel.filename
+
+
+def test_a_wheel_for_windows_is_read_like_one_for_linux(tmp_path, inspect):
+    wheel = windows_wheel(tmp_path, {"a/core.pyd": SAMPLE.read_bytes(), "a/MZ.txt": "MZ" * 99})
+    report = inspect(wheel, "--require", "80,90+PTX")
+    (binary,) = report["binaries"]
+    assert binary["archs"] == ["80", "90+PTX"] and "nvcuda.dll" in binary["needed"]
+    assert list(report["bytes_by_arch"]) == ["80", "90"]
+    assert outcomes(report, 75, 86, 90, 120) == "fails native native ptx"
+    assert (report["least_driver"], report["notes"]) == ("580", [])
+    assert inspect(SAMPLE)["gpus"] == report["gpus"]
+    (finding,) = inspect(wheel, "--require", "75", status=1)["findings"]
+    assert finding.startswith("a/core.pyd lacks sm_75,")
+
+
+@pytest.mark.parametrize("name", ["nvcuda.dll", "NVCUDA-1a2b3c4d.DLL", "renamed.dll"])
+def test_a_bundled_driver_for_windows_is_a_finding(tmp_path, inspect, name):
+    data = renamed("sample.pyd", "nvcuda.dll" if name == "renamed.dll" else "other.dll")
+    files = {f"a.libs/{name}": data, "a.libs/nvcudart-1a2b3c4d.dll": SAMPLE.read_bytes()}
+    (finding,) = inspect(windows_wheel(tmp_path, files), status=1)["findings"]
+    assert name in finding and "delvewheel repair --exclude nvcuda.dll" in finding
+
+
+@pytest.mark.parametrize(
+    "dll, flags, driver",
+    [
+        ("cudart64_110.dll", 0, "452.39"),
+        ("nvrtc64_120_0.dll", 0, "528.33"),
+        ("CUDART64_12-0123456789abcdef.dll", 0x8000, "551.61"),
+        ("cufft64_11.dll", 0, None),
+    ],
+)
+def test_the_minimum_driver_is_that_for_windows(tmp_path, inspect, dll, flags, driver):
+    data = renamed(SPARE, dll).replace(b"cublas64", b"another_")
+    (tmp_path / "a.dll").write_bytes(re.sub(rb"\.nv_fatb|__nv_rel", b".no_code", data))
+    fatbin(tmp_path / "k.fatbin", "sm_80", flags=flags)
+    assert inspect(tmp_path)["least_driver"] == driver
+
+
+def test_a_program_for_windows_leaves_linux_its_own_driver(tmp_path, inspect):
+    data = re.sub(rb"\.nv_fatb|__nv_rel|cublas64", b"another_", SAMPLE.read_bytes())
+    (tmp_path / "launcher.exe").write_bytes(data)
+    unit = fatbin(tmp_path / "k.fatbin", "sm_90a")
+    section = f"--add-section=.nv_fatbin={unit}"
+    run("objcopy", section, shutil.which("true"), tmp_path / "k.so")
+    assert inspect(tmp_path)["least_driver"] == "525"
+
+
 def test_a_wheel_over_the_limit_of_pypi_is_told_so(tiny_wheel, tmp_path, inspect):
     assert inspect(tiny_wheel.path)["notes"] == []
     wheel = shutil.copy(tiny_wheel.path, tmp_path)
@@ -217,14 +272,7 @@ def test_the_minimum_driver_follows_the_images(tmp_path, inspect, unit, options,
     ],
 )
 def test_wheels_from_pypi_agree_with_cuobjdump(tmp_path, inspect, requirement, driver):
-    folder = Path(
-        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cuwheel-tests/wheels"
-    )
-    pattern = requirement.replace("-", "_").replace("==", "-") + "-*.whl"
-    if not any(folder.glob(pattern)):
-        options = ["--no-deps", "--only-binary=:all:", "--python-version=3.12", "-d", folder]
-        run(sys.executable, "-m", "pip", "download", *options, requirement)
-    wheel = next(folder.glob(pattern))
+    wheel = pypi.download(requirement)
     report = inspect(wheel)
     with zipfile.ZipFile(wheel) as archive:
         libraries = [name for name in archive.namelist() if re.search(r"\.so(\.\d+)*$", name)]
@@ -233,4 +281,29 @@ def test_wheels_from_pypi_agree_with_cuobjdump(tmp_path, inspect, requirement, d
     assert_agrees_with_cuobjdump(report, tmp_path)
     assert report["least_driver"] == driver
     assert outcomes(report, 80, 90) == "native native"
+    shutil.rmtree(tmp_path)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "requirement, driver",
+    [
+        ("cupy-cuda12x==13.6.0", "528.33"),
+        ("nvidia-nvjpeg==13.0.1.86", "580"),
+        # With relocatable device code.
+        ("bitsandbytes==0.51.0", "580"),
+    ],
+)
+def test_windows_wheels_from_pypi_agree_with_cuobjdump_exe(tmp_path, inspect, requirement, driver):
+    wheel = pypi.download(requirement, "win_amd64")
+    report = inspect(wheel)
+    with zipfile.ZipFile(wheel) as archive:
+        libraries = [name for name in archive.namelist() if name.endswith((".pyd", ".dll"))]
+        archive.extractall(tmp_path, libraries)
+    assert sorted(binary["path"] for binary in report["binaries"]) == sorted(libraries)
+    assert_agrees_with_cuobjdump(report, tmp_path, wine.cuobjdump)
+    assert report["least_driver"] == driver
+    assert outcomes(report, 80, 90) == "native native"
+    on_windows = wine.python("-m", "cuwheel", "inspect", wheel, "--json", PYTHONPATH=wine.BUILDER)
+    assert json.loads(on_windows.stdout) == report | {"target": wine.path(wheel)}
     shutil.rmtree(tmp_path)

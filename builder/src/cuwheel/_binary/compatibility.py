@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from cuwheel._binary.binary import Binary
 from cuwheel._binary.fatbin import Image
 from cuwheel._config.archs import Arch, Archs
-from cuwheel._runtime.verdict import MINIMUM_DRIVER, ZSTD_DRIVER, runs_on
+from cuwheel._runtime import verdict
+from cuwheel._runtime.verdict import runs_on
 
 GENERATIONS = {
     50: ("Maxwell", "GTX 750, M10"),
@@ -38,6 +39,11 @@ OUTCOMES = {
 
 # PTX x.y came with CUDA (x + 4).y, but for these.
 _PTX_RELEASES = {(8, 6): (12, 7), (8, 7): (12, 8), (8, 8): (12, 9)}
+# Libraries whose names tell the release of CUDA. auditwheel and delvewheel add a hash to them.
+_VERSIONED = re.compile(
+    r"lib(?:cudart|nvrtc|cublas)(?:-\w+)?\.so\.(\d\d)\b.*"
+    r"|(?:cudart|nvrtc|cublas)64_([12]\d).*\.dll"
+)
 
 
 class Code:
@@ -103,8 +109,8 @@ def _majors(binary: Binary) -> Iterator[int]:
     if release := ptx_release(binary.images):
         yield release[0]
     for library in binary.needed:
-        if match := re.fullmatch(r"lib(?:cudart|nvrtc|cublas)(?:-\w+)?\.so\.(\d\d)\b.*", library):
-            yield int(match[1])
+        if match := _VERSIONED.fullmatch(library.lower()):
+            yield int(match[1] or match[2])
     for image in binary.images:
         if image.arch.number >= 100 or image.arch.suffix:
             yield 12
@@ -117,6 +123,8 @@ def minimum_driver(binaries: Collection[Binary], toolkits: Collection[str]) -> s
     """None where nothing tells of the toolkit. `toolkits` are those that build records name."""
     majors = {major for binary in binaries for major in _majors(binary)}
     major = max(majors | {int(toolkit.partition(".")[0]) for toolkit in toolkits}, default=0)
-    if major < 13 and any(i.compression == "zstd" for binary in binaries for i in binary.images):
-        return ZSTD_DRIVER
-    return f"one for CUDA {major}" if major > max(MINIMUM_DRIVER) else MINIMUM_DRIVER.get(major)
+    zstd = any(image.compression == "zstd" for binary in binaries for image in binary.images)
+    # A package for Linux may carry a launcher for Windows, as pip does.
+    native = [binary for binary in binaries if binary.machine != "fatbin"]
+    deciding = [binary for binary in native if binary.images] or native
+    return verdict.minimum_driver(major, zstd, any(binary.is_windows for binary in deciding))

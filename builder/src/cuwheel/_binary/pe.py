@@ -51,6 +51,11 @@ class _Window:
         return read_at(self._stream, start, min(max(stop - start, 0), _LARGEST_READ))
 
 
+class _Headers(pefile.PE):  # type: ignore[misc, unused-ignore]
+    def close(self) -> None:
+        """It holds no file. pefile's own collects all garbage, for each file that is damaged."""
+
+
 class _File:
     def __init__(self, stream: IO[bytes]) -> None:
         window = _Window(stream)
@@ -59,7 +64,7 @@ class _File:
         if count > _MOST_SECTIONS:
             raise FormatError(f"it has {count} sections, which no linker makes")
         self._window = window
-        self._pe: Any = pefile.PE(data=cast(bytes, window), fast_load=True)
+        self._pe: Any = _Headers(data=cast(bytes, window), fast_load=True)
         self.sections = self._pe.sections
         if any(s.PointerToRawData + s.SizeOfRawData > len(window) for s in self.sections):
             raise FormatError("it is cut short")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,8 +12,9 @@ if TYPE_CHECKING:
 
     from cuwheel._runtime.driver import Survey
 
-MINIMUM_DRIVER = {11: "450.80", 12: "525", 13: "580"}
-ZSTD_DRIVER = "550.54"
+# Each pair is for Linux and for Windows.
+_MINIMUM_DRIVER = {11: ("450.80", "452.39"), 12: ("525", "528.33"), 13: ("580", "580")}
+_ZSTD_DRIVER = ("550.54", "551.61")
 _ZSTD_VERSION = 12040  # The CUDA release of that driver.
 _REQUIRE = "CUWHEEL_CUDA=require"
 
@@ -43,19 +45,29 @@ def release(version: int) -> str:
     return f"{version // 1000}.{version % 1000 // 10}"
 
 
+def minimum_driver(major: int, zstd: bool, windows: bool) -> str | None:
+    """For a major release of CUDA, and whether code is compressed by zstd. None before CUDA 11."""
+    if zstd and major < 13:
+        return _ZSTD_DRIVER[windows]
+    if major > max(_MINIMUM_DRIVER):
+        return f"one for CUDA {major}"
+    return _MINIMUM_DRIVER[major][windows] if major in _MINIMUM_DRIVER else None
+
+
 def obstacle(build: Mapping[str, Any], driver: int, gpu: int) -> str:
     """Why sm_`gpu` cannot run the build, and the fix. Empty if it can."""
     major, minor = map(int, build["toolkit"].split("."))
+    zstd = "zstd" in build.get("compression", ())
+    minimum = minimum_driver(major, zstd, sys.platform == "win32")
     if driver // 1000 < major:
-        minimum = MINIMUM_DRIVER.get(major, f"one for CUDA {major}")
         return (
             f"the driver is too old: it supports CUDA {release(driver)}, and the module was built "
             f"with {build['toolkit']}. Upgrade the driver to {minimum} or later"
         )
-    if "zstd" in build.get("compression", ()) and driver < _ZSTD_VERSION:
+    if zstd and driver < _ZSTD_VERSION:
         return (
             f"the driver (CUDA {release(driver)}) is too old to unpack device code that was built "
-            f"with --compress-mode=size or balance. Upgrade the driver to {ZSTD_DRIVER} or later"
+            f"with --compress-mode=size or balance. Upgrade the driver to {minimum} or later"
         )
     names = build["archs"]
     real = [name.removesuffix("+PTX") for name in names if not name.endswith("-virtual")]

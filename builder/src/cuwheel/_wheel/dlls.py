@@ -24,8 +24,8 @@ def check_dlls(name: str, binary: Binary, backend: str, target: Target, release:
         needs, lower = f"{name} needs {dll}", dll.lower()
         if _PYTHON.fullmatch(lower) and lower not in (own := _python_dlls(target)):
             raise UserError(
-                f"{needs}, but the Python that its wheel is for has {own[0]}. Take that Python's "
-                "library out of libraries and library-dirs, or rebuild what was linked with it."
+                f"{needs}, where its wheel can rely only on {own[0]}. Take that library out of "
+                "libraries and library-dirs, and rebuild any prebuilt object that asks for it."
             )
         if _DEBUG_RUNTIME.fullmatch(lower) and not _is_debug_python():
             message = (
@@ -63,6 +63,7 @@ def _python_dlls(target: Target) -> list[str]:
     threads = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
     debug = "_d" if _is_debug_python() else ""
     releases = [f"3{sys.version_info.minor}", "3"]
-    if target.py_limited_api and not threads:
+    is_limited = any(macro.startswith("Py_LIMITED_API") for macro in target.define_macros)
+    if target.py_limited_api and is_limited and not threads:
         releases = ["3"]
     return [f"python{release}{threads}{debug}.dll" for release in releases]

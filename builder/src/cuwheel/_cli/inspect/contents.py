@@ -145,7 +145,8 @@ def _read_installed(name: str) -> Contents:
             modules = (dist.read_text("top_level.txt") or name.replace("-", "_")).split()
             break
     if places := [place for module in modules for place in _places(module)]:
-        root = Path(os.path.commonpath([place.parent for place in places]))
+        parents = [place.parent for place in places if place.drive == places[0].drive]
+        root = Path(os.path.commonpath(parents))
         return _read_files([file for place in places for file in (place, *_walk(place))], root)
     if found is None:
         raise UserError(
@@ -178,7 +179,8 @@ def _walk(root: Path) -> list[Path]:
 def _read_files(paths: Iterable[Path], root: Path) -> Contents:
     contents, seen = Contents(), set()
     for path in sorted(filter(Path.is_file, paths), key=lambda path: (path.is_symlink(), path)):
-        name = Path(os.path.relpath(path, root)).as_posix()
+        # A namespace package may lie on several drives, and no relative path joins those.
+        name = Path(os.path.relpath(path, root) if path.drive == root.drive else path).as_posix()
         if path.resolve() in seen:
             contents.names.append(name)
             continue

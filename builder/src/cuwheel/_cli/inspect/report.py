@@ -15,8 +15,11 @@ from cuwheel._cli.text import size
 from cuwheel._config.archs import Arch, Archs
 
 _PYPI_LIMIT = 100 << 20
-# auditwheel puts a hash in the names of what it copies.
-_DRIVER = re.compile(r"libcuda(-[0-9a-f]+)*\.so(\..*)?")
+# The driver's library, and how to keep it out. Both tools put a hash in the names of their copies.
+_DRIVERS = {
+    "libcuda": (r"libcuda(-[0-9a-f]+)*\.so(\..*)?", "auditwheel repair --exclude libcuda.so.1"),
+    "nvcuda": (r"(?i)nvcuda(64)?(-[0-9a-f]+)*\.dll", "delvewheel repair --exclude nvcuda.dll"),
+}
 
 
 def report(target: str, required: Archs | None) -> dict[str, Any]:
@@ -122,11 +125,12 @@ def _faults(contents: Contents) -> Iterator[str]:
         yield f"{name} cannot be read: {fault}. Download or build it again."
     for name in dict.fromkeys(contents.names):
         soname = contents.binaries[name].soname if name in contents.binaries else ""
-        if _DRIVER.fullmatch(posixpath.basename(name)) or _DRIVER.fullmatch(soname):
-            yield (
-                f"{name} is the driver's libcuda, which must be the user's own to match their "
-                "kernel module. Leave it out: auditwheel repair --exclude libcuda.so.1"
-            )
+        for driver, (pattern, fix) in _DRIVERS.items():
+            if re.fullmatch(pattern, posixpath.basename(name)) or re.fullmatch(pattern, soname):
+                yield (
+                    f"{name} is the driver's {driver}, which must be the user's own to match their "
+                    f"kernel module. Leave it out: {fix}"
+                )
     names = set(contents.names)
     for files in _files(contents):
         for name in sorted(set(files.values()) - names):

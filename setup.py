@@ -21,8 +21,6 @@ setup(
             cuda_sources=["cuda/**/*.cu", "cuda/**/*.cpp"],
             cpu_sources=["csrc/nocuda/*.cpp"],
             include_dirs=["csrc", "."],
-            # Else MSVC's std::mutex crashes in a process that has loaded an older msvcp140.dll.
-            define_macros=[("_DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR", None)],
         )
     ]
 )

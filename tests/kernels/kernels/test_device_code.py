@@ -85,7 +85,6 @@ def test_the_dlls_of_a_toolkit_are_sought(variable, folder, monkeypatch, tmp_pat
 
 
 @pytest.mark.windows
-@pytest.mark.skipif(sys.version_info < (3, 11), reason="pycxxfilt requires Python 3.11")
 def test_symbols_that_the_native_module_leaves_get_their_cpp_names():
     source = """
         namespace shapes { template <class T> __global__ void reverse(T*) {} }
@@ -94,7 +93,9 @@ def test_symbols_that_the_native_module_leaves_get_their_cpp_names():
     """
     symbols = re.findall(r"\.entry (\w+)", nvrtc((99, 0)).compile(source, []).decode())
     loaded = SimpleNamespace(kernels=lambda: [(symbol, symbol) for symbol in symbols])
-    assert repr(ck.Module(loaded, 0)) == "<Module on cuda:0: count, shapes::reverse<float>>"
+    # pycxxfilt requires Python 3.11.
+    names = ["count", "shapes::reverse<float>"] if sys.version_info >= (3, 11) else sorted(symbols)
+    assert repr(ck.Module(loaded, 0)) == f"<Module on cuda:0: {', '.join(names)}>"
 
 
 def test_a_missing_nvrtc_names_the_package(monkeypatch):

@@ -1,0 +1,86 @@
+"""Making a toolkit for Linux serve clang: its programs and headers, with Windows' libraries."""
+
+import io
+import re
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+from cuwheel._cache import Cache
+from cuwheel._config.archs import Arch
+from cuwheel._process import ask
+from cuwheel._toolchain import downloads
+from cuwheel._toolchain.device.clang.tools import Tools
+from cuwheel._toolchain.device.nvcc.libraries import DRIVER, package
+from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, locate
+from cuwheel._toolchain.host.mingw.compiler import Mingw
+from cuwheel._toolchain.host.mingw.python import import_library
+
+# NVIDIA's headers test this before they give inline PTX a pointer of 64 bits, and not of 32.
+_ONLY_MSVC = b"defined(_MSC_VER) && defined(_WIN64)"
+_RUNTIME = ("cudart_static.lib", f"{DRIVER}.lib")
+
+
+def narrowed(nvcc: Nvcc, host: Mingw) -> Nvcc:
+    """To the architectures that clang has too. Raises ToolError."""
+    listed = ask(host.path, "--no-default-config", "--target=nvptx64", "-print-supported-cpus")
+    known = {Arch(int(number), suffix) for number, suffix in re.findall(r"sm_(\d+)(\w?)", listed)}
+    return replace(nvcc, archs=nvcc.archs & known)
+
+
+def for_clang(nvcc: Nvcc, host: Mingw) -> Toolkit:
+    """Raises ToolError or Unfit."""
+    toolkit = locate(nvcc, host)
+    has_headers = any(Path(folder, "cuda_runtime.h").exists() for folder in toolkit.include_dirs)
+    if nvcc.release < (12, 0) or not has_headers:
+        raise Unfit(
+            "cannot serve target=win_amd64, which requires CUDA 12.0 or later, with its headers "
+            "apart from Linux's.",
+            "Point CUWHEEL_TOOLKIT at such a toolkit, or set CUWHEEL_TOOLKIT=pip.",
+        )
+    return toolkit
+
+
+def complete(host: Mingw, toolkit: Toolkit, folder: Path, cache: Cache) -> Tools:
+    """Writes the runtime for Windows, and the corrected headers, into `folder`."""
+    major, version = toolkit.nvcc.release[0], toolkit.nvcc.version
+    wheel = "nvidia-cuda-runtime" + (f"-cu{major}" if major < 13 else "")
+    downloads.unpack(downloads.fetch(f"{wheel}=={version}.*", _runtime, cache), folder)
+    replaced = []
+    for include in map(Path, toolkit.include_dirs):
+        for header in sorted([*include.glob("*.hpp"), *include.glob("crt/*.hpp")]):
+            if _ONLY_MSVC in (text := header.read_bytes()):
+                (folder / header.name).write_bytes(text.replace(_ONLY_MSVC, b"defined(_WIN64)"))
+                replaced.append((str(header), str(folder / header.name)))
+    return Tools(host, replace(toolkit, cudart=str(folder / _RUNTIME[0])), tuple(replaced))
+
+
+def library(name: str, linux: str, tools: Tools, cache: Cache) -> str | None:
+    """The import library of NVIDIA's DLL that matches the file `linux`. None if there is none."""
+    path = Path(tools.toolkit.cudart).with_name(f"{name}.lib")
+    if name == DRIVER:
+        return str(path)
+    wheel = package(name, tools.toolkit.nvcc.release[0])
+    major = re.search(r"\.so\.(\d+)", Path(linux).resolve().name)
+    if not wheel or not major:
+        return None
+    for dll, exports in downloads.fetch(f"{wheel}=={major[1]}.*", _exports, cache).items():
+        if re.fullmatch(rf"{name}(64)?(_\d+)+\.dll", dll, re.I):
+            import_library(tools.host, dll, exports.decode().split(), path)
+            return str(path)
+    return None
+
+
+def _runtime(wheel: zipfile.ZipFile) -> dict[str, bytes]:
+    return {Path(n).name: wheel.read(n) for n in wheel.namelist() if Path(n).name in _RUNTIME}
+
+
+def _exports(wheel: zipfile.ZipFile) -> dict[str, bytes]:
+    """For each DLL. The wheels have no import libraries."""
+    from cuwheel._binary import pe  # It requires pefile, which only such a build has.
+
+    return {
+        Path(name).name: " ".join(sorted(pe.read(io.BytesIO(wheel.read(name))).exported)).encode()
+        for name in wheel.namelist()
+        if name.endswith(".dll")
+    }

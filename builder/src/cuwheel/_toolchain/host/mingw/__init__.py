@@ -1,0 +1,1 @@
+"""clang and mingw-w64, which build for Windows on Linux."""

@@ -6,11 +6,11 @@ __declspec(dllimport) int by_number(void);
 __declspec(dllimport) int cuInit(void);
 
 __attribute__((used, aligned(8), section(".nv_fatbin"))) static const unsigned char linked[] = {
-#embed < linked.fatbin>
+#embed "linked.fatbin"
 };
 
 __attribute__((used, aligned(8), section("__nv_relfatbin"))) static const unsigned char object[] = {
-#embed < object.fatbin>
+#embed "object.fatbin"
 };
 
 void __delayLoadHelper2(void) {}

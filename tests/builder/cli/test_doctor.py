@@ -177,5 +177,5 @@ def test_no_cuda_module_is_predicted_without_anything_for_it(tiny, monkeypatch, 
     monkeypatch.chdir(tiny.root)
     tiny.append("src/tiny.h", code)
     target = extensions.declared({"name": "core", "sources": ["src/module.cpp"], "cpu": "sources"})
-    with_toolkit = SimpleNamespace(toolkit=object())
+    with_toolkit = SimpleNamespace(toolkit=object(), host=SimpleNamespace(system="linux"))
     assert extensions.predict(target, with_toolkit)["backends"] == modules

@@ -1,17 +1,16 @@
 """Gathering what the planner needs to know from the disk and the toolkit."""
 
-import mmap
 import os
 import sysconfig
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 from cuwheel import _emulation
-from cuwheel._build import bindings
+from cuwheel._build import bindings, prebuilt
 from cuwheel._build.overrides import source_archs
 from cuwheel._config.archs import Archs
-from cuwheel._config.environment import option_values, refuse_nvcc_flags
+from cuwheel._config.environment import refuse_nvcc_flags
 from cuwheel._config.includes import Scanner
 from cuwheel._config.target import Target, language
 from cuwheel._plan.context import BuildContext, TargetContext
@@ -27,6 +26,7 @@ from cuwheel._toolchain.device.nvcc.libraries import (
 )
 from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
 from cuwheel._toolchain.device.objects import Recipe
+from cuwheel._toolchain.host.import_library import linkable
 
 
 def gather(build: BuildContext, resolved: Sequence[Target]) -> list[TargetContext]:
@@ -91,17 +91,17 @@ def _with_cuda(context: TargetContext, toolkit: Toolkit) -> TargetContext:
         if language(source) == "cuda"
     }
     libraries = {
-        name: find_library(name, target, toolkit, build.toolchain.host)
+        name: _library(name, target, toolkit, build)
         for name in target.cuda_libraries
         if name not in ALWAYS_LINKED
     }
+    paths = [library.path for library in libraries.values() if library.path]
+    windows = build.toolchain.host.system == "windows"
     # An archive with a device link of its own needs ours only if our device code may call it.
     archives = tuple(
         path
-        for path in dict.fromkeys(_prebuilt(build, target, libraries))
-        if target.rdc is not False
-        and _holds(path, b"__nv_relfatbin")
-        and (recipes or not _holds(path, b"__cudaPrelinkedFatbins"))
+        for path in prebuilt.relocatable(target, build.flags.link, paths, windows)
+        if recipes or not prebuilt.is_device_linked(path)
     )
     return replace(
         context,
@@ -115,26 +115,10 @@ def _with_cuda(context: TargetContext, toolkit: Toolkit) -> TargetContext:
     )
 
 
-def _prebuilt(
-    build: BuildContext, target: Target, libraries: Mapping[str, Library]
-) -> Iterator[str]:
-    """The objects and static libraries that the host link will read."""
-    args = [*build.flags.link, *target.extra_link_args]
-    paths = [*target.extra_objects, *args, *(library.path or "" for library in libraries.values())]
-    folders = [*target.library_dirs, *option_values(args, "-L")]
-    for name in (*target.libraries, *option_values(args, "-l")):
-        files = [name[1:]] if name.startswith(":") else [f"lib{name}.so", f"lib{name}.a"]
-        candidates = (os.path.join(folder, file) for folder in folders for file in files)
-        if name not in ALWAYS_LINKED:
-            paths.append(next(filter(os.path.isfile, candidates), ""))
-    return (path for path in paths if path.endswith((".o", ".a")) and os.path.isfile(path))
-
-
-def _holds(path: str, text: bytes) -> bool:
-    if not os.path.getsize(path):
-        return False
-    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return data.find(text) >= 0
+def _library(name: str, target: Target, toolkit: Toolkit, build: BuildContext) -> Library:
+    host = build.toolchain.host
+    found = find_library(name, target, toolkit, host)
+    return replace(found, path=found.path and linkable(found.path, host, build.work))
 
 
 def _relocation(build: BuildContext, contexts: Sequence[TargetContext]) -> Relocation:

@@ -1,10 +1,9 @@
 """What a build would make of each extension in the table, judged without compiling it."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
+from cuwheel._build import prebuilt
 from cuwheel._config.includes import Scanner
 from cuwheel._config.sources import resolve
 from cuwheel._config.target import Target, declare
@@ -31,18 +30,16 @@ def predict(target: Target, toolchain: Toolchain) -> dict[str, Any]:
             f"{target.name} has no CPU version, and {toolchain.reason}. Build with a CUDA "
             "toolkit, or give the extension cpu-sources or optional = true."
         )
-    if "cpu" in built and not _has_more_for_cuda(target):
+    if "cpu" in built and not _has_more_for_cuda(target, toolchain.host.system == "windows"):
         built = ["cpu"]
     return {"name": target.name, "kind": target.kind, "backends": built}
 
 
-def _has_more_for_cuda(target: Target) -> bool:
+def _has_more_for_cuda(target: Target, windows: bool) -> bool:
     """Whether its CUDA module would differ. The build compares the objects to know."""
     if target.cuda_only or target.cuda_libraries or target.cpu_compile_args:
         return True
     scanner, folders = Scanner(), target.include_dirs
     if any(scanner.mentions(s, folders, word) for s in target.sources for word in _CUDA_MACROS):
         return True
-    archives = [f"{f}/lib{name}.a" for f in target.library_dirs for name in target.libraries]
-    prebuilt = filter(os.path.isfile, [*target.extra_objects, *archives])
-    return any(b"__nv_relfatbin" in Path(path).read_bytes() for path in prebuilt)
+    return bool(prebuilt.relocatable(target, (), (), windows))

@@ -8,10 +8,11 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError, suggest
-from cuwheel._runtime.libraries import wheel_folders
+from cuwheel._runtime.libraries import wheel_dll_folders, wheel_folders
 from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
 from cuwheel._toolchain.host.interface import Host
 
@@ -34,6 +35,7 @@ _PARTS = (
     "nvrtc",
 )
 _SEPARATE = ("cudnn", "cusparselt", "nccl", "nvshmem")
+_LINUX_ONLY = ("cufile", "nccl", "nvshmem")
 # The toolkit supplies what these wheels of CUDA 12 hold.
 _RUNTIME_FOLDERS = ("cuda_cccl", "cuda_nvcc", "cuda_runtime")
 _HEADER_WHEELS = {
@@ -82,11 +84,11 @@ def header_package(header: str, major: int) -> str | None:
 def wheel_include_dirs(toolkit: Toolkit) -> list[str]:
     """Of NVIDIA's installed wheels for the toolkit's major release. See `link_wheel_headers`."""
     folders = wheel_folders(_sites(), toolkit.nvcc.release[0], "include")
-    return [folder for folder in folders if folder.split("/")[-2] not in _RUNTIME_FOLDERS]
+    return [folder for folder in folders if Path(folder).parent.name not in _RUNTIME_FOLDERS]
 
 
 def link_wheel_headers(toolkit: Toolkit, work: str) -> str:
-    """A folder of links to those headers of NVIDIA's wheels that the toolkit lacks.
+    """A folder of links to, or on Windows copies of, the wheels' headers that the toolkit lacks.
 
     Searching the wheels' folders after the toolkit's is not enough. CUDA 13's wheels share one, so
     the `#include "driver_types.h"` in cuBLAS's header would find another release's beside it.
@@ -100,8 +102,17 @@ def link_wheel_headers(toolkit: Toolkit, work: str) -> str:
     for folder in wheel_include_dirs(toolkit):
         for name in os.listdir(folder):
             if not any(os.path.lexists(f"{place}/{name}") for place in (*own, links)):
-                os.symlink(f"{folder}/{name}", f"{links}/{name}")
+                _link(f"{folder}/{name}", f"{links}/{name}")
     return links
+
+
+def _link(original: str, link: str) -> None:
+    if sys.platform != "win32":
+        os.symlink(original, link)
+    elif os.path.isdir(original):
+        shutil.copytree(original, link)
+    else:
+        shutil.copyfile(original, link)
 
 
 def _sites() -> list[str]:
@@ -110,6 +121,9 @@ def _sites() -> list[str]:
 
 
 def find_library(name: str, target: Target, toolkit: Toolkit, host: Host) -> Library:
+    """For Windows it may be a DLL: see `import_library.linkable`."""
+    if host.system == "windows":
+        return _find_for_windows(name, target, toolkit, host)
     if name == DRIVER:
         stubs = [
             f"{folder}/{sub}libcuda.so" for folder in toolkit.library_dirs for sub in ("stubs/", "")
@@ -126,9 +140,43 @@ def find_library(name: str, target: Target, toolkit: Toolkit, host: Host) -> Lib
     # Products with a release of their own are often installed beside the system's libraries.
     if part(name) not in _PARTS and (system := host.find_file(f"lib{name}.so")):
         return Library(system)
-    wheel = package(name, major)
-    raise UserError(
-        f"{target.name} needs lib{name}, which is neither in CUDA {toolkit.nvcc.version} at "
+    raise _missing(name, f"lib{name}", target, toolkit)
+
+
+def _find_for_windows(name: str, target: Target, toolkit: Toolkit, host: Host) -> Library:
+    if part(name) in _LINUX_ONLY:
+        raise UserError(
+            f"{target.name} needs {name}, which NVIDIA does not make for Windows. Leave it out of "
+            "cuda-libraries there."
+        )
+    major = toolkit.nvcc.release[0]
+    dlls = [f"{toolkit.root}/{folder}" for folder in ("bin/x86_64", "bin/x64", "bin")]
+    for folder in (*target.library_dirs, *toolkit.library_dirs, *dlls):
+        if path := windows_file(folder, name):
+            return Library(path)
+    imports = [f"{folder}/x64" for folder in wheel_folders(_sites(), major)]
+    for folder in (*imports, *wheel_dll_folders(_sites(), major)):
+        if path := windows_file(folder, name):
+            return Library(path, in_wheel=True)
+    if part(name) not in _PARTS and (system := host.find_file(f"{name}.lib")):
+        return Library(system)
+    raise _missing(name, f"{name}.lib or its DLL", target, toolkit)
+
+
+def windows_file(folder: str, name: str) -> str | None:
+    """The import library, or else a DLL such as cublas64_13.dll or nvJitLink_130_0.dll."""
+    files = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    for ending in (r"\.lib", r"(64)?(_[\d_.]+)?\.dll"):
+        for file in files:
+            if re.fullmatch(re.escape(name) + ending, file, re.I):
+                return f"{folder}/{file}"
+    return None
+
+
+def _missing(name: str, file: str, target: Target, toolkit: Toolkit) -> UserError:
+    wheel = package(name, toolkit.nvcc.release[0])
+    return UserError(
+        f"{target.name} needs {file}, which is neither in CUDA {toolkit.nvcc.version} at "
         f"{toolkit.root} nor in NVIDIA's wheels. "
         + (
             f"Add {wheel} to build-system.requires, or install it into the toolkit."

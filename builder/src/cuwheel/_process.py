@@ -82,7 +82,7 @@ def _fault(folder: str) -> str | None:
     return "is full" if usage.total and usage.free < _MINIMUM_FREE else None
 
 
-def ask(*argv: str) -> str:
+def ask(*argv: str, timeout: int = _TIMEOUT) -> str:
     """Both output streams of a command that is expected to succeed."""
     try:
         done = subprocess.run(
@@ -91,13 +91,13 @@ def ask(*argv: str) -> str:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            timeout=_TIMEOUT,
+            timeout=timeout,
             check=False,
         )
     except OSError as error:
         raise ToolError(f"{argv[0]}: {error.strerror}") from None
     except subprocess.TimeoutExpired:
-        raise ToolError(f"{argv[0]} gave no answer in {_TIMEOUT} seconds") from None
+        raise ToolError(f"{argv[0]} gave no answer in {timeout} seconds") from None
     output = os.fsdecode(done.stdout)
     if done.returncode:
         raise ToolError(_gist(output.splitlines()) or f"{argv[0]} ended with {done.returncode}")

@@ -1,5 +1,6 @@
 """Saying what a build has chosen."""
 
+import sys
 from collections.abc import Sequence
 
 from cuwheel._messages import say, warn
@@ -13,7 +14,8 @@ def announce(toolchain: Toolchain) -> None:
         say(notice)
     say(toolchain.reason if toolchain.toolkit else f"building for the CPU: {toolchain.reason}")
     say(f"host compiler: {toolchain.host}")
-    if toolchain.toolkit and (found := driver.survey()).version:
+    is_native = toolchain.host.system != "windows" or sys.platform == "win32"
+    if toolchain.toolkit and is_native and (found := driver.survey()).version:
         release = verdict.release(found.version)
         supported = tuple(map(int, release.split(".")))
         if supported < toolchain.toolkit.nvcc.release:

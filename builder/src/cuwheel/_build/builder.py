@@ -61,6 +61,10 @@ class Builder:
         self.read: set[str] = set()
         """The files that went into all that it has built."""
         announce(self.toolchain)
+        if settings.is_cross:
+            from cuwheel._build import cross
+
+            self._context = cross.prepare(self._context, self._cache)
 
     def build(self, declared: Sequence[Target], has_changed: bool = False) -> list[Product]:
         """`has_changed` says that the result of the last build will not do."""
@@ -70,7 +74,12 @@ class Builder:
             for target in map(resolve, declared)
             if toolchain.toolkit or has_cpu_build(target, toolchain.reason)
         ]
-        contexts = gather(self._context, wanted)
+        if self._context.settings.is_cross:
+            from cuwheel._build import cross
+
+            contexts = cross.gather(self._context, wanted, self._cache)
+        else:
+            contexts = gather(self._context, wanted)
         self._commands += [e for context in contexts for e in compile_commands.entries(context)]
         compile_commands.write(self._context.work, self._commands)
         announce_modes(contexts)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cuwheel._build import contexts
 from cuwheel._cache import Cache
 from cuwheel._config.environment import Flags
 from cuwheel._config.includes import Scanner
@@ -43,8 +44,13 @@ def prepare(build: BuildContext, cache: Cache) -> BuildContext:
     return replace(build, toolchain=toolchain, flags=flags, include_dirs=includes)
 
 
-def adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
-    """`target` has its sources resolved."""
+def gather(build: BuildContext, resolved: Sequence[Target], cache: Cache) -> list[TargetContext]:
+    """In place of `contexts.gather`."""
+    gathered = contexts.gather(build, [_adapt(build, target, cache) for target in resolved])
+    return [_with_windows_libraries(context, cache) for context in gathered]
+
+
+def _adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
     options = [target, *target.override]
     flags = [flag for each in options for flag in (*each.extra_compile_args, *each.nvcc_args)]
     if "fopenmp" in " ".join([*flags, *target.cpu_compile_args]):
@@ -58,7 +64,7 @@ def adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
     return replace(target, include_dirs=_without_linux(target.include_dirs))
 
 
-def with_windows_libraries(context: TargetContext, cache: Cache) -> TargetContext:
+def _with_windows_libraries(context: TargetContext, cache: Cache) -> TargetContext:
     """Those for Linux have shown that the headers are there, and of which release."""
     libraries = {}
     for name, linux in context.libraries.items():

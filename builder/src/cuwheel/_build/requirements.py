@@ -14,6 +14,12 @@ from cuwheel._toolchain.host.interface import CAN_BUILD_CUDA
 
 
 def requirements(settings: Settings, targets: Collection[Target]) -> list[str]:
+    # pip fetches the wheels that are for Windows, and pefile reads what was built.
+    for_windows = ["pip", "pefile>=2023.2.7"] if settings.is_cross else []
+    return [*for_windows, *_for_cuda(settings, targets)]
+
+
+def _for_cuda(settings: Settings, targets: Collection[Target]) -> list[str]:
     if not CAN_BUILD_CUDA:
         return []
     if (settings.toolkit or "").lower() == "pip" and settings.cuda != "off":

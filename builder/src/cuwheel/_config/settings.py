@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -97,6 +98,7 @@ class Settings:
         CUDA_ARCH=_like_nvcc,
         CUDA_COMPUTE_CAP=_like_nvcc,
     )
+    target: str | None = _setting(Choice("win_amd64"))
     lto: str = _setting(Choice("auto", "on", "off"), "auto")
     nvcc_mode: str = _setting(Choice("auto", "split", "whole"), "auto")
     trim_headers: str = _setting(Choice("auto", "off", "verify"), "auto")
@@ -126,6 +128,15 @@ class Settings:
     def overrules_archs(self) -> bool:
         """Whether whoever builds has chosen them, which then counts for every extension."""
         return self.origins.get("archs") in ("-Carchs", variable("archs"))
+
+    @property
+    def is_cross(self) -> bool:
+        """Whether it builds for Windows on another system."""
+        return self.target is not None and sys.platform != "win32"
+
+    def is_own(self, name: str) -> bool:
+        """Whether a setting was given to cuwheel, and not by another tool's variable."""
+        return name in self.origins and self.origins[name] not in FIELDS[name].metadata["aliases"]
 
 
 FIELDS = {spelled(f.name): f for f in fields(Settings) if f.metadata}

@@ -115,10 +115,15 @@ class Target:
 
     @property
     def file_name(self) -> str:
-        """Of a library or a kernel file."""
+        """Of a library or a kernel file, for this machine."""
+        return self.file_name_on(sys.platform)
+
+    def file_name_on(self, platform: str) -> str:
+        """`platform` is spelled as in `sys.platform`."""
         if self.is_kernel_file:
             return f"{self.short_name}.{self.kind}"
-        return f"lib{self.short_name}.{'dylib' if sys.platform == 'darwin' else 'so'}"
+        suffix = {"darwin": "dylib", "win32": "dll"}.get(platform, "so")
+        return f"lib{self.short_name}.{suffix}"
 
     def sources_for(self, backend: str) -> tuple[str, ...]:
         if backend == "cuda":

@@ -155,7 +155,7 @@ class BuildExt(Placement):
 
     def _install(self, target: Target, product: Product) -> list[Path]:
         place = self._place(target, self.build_lib)
-        if product.machine in ("x86_64", "aarch64"):
+        if product.machine in ("x86_64", "aarch64") and not self._cuwheel_settings.is_cross:
             self._follow_processor(product.machine)
         if target.kind != "module":
             (binary,) = product.binaries.values()
@@ -170,6 +170,13 @@ class BuildExt(Placement):
         return written + loader_folder.add_stub(
             place, self._place(target, None).with_suffix(".pyi")
         )
+
+    def _file_name(self, target: Target) -> str:
+        if not self._cuwheel_settings.is_cross:
+            return super()._file_name(target)
+        from cuwheel._setuptools import cross
+
+        return cross.file_name(target)
 
     def _suffix(self, target: Target) -> str:
         return self._file_name(target).removeprefix(target.short_name)

@@ -6,6 +6,7 @@ import sysconfig
 from setuptools import Distribution, Extension
 
 from cuwheel._config.settings import Settings
+from cuwheel._config.target import Target
 from cuwheel._messages import UserError
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._toolchain.host.mingw.inputs import MSVC_REASON
@@ -59,5 +60,8 @@ def _check(extension: Extension, asks: str) -> None:
         raise UserError(f"{asks}, but JAX, which {extension.name} is for, has no CUDA on Windows.")
 
 
-def module_suffix(limited_api: bool) -> str:
-    return ".pyd" if limited_api else f".cp{release()}-win_amd64.pyd"
+def file_name(target: Target) -> str:
+    if target.kind != "module":
+        return target.file_name_on("win32")
+    tag = "" if target.py_limited_api else f".cp{release()}-win_amd64"
+    return f"{target.short_name}{tag}.pyd"

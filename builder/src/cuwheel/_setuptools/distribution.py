@@ -5,8 +5,10 @@ from typing import Any
 
 from setuptools import Distribution
 
+from cuwheel._build.settings import load_settings
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError, reported
+from cuwheel._setuptools import build_ext
 from cuwheel._setuptools.build_ext import BuildExt
 from cuwheel._setuptools.extension import declared, from_table
 from cuwheel._setuptools.lock import one_build_at_a_time
@@ -47,10 +49,20 @@ def adopt(dist: Distribution, table: Mapping[str, Any]) -> None:
 
     def run_commands() -> None:
         with reported(), one_build_at_a_time():
+            _prepare_for_target(dist)
             run()
             _check_all_built(dist)
 
     dist.run_commands = run_commands  # type: ignore[method-assign]
+
+
+def _prepare_for_target(dist: Distribution) -> None:
+    if {*_BUILDING, "develop", "install"}.isdisjoint(dist.commands):
+        return
+    if (settings := load_settings(build_ext.config_settings)).is_cross:
+        from cuwheel._setuptools import cross
+
+        cross.configure(dist, settings)
 
 
 def _check_all_built(dist: Distribution) -> None:

@@ -96,12 +96,9 @@ def fit(
         nvcc = probe_nvcc(candidate.nvcc)
         name = f"CUDA {nvcc.version} at {name}"
         _check_version(nvcc, settings)
-        wishes = [_wish(target, settings) for target in targets]
-        chosen = {
-            wish: _choose_archs(nvcc, *wish, notices)
-            for wish in dict.fromkeys(wishes or [_wish(None, settings)])
-        }
-        archs = Archs.union(chosen.values())
+        if settings.is_cross:
+            return _fit_clang(nvcc, name, settings, targets)
+        archs = _all_archs(nvcc, settings, targets, notices)
         host, toolkit = choose_host(nvcc, settings, cache, notices)
         lto = _choose_lto(toolkit, settings, notices)
     except ToolError as error:
@@ -110,6 +107,26 @@ def fit(
         raise Unfit(f"{name} {unfit.cause}", unfit.fix) from None
     device = NvccDevice(toolkit, host, lto)
     return Toolchain(host, f"using {name}", toolkit, device, archs, lto, tuple(notices))
+
+
+def _fit_clang(nvcc: Nvcc, name: str, settings: Settings, targets: Sequence[Target]) -> Toolchain:
+    from cuwheel._toolchain.device.clang.compiler import ClangDevice
+    from cuwheel._toolchain.device.clang.toolkit import pair
+
+    notices: list[str] = []
+    tools = pair(nvcc, settings)
+    archs = _all_archs(tools.toolkit.nvcc, settings, targets, notices)
+    device = ClangDevice(tools, _wants_lto(settings))
+    return Toolchain(
+        tools.host, f"using {name}", tools.toolkit, device, archs, device.lto, tuple(notices)
+    )
+
+
+def _all_archs(
+    nvcc: Nvcc, settings: Settings, targets: Sequence[Target], notices: list[str]
+) -> Archs:
+    wishes = [_wish(target, settings) for target in targets] or [_wish(None, settings)]
+    return Archs.union([_choose_archs(nvcc, *wish, notices) for wish in dict.fromkeys(wishes)])
 
 
 def _check_version(nvcc: Nvcc, settings: Settings) -> None:
@@ -170,10 +187,14 @@ def _native(origin: str | None) -> list[Arch]:
     return [Arch(gpu.arch) for gpu in found.gpus]
 
 
+def _wants_lto(settings: Settings) -> bool:
+    if settings.lto == "on" and settings.build_type == "debug":
+        raise UserError("lto=on cannot go with build-type=debug. Use lto=auto, or profile.")
+    return settings.lto != "off" and settings.build_type != "debug"
+
+
 def _choose_lto(toolkit: Toolkit, settings: Settings, notices: list[str]) -> bool:
-    if settings.lto == "off" or settings.build_type == "debug":
-        if settings.lto == "on":
-            raise UserError("lto=on cannot go with build-type=debug. Use lto=auto, or profile.")
+    if not _wants_lto(settings):
         return False
     if toolkit.libnvvm and toolkit.nvcc.release >= (11, 2):
         return True

@@ -11,6 +11,11 @@ from cuwheel._toolchain.host.interface import Host
 
 def hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:
     """The compiler that the user named, or else every one that runs."""
+    if settings.is_cross:
+        from cuwheel._toolchain.host.mingw import find as mingw
+
+        yield mingw.find(settings)
+        return
     if settings.host_compiler:
         try:
             yield gnu.probe(settings.host_compiler)

@@ -21,7 +21,7 @@ class ClangRecipe(Recipe):
     def language_flags(self) -> list[str]:
         """For every pass. CUB puts the list of architectures in the names of its kernels."""
         listed = ",".join(dict.fromkeys(f"{arch.number}0" for arch in self.archs.all))
-        flags = _redefine("__CUDA_ARCH_LIST__", listed)
+        flags = _redefine("__CUDA_ARCH_LIST__", listed) if listed else []
         if self.options.debug:
             flags.append("-D__CUDACC_DEBUG__")
         if self.options.fast_math:

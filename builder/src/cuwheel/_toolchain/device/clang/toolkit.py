@@ -8,11 +8,13 @@ from pathlib import Path
 
 from cuwheel._cache import Cache
 from cuwheel._config.archs import Arch
+from cuwheel._config.settings import Settings
 from cuwheel._process import ask
 from cuwheel._toolchain import downloads
 from cuwheel._toolchain.device.clang.tools import Tools
 from cuwheel._toolchain.device.nvcc.libraries import DRIVER, package
 from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, locate
+from cuwheel._toolchain.host.mingw import find as mingw
 from cuwheel._toolchain.host.mingw.compiler import Mingw
 from cuwheel._toolchain.host.mingw.python import import_library
 
@@ -21,16 +23,12 @@ _ONLY_MSVC = b"defined(_MSC_VER) && defined(_WIN64)"
 _RUNTIME = ("cudart_static.lib", f"{DRIVER}.lib")
 
 
-def narrowed(nvcc: Nvcc, host: Mingw) -> Nvcc:
-    """To the architectures that clang has too. Raises ToolError."""
+def pair(nvcc: Nvcc, settings: Settings) -> Tools:
+    """With the architectures that both have. `complete` must follow. Raises ToolError or Unfit."""
+    host = mingw.find(settings)
     listed = ask(host.path, "--no-default-config", "--target=nvptx64", "-print-supported-cpus")
     known = {Arch(int(number), suffix) for number, suffix in re.findall(r"sm_(\d+)(\w?)", listed)}
-    return replace(nvcc, archs=nvcc.archs & known)
-
-
-def for_clang(nvcc: Nvcc, host: Mingw) -> Toolkit:
-    """Raises ToolError or Unfit."""
-    toolkit = locate(nvcc, host)
+    toolkit = locate(replace(nvcc, archs=nvcc.archs & known), host)
     has_headers = any(Path(folder, "cuda_runtime.h").exists() for folder in toolkit.include_dirs)
     if nvcc.release < (12, 0) or not has_headers:
         raise Unfit(
@@ -38,7 +36,7 @@ def for_clang(nvcc: Nvcc, host: Mingw) -> Toolkit:
             "apart from Linux's.",
             "Point CUWHEEL_TOOLKIT at such a toolkit, or set CUWHEEL_TOOLKIT=pip.",
         )
-    return toolkit
+    return Tools(host, toolkit)
 
 
 def complete(host: Mingw, toolkit: Toolkit, folder: Path, cache: Cache) -> Tools:

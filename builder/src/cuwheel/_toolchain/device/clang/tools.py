@@ -39,7 +39,8 @@ class Tools:
             *for_cuda_host_code(job.flags.cxx),
             *(f"-D__CUDACC_VER_MAJOR__={major}", f"-D__CUDACC_VER_MINOR__={minor}"),
             *(flag for flag in recipe.language_flags() if not flag.startswith("-flto")),
-            *("-x", "cuda", "--no-offload-new-driver"),
+            # The GPU's files are ELF, but headers take the macro to speak of the host's.
+            *("-x", "cuda", "--no-offload-new-driver", "-U__ELF__"),
             # clang knows fewer layouts of a toolkit than we do, and might find another one.
             *("-nocudainc", "-nocudalib", f"--cuda-path={INCLUDE}"),
             *_internal(f"-target-sdk-version={major}.{minor}"),

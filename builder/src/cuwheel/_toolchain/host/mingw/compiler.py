@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from cuwheel._tasks import Task
 from cuwheel._toolchain.host.gnu.compiler import Gnu
 from cuwheel._toolchain.host.interface import Link
-from cuwheel._toolchain.host.mingw import inputs, link
+from cuwheel._toolchain.host.mingw import inputs
+from cuwheel._toolchain.host.mingw.link import link_task
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class Mingw(Gnu):
     def as_c(self, environment: Sequence[str], own: Sequence[str]) -> list[str]:
         return ["-Wno-unused-command-line-argument", *super().as_c(environment, own)]
 
-    def link(self, given: Link) -> Task:
-        return link.link_task(self, given)
+    def link(self, link: Link) -> Task:
+        return link_task(self, link)
 
-    def defined_in(self, path: str) -> frozenset[str]:
-        return inputs.symbols(self, path).defined
+    def defined_among(self, path: str, names: frozenset[str]) -> frozenset[str]:
+        return inputs.symbols(self, path).defined & names

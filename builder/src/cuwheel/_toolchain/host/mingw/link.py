@@ -30,7 +30,7 @@ def link_task(host: "Mingw", link: Link) -> Task:
     target, folder = link.target, link.folder
     is_library = target.kind == "library"
     # Whatever links a DLL records the name that it had here.
-    name = target.file_name_on("windows") if is_library else f"{link.backend}.pyd"
+    name = target.file_name_on("win32") if is_library else f"{link.backend}.pyd"
     support, output = f"{folder}/support.o", f"{folder}/{name}"
     commands = [(*host.command, *host.code_flags("release", False), "-c", _SUPPORT, "-o", support)]
     copies = {path: f"{folder}/private{number}.o" for number, path in enumerate(link.private)}

@@ -8,6 +8,7 @@ import contextlib
 import hashlib
 import os
 import re
+import sys
 import tempfile
 import time
 import zipfile
@@ -16,12 +17,14 @@ from functools import cache
 from pathlib import Path
 
 from cuwheel._messages import warn
+from cuwheel._paths import change_time
 
 _LAYOUT = "v1"
 _OURS = re.compile(r"[0-9a-f]{64}-\w+\.(zip|partial)")
 _LARGE_FILE = 1 << 20
 _CLOCK_GRAIN = 2.0
-_EARLIEST_DATE = 10**9
+_SECOND = 10**9
+_EARLIEST_DATE = 10**9 * _SECOND
 
 
 def sha256(data: bytes | str) -> str:
@@ -34,9 +37,9 @@ def signature(path: str) -> str | None:
     None for a made-up date, such as the 1970 that a reproducible image gives all its files.
     """
     s = os.stat(path)
-    if s.st_ctime < _EARLIEST_DATE:
+    if (changed := change_time(path, s)) < _EARLIEST_DATE:
         return None
-    return f"{s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
+    return f"{s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {changed}"
 
 
 @cache
@@ -49,6 +52,8 @@ def own_digest() -> str:
 
 
 def default_folder(environ: Mapping[str, str]) -> str:
+    if sys.platform == "win32" and environ.get("LOCALAPPDATA"):
+        return os.path.join(environ["LOCALAPPDATA"], "cuwheel", "Cache")
     return os.path.join(environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "cuwheel")
 
 
@@ -105,10 +110,13 @@ class Cache:
                 os.chmod(partial, folder.stat().st_mode & 0o666)
             os.replace(partial, folder / f"{name}.zip")
         except OSError as error:
-            self._writable = False
-            warn(f"the cache in {self.folder} cannot be written ({error.strerror}); set cache-dir.")
             with contextlib.suppress(OSError):
                 os.unlink(partial or "")
+            # Windows does not replace an entry that another build is reading.
+            if sys.platform == "win32" and os.path.exists(folder / f"{name}.zip"):
+                return
+            self._writable = False
+            warn(f"the cache in {self.folder} cannot be written ({error.strerror}); set cache-dir.")
 
     def recall(self, question: str) -> str | None:
         for path, archive in self.entries(sha256(question)):
@@ -127,11 +135,9 @@ class Cache:
         if s.st_size < _LARGE_FILE:
             with open(path, "rb") as file:
                 return sha256(file.read())
-        # No program can set ctime, so an edit cannot hide from it.
-        question = (
-            f"digest {path} {s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
-        )
-        settled = time.time() - s.st_ctime > _CLOCK_GRAIN
+        changed = change_time(path, s)
+        question = f"digest {path} {s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {changed}"
+        settled = time.time() - changed / _SECOND > _CLOCK_GRAIN
         if not (answer := self.recall(question)):
             answer = sha256(Path(path).read_bytes())
             if settled and os.path.isabs(path):

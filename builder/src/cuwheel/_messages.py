@@ -22,7 +22,8 @@ def say(text: str) -> None:
 
 
 def on_terminal() -> bool:
-    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    """Windows' console would print the codes that erase a line."""
+    return sys.platform != "win32" and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def say_live(text: str) -> None:

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 from cuwheel._messages import UserError, say
 
@@ -23,6 +24,13 @@ _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 _PR_SET_PDEATHSIG = 1
 _SYSTEM_FOLDERS = ("/tmp", "/var/tmp")
 _MINIMUM_FREE = 32 << 20
+
+TOOL_TEXT: dict[str, Any]
+"""How to start a tool and read its output. With a console of its own, it uses this code page."""
+if sys.platform == "win32":
+    TOOL_TEXT = {"encoding": "oem", "creationflags": subprocess.CREATE_NO_WINDOW}
+else:
+    TOOL_TEXT = {"encoding": sys.getfilesystemencoding()}
 
 
 class ToolError(Exception):
@@ -93,12 +101,14 @@ def ask(*argv: str) -> str:
             stderr=subprocess.STDOUT,
             timeout=_TIMEOUT,
             check=False,
+            errors="surrogateescape",
+            **TOOL_TEXT,
         )
     except OSError as error:
         raise ToolError(f"{argv[0]}: {error.strerror}") from None
     except subprocess.TimeoutExpired:
         raise ToolError(f"{argv[0]} gave no answer in {_TIMEOUT} seconds") from None
-    output = os.fsdecode(done.stdout)
+    output = str(done.stdout)
     if done.returncode:
         raise ToolError(_gist(output.splitlines()) or f"{argv[0]} ended with {done.returncode}")
     return output

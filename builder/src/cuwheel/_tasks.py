@@ -73,3 +73,7 @@ class Task:
     @property
     def trace(self) -> str | None:
         return self.steps[-1].trace
+
+    def stem(self, step: Step) -> str:
+        """Of the files that hold the step, its log and its status."""
+        return f"{self.folder}/{step.name}"

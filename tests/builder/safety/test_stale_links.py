@@ -57,7 +57,7 @@ def link(flags, compiler="g++", meanwhile=lambda: None):
     if not hit:
         for name, text in task.files.items():
             Path(task.folder, name).write_text(text)
-        subprocess.run(ninja.script(task, task.steps[0]), shell=True, check=True)
+        subprocess.run(ninja.system.script(task, task.steps[0]), shell=True, check=True)
         assert ninja.log(task, task.steps[0]) == ""
         meanwhile()
         cache.save(task, "")

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -63,8 +64,8 @@ def _cythonize(target: Target, source: str, work: str) -> str:
     if not _folder("Cython"):
         raise UserError(f"{source} needs Cython. Add cython to build-system.requires.")
     in_c = target.language == "c"
-    stem = os.path.splitext(os.path.normpath(source))[0].replace(os.sep, "_")
-    output = os.path.join(work, "cython", target.name, stem + (".c" if in_c else ".cpp"))
+    stem = re.sub(r"[/\\:]", "_", os.path.splitext(os.path.normpath(source))[0])
+    output = f"{work}/cython/{target.name}/{stem}.{'c' if in_c else 'cpp'}"
     os.makedirs(os.path.dirname(output), exist_ok=True)
     command = [sys.executable, "-m", "cython", "-3", "--module-name", target.name, "-o", output]
     if not in_c:

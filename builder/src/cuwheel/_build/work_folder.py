@@ -6,6 +6,8 @@ import re
 import shutil
 from pathlib import Path
 
+from cuwheel._paths import from_here
+
 _MARKER = ".cuwheel"
 _FALLBACK = "build/cuwheel"
 # All that a build makes at the top of the folder: one folder for each task, and these. A new name
@@ -21,10 +23,10 @@ def fresh(wanted: str) -> str:
 
     If `wanted` is someone else's, it is the first of `wanted`-2, -3 and so on that is not.
     """
-    if not _is_plain(os.path.relpath(f"{wanted}-2")):
+    if not _is_plain(from_here(f"{wanted}-2")):
         wanted = _FALLBACK
     names = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
-    folder = next(path for path in map(Path, map(os.path.relpath, names)) if _is_available(path))
+    folder = next(path for path in map(Path, map(from_here, names)) if _is_available(path))
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARKER).touch()
     for path in folder.iterdir():
@@ -33,7 +35,7 @@ def fresh(wanted: str) -> str:
                 shutil.rmtree(path)
             else:
                 path.unlink()
-    return str(folder)
+    return folder.as_posix()
 
 
 def _is_plain(name: str) -> bool:

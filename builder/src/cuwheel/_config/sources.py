@@ -15,6 +15,7 @@ from cuwheel._config.target import (
     stem,
 )
 from cuwheel._messages import UserError
+from cuwheel._paths import from_here, with_slashes
 
 
 def resolve(target: Target) -> Target:
@@ -87,6 +88,7 @@ def _expand(target: Target, key: str) -> tuple[str, ...]:
 
 def relative(path: str) -> str:
     """The same for every checkout where that is possible, and never mistaken for an option."""
-    if "site-packages" not in path and not os.path.relpath(path).startswith(os.pardir):
-        path = os.path.relpath(path)
+    path = with_slashes(path)
+    if "site-packages" not in path and not from_here(path).startswith(os.pardir):
+        path = from_here(path)
     return f"./{path}" if path.startswith(("-", "@", "=")) else path

@@ -1,6 +1,7 @@
 """How a `check` build is compiled and linked. Its runtime is in the folder `check`."""
 
 import os
+import platform
 import re
 from collections.abc import Iterable
 
@@ -47,5 +48,5 @@ def runtime_flags(users: Iterable[str]) -> tuple[str, ...]:
     """Of the user's flags, only those count that can change the layout of the emulation's state."""
     layout = r"-m(?!llvm)|-stdlib=|--target=|--sysroot=|-DCUWHEEL_|-D_GLIBCXX"
     kept = [flag for flag in users if re.match(layout, flag)]
-    leaves = ("-momit-leaf-frame-pointer",) if os.uname().machine == "x86_64" else ()
+    leaves = ("-momit-leaf-frame-pointer",) if platform.machine() == "x86_64" else ()
     return ("-std=c++17", "-O2", "-fvisibility=hidden", *MACROS, *_LINES, *leaves, *kept)

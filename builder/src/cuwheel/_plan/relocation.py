@@ -1,8 +1,12 @@
 """Names for the folders that move between builds, such as pip's temporary environments."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
+
+from cuwheel._paths import comparable, with_slashes
 
 
 @dataclass(frozen=True)
@@ -13,16 +17,17 @@ class Relocation:
     @classmethod
     def around(cls, named: Mapping[str, str], paths: Iterable[str]) -> "Relocation":
         """The `named` folders, and the installed package that each of `paths` lies in."""
-        folders = {name: path for name, path in named.items() if path.count("/") > 1}
-        for path in paths:
-            if match := re.search(r"/.*/(?:site|dist)-packages/([^/]+)", path):
+        folders = {name: with_slashes(path) for name, path in named.items()}
+        folders = {name: path for name, path in folders.items() if path.count("/") > 1}
+        for path in map(with_slashes, paths):
+            if match := re.search(r"(?:^\w:)?/.*/(?:site|dist)-packages/([^/]+)", path):
                 folders.setdefault(match[1], match[0])
         return cls(dict(sorted(folders.items(), key=lambda item: -len(item[1]))))
 
     def hide(self, text: str) -> str:
         for name, folder in self.folders.items():
-            if folder in text:
-                text = re.sub(rf"{re.escape(folder)}(?![\w.+-])", f"<{name}>", text)
+            if comparable(folder) in comparable(text):
+                text = _pattern(folder).sub(f"<{name}>", text)
         return text
 
     def reveal(self, text: str) -> str:
@@ -30,3 +35,11 @@ class Relocation:
             for name, folder in self.folders.items():
                 text = text.replace(f"<{name}>", folder)
         return text
+
+
+@cache
+def _pattern(folder: str) -> re.Pattern[str]:
+    pattern = rf"{re.escape(folder)}(?![\w.+-])"
+    if sys.platform == "win32":
+        return re.compile(pattern.replace("/", r"[/\\]"), re.IGNORECASE)
+    return re.compile(pattern)

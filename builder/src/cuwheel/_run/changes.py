@@ -4,6 +4,8 @@ import os
 import stat
 from pathlib import Path
 
+from cuwheel._paths import change_time
+
 _SECOND = 10**9
 
 
@@ -13,7 +15,7 @@ class Changes:
     def __init__(self, marker: Path) -> None:
         """`marker` is written, to read the file system's own clock."""
         marker.write_bytes(b"")
-        self._start = marker.stat().st_ctime_ns
+        self._start = change_time(str(marker), marker.stat())
         self._settled: dict[str, tuple[int, int]] = {}
 
     def settle(self, folder: str) -> None:
@@ -25,7 +27,7 @@ class Changes:
 
     def touched(self, path: str) -> bool:
         """The file or folder itself. For a folder, that includes its list of names."""
-        return self._is_recent(os.stat(path).st_ctime_ns)
+        return self._is_recent(change_time(path, os.stat(path)))
 
     def redirected(self, path: str) -> bool:
         """A link or a folder on the way is new, or has been moved. Raises OSError."""
@@ -35,7 +37,7 @@ class Changes:
             step = os.path.normpath(os.path.join(at, parts.pop(0)))
             status = os.lstat(step)
             if stat.S_ISLNK(status.st_mode):
-                if self._is_recent(status.st_ctime_ns):
+                if self._is_recent(change_time(step, status)):
                     return True
                 parts[:0] = Path(os.readlink(step)).parts
                 continue
@@ -50,8 +52,9 @@ class Changes:
             return True
         # A move marks the folder and its parent. So does a new file in each, as in /tmp, but that
         # also sets the folder's mtime.
-        if self._is_recent(status.st_ctime_ns) and self.touched(os.path.dirname(folder)):
-            return not known or status.st_mtime_ns < status.st_ctime_ns
+        changed = change_time(folder, status)
+        if self._is_recent(changed) and self.touched(os.path.dirname(folder)):
+            return not known or status.st_mtime_ns < changed
         self._settled[folder] = _identity(status)
         return False
 

@@ -1,11 +1,11 @@
 """Explaining a step that failed."""
 
 import re
-import signal
 
 from cuwheel._run import ninja
 from cuwheel._toolchain.device.nvcc.libraries import header_package
 
+_KILLED = 128 + 9
 _FIXES = {
     r"Multiple definition of|symbol multiply defined": (
         "Two files that are linked together define the same device name. Make it static or rename "
@@ -38,7 +38,7 @@ _FIXES = {
 def explain(failure: ninja.Outcome, jobs: int) -> str:
     output = ninja.log(failure.task, failure.step).rstrip()
     label = failure.task.label
-    if failure.status == 128 + signal.SIGKILL or "Killed signal terminated" in output:
+    if failure.status == _KILLED or "Killed signal terminated" in output:
         fewer = f", or set CUWHEEL_JOBS below {jobs}" if jobs > 1 else ""
         return (
             f"the compiler was killed while building {label}, most likely for lack of memory. "
@@ -47,7 +47,7 @@ def explain(failure: ninja.Outcome, jobs: int) -> str:
     fixes = [fix for pattern, fix in _FIXES.items() if re.search(pattern, output)]
     if not failure.task.advice:
         fixes += _missing_nvidia_header(output)
-    script = f"{failure.task.folder}/{failure.step.name}.sh"
+    script = f"{failure.task.stem(failure.step)}.{ninja.system.SCRIPT}"
     ending = fixes[:1] or [f"{failure.task.advice} The command is in {script}.".lstrip()]
     return "\n".join([f"building {label} failed:", output or f"status {failure.status}", *ending])
 

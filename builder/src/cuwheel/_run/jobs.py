@@ -2,8 +2,12 @@
 
 import math
 import os
+import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
+
+if sys.platform == "win32":
+    from cuwheel import _win32
 
 # A file that includes Thrust takes about half of this. Steps that require more say so.
 _BYTES_PER_JOB = 1 << 30
@@ -23,6 +27,8 @@ def available_jobs(root: Path = Path("/")) -> int:
 
 def available_memory(root: Path = Path("/")) -> float:
     """In bytes, and infinite where the system does not say."""
+    if sys.platform == "win32":
+        return _win32.available_memory()
     limits = [_fields(root / "proc/meminfo").get("MemAvailable:", math.inf) * 1024]
     for group in _groups(root):
         for limit in _numbers(group, "memory.max", "memory.limit_in_bytes"):

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
+from cuwheel._paths import comparable
+
 PRECOMPILED = ".gch"
 
 
@@ -37,7 +39,7 @@ class Presence:
         """Each file that one of `names` could resolve to."""
         by_top: dict[str, list[str]] = {}
         for name in names:
-            by_top.setdefault(name.partition("/")[0], []).append(name)
+            by_top.setdefault(comparable(name).partition("/")[0], []).append(name)
         paths = set()
         for folder in folders:
             start = os.path.join(folder, "")
@@ -53,6 +55,6 @@ def _is_file(path: str) -> bool:
 
 def _listing(folder: str) -> set[str]:
     try:
-        return {"", "/", ".", "..", *os.listdir(folder)}
+        return {"", "/", ".", "..", *map(comparable, os.listdir(folder))}
     except OSError:
         return set()

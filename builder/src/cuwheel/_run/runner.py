@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import sys
 import time
@@ -126,14 +125,14 @@ class Runner:
 
     def _prepare(self, task: Task) -> None:
         for name, text in task.files.items():
-            Path(task.folder, name).write_bytes(os.fsencode(text))
+            ninja.system.write_file(Path(task.folder, name), text)
         for name, target in task.symlinks.items():
             link = Path(task.folder, name)
             link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(target)
+            ninja.system.link(link, target)
         if self._settings.verbose:
             for command in (command for step in task.steps for command in step.commands):
-                say(shlex.join(command))
+                say(ninja.system.quote(command))
         self._steps_left[task.folder], self._seconds[task.folder] = len(task.steps), 0.0
         self._steps += len(task.steps)
 

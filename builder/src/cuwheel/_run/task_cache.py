@@ -20,6 +20,7 @@ from cuwheel._cache import Cache, sha256
 from cuwheel._config.arguments import INCLUDE_FILES
 from cuwheel._config.includes import directives_in, names_in, without_comments
 from cuwheel._config.probes import probed_names
+from cuwheel._paths import comparable
 from cuwheel._plan.relocation import Relocation
 from cuwheel._run.changes import Changes
 from cuwheel._run.presence import PRECOMPILED, Presence, Searches
@@ -89,9 +90,9 @@ class TaskCache:
         return None
 
     def save(self, task: Task, warnings: str) -> None:
-        own = f"{os.path.abspath(task.folder)}/"
+        own = f"{comparable(os.path.abspath(task.folder))}/"
         read = self._host.headers_read(task.folder)
-        headers = sorted(h for h in read if not os.path.abspath(h).startswith(own))
+        headers = sorted(h for h in read if not comparable(os.path.abspath(h)).startswith(own))
         self.headers.update(headers)
         with contextlib.suppress(OSError):  # A file went away during the build.
             if task.trace:
@@ -160,7 +161,8 @@ class TaskCache:
         names.update(name + PRECOMPILED for name in first)
         for folder in {folder for compiler in key.compilers for folder in compiler.folders}:
             # Names that a macro supplied.
-            names |= {h[len(folder) + 1 :] for h in headers if h.startswith(f"{folder}/")}
+            start = comparable(f"{folder}/")
+            names |= {h[len(start) :] for h in headers if comparable(h).startswith(start)}
         self._presence = Presence()
         folders = _folders(key, headers)
         present = self._presence.among(folders, names)
@@ -205,7 +207,7 @@ class TaskCache:
             if self._changes.redirected(folder):
                 return True
             for name in names:
-                at, parts = folder, list(Path(name).parts)
+                at, parts = folder, list(Path(comparable(name)).parts)
                 while parts and parts[0] in self._presence.listing(at):
                     at = os.path.join(at, parts.pop(0))
                 before = self._listed_before.get(task.folder, {}).get(at)

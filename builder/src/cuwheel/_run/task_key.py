@@ -16,6 +16,7 @@ from typing import Any
 
 from cuwheel._cache import Cache, sha256, signature
 from cuwheel._config.arguments import Arguments, paths_in, split, unpack
+from cuwheel._paths import comparable
 from cuwheel._plan.relocation import Relocation
 from cuwheel._process import ToolError, tool_environment
 from cuwheel._tasks import Command, Task
@@ -71,7 +72,7 @@ class Keys:
     def __init__(self, store: Cache, relocation: Relocation, work: str, host: Host) -> None:
         self._store, self._work, self._host = store, work, host
         forms = (work, f"./{work}", os.path.abspath(work), os.path.realpath(work))
-        self._inside = tuple(f"{form}/" for form in forms)
+        self._inside = tuple(comparable(f"{form}/") for form in forms)
         self._hide = cache(relocation.hide)
         self.digested: dict[str, str] = {}
         self._files_in = cache(self._find_files)
@@ -136,6 +137,7 @@ class Keys:
         return known[subject]
 
     def is_built(self, path: str) -> bool:
+        path = comparable(path)
         return path.startswith(self._inside) and "/../" not in path[len(self._work) :]
 
     def can_watch(self, task: Task, files: Sequence[str]) -> bool:
@@ -187,7 +189,7 @@ class Keys:
         yield from listed
         words = [*arguments.spelled, *arguments.words, *arguments.response_files]
         for folder, name in map(os.path.split, listed):
-            if name in ("nvcc", "cudafe++", "nvlink"):
+            if name.removesuffix(".exe") in ("nvcc", "cudafe++", "nvlink"):
                 words += [f"{folder}/nvcc.profile", f"{folder}/crt/link.stub"]
         words += arguments.libraries()
         for path in (*task.symlinks.values(), *task.environment.values()):

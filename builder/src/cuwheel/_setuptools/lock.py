@@ -9,6 +9,7 @@ import os
 import re
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,9 +18,6 @@ from cuwheel._messages import say
 
 @contextlib.contextmanager
 def one_build_at_a_time() -> Iterator[None]:
-    if sys.platform == "win32":
-        yield
-        return
     tree = os.stat(".")
     variable = f"_CUWHEEL_LOCK_{tree.st_dev}_{tree.st_ino}"
     inherited, own = os.environ.get(variable), f"{os.getpid()}-{os.urandom(8).hex()}"
@@ -38,7 +36,9 @@ def one_build_at_a_time() -> Iterator[None]:
             os.environ.pop(variable, None)
             if inherited:
                 os.environ[variable] = inherited
-            _second_lock(own).unlink(missing_ok=True)
+            # Windows refuses while a process that outlives the build has it open.
+            with contextlib.suppress(OSError):
+                _second_lock(own).unlink()
 
 
 def _second_lock(name: str) -> Path:
@@ -53,7 +53,8 @@ def _wait_for(path: Path, stack: contextlib.ExitStack) -> None:
 
 def _lock(path: Path, stack: contextlib.ExitStack, wait: bool) -> bool:
     """Held until `stack` closes. False if another has it."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        return _lock_on_windows(path, stack, wait)
     import fcntl
 
     handle = os.open(path, os.O_RDONLY)
@@ -69,7 +70,29 @@ def _lock(path: Path, stack: contextlib.ExitStack, wait: bool) -> bool:
     return True
 
 
+if sys.platform == "win32":
+    import msvcrt
+
+    from cuwheel import _win32
+
+    def _lock_on_windows(path: Path, stack: contextlib.ExitStack, wait: bool) -> bool:
+        """Only a file can be locked there, so one stands for the folder."""
+        if path.is_dir():
+            path = _second_lock(f"{path.stat().st_dev}-{path.stat().st_ino}")
+        file = stack.enter_context(path.open("ab"))
+        while True:
+            with contextlib.suppress(PermissionError):
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                stack.callback(msvcrt.locking, file.fileno(), msvcrt.LK_UNLCK, 1)
+                return True
+            if not wait:
+                return False
+            time.sleep(0.1)
+
+
 def _is_running(process: str) -> bool:
+    if sys.platform == "win32":
+        return process.isdigit() and _win32.is_running(int(process))
     try:
         os.kill(int(process), 0)
     except (ProcessLookupError, ValueError):

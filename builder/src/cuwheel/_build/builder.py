@@ -17,6 +17,7 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError, say, warn
 from cuwheel._plan import compile_commands
 from cuwheel._plan.context import BuildContext, TargetContext
+from cuwheel._plan.emulation import fit_emulation
 from cuwheel._run.runner import Runner
 from cuwheel._toolchain.choose import choose
 from cuwheel._toolchain.device.nvcc.flags import adopt_ccbin
@@ -67,7 +68,7 @@ class Builder:
         toolchain = self.toolchain
         wanted = [
             target
-            for target in map(resolve, declared)
+            for target in (fit_emulation(resolve(each), toolchain) for each in declared)
             if toolchain.toolkit or has_cpu_build(target, toolchain.reason)
         ]
         contexts = gather(self._context, wanted)

@@ -11,6 +11,7 @@ from cuwheel._config.target import Target, declare
 from cuwheel._frameworks import option
 from cuwheel._frameworks.torch.unimported import folder_of
 from cuwheel._messages import UserError, warn
+from cuwheel._plan.emulation import fit_emulation
 from cuwheel._plan.extension import backends
 from cuwheel._toolchain.choose import Toolchain
 
@@ -25,6 +26,7 @@ def predict(target: Target, toolchain: Toolchain) -> dict[str, Any]:
     if target.framework and not folder_of(target.framework):
         # Only a note, because an isolated build may fetch it.
         warn(option.missing(target))
+    target = fit_emulation(target, toolchain)
     built = backends(target, toolchain.toolkit is not None)
     if not built and not target.optional:
         raise UserError(

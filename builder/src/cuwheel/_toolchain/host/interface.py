@@ -71,6 +71,8 @@ class Host(ABC):
     """That it builds for."""
 
     object_suffix: ClassVar[str] = ".o"
+    can_emulate: ClassVar[bool] = False
+    """It compiles the headers that run CUDA on the CPU."""
 
     def __str__(self) -> str:
         return f"{self.path} ({self.version})"

@@ -33,6 +33,8 @@ class Gnu(Host):
     linker: Linker | None = field(default=None, repr=False)
     """None if its links cannot be cached."""
 
+    can_emulate = True
+
     @property
     def is_clang(self) -> bool:
         return "clang" in self.version

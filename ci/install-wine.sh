@@ -6,7 +6,8 @@ root=$(realpath -m "$(dirname "$0")/../.toolkits/windows")
 pip=("${PYTHON:-python3}" -m pip -q --disable-pip-version-check)
 for_windows=(--platform win_amd64 --python-version 3.11 --only-binary :all:)
 # pip evaluates markers for Linux, so colorama is named.
-packages=(pip build colorama ninja numpy packaging pefile pybind11 pytest rdflib scipy setuptools)
+packages=(pip build colorama delvewheel ninja numpy packaging pefile pybind11 pycxxfilt pytest
+  rdflib scipy setuptools)
 toolkit=('nvidia-cuda-'{nvcc,crt,runtime,cccl}'==13.0.*' 'nvidia-nvvm==13.0.*' nvidia-cuda-cuobjdump)
 
 mkdir -p "$root"
@@ -18,12 +19,12 @@ if ! command -v wine >/dev/null; then
 fi
 # Not `ready`, which marks a toolkit for Linux.
 wanted="${packages[*]} ${toolkit[*]}"
-[ "$(cat "$root/installed" 2>/dev/null)" != "$wanted" ] || exit 0
+[ "$(cat "$root/contents" 2>/dev/null)" != "$wanted" ] || exit 0
 if ! command -v micromamba >/dev/null; then
   echo "Installing Python for Windows requires micromamba, which is not on PATH." >&2
   exit 1
 fi
-rm -rf "$root"/{installed,python,wheels,cuda}
+rm -rf "$root"/{contents,python,wheels,cuda}
 
 # With -q, micromamba would not say why it failed.
 if ! log=$(CONDA_OVERRIDE_WIN=10 micromamba create -y -p "$root/python" --platform win-64 \
@@ -45,4 +46,4 @@ cd "$root/wheels"
 : | wine ../python/python.exe -m ensurepip 2>&1 9<&- | cat >/dev/null
 : | wine ../python/python.exe -m pip install -q --no-index --find-links . --upgrade --no-compile \
   --no-warn-script-location "${packages[@]}" 2>&1 9<&- | cat
-echo "$wanted" >"$root/installed"
+echo "$wanted" >"$root/contents"

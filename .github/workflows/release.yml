@@ -15,11 +15,12 @@ jobs:
       fail-fast: false
       matrix:
         # Every Python of a platform is built in one job, so that they share cuwheel's cache.
-        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
+        # Later Windows images have Visual Studio 2026, which CUDA 12.9 refuses.
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2022]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v6
-      - if: runner.os == 'Linux'
+      - if: runner.os != 'macOS'
         uses: actions/cache@v5
         with:
           path: ${{ runner.temp }}/cuwheel
@@ -28,10 +29,18 @@ jobs:
       - if: runner.os == 'Linux'
         # cibuildwheel mounts the runner's files at /host.
         run: echo "CUWHEEL_CACHE_DIR=/host$RUNNER_TEMP/cuwheel" >>"$GITHUB_ENV"
-      - if: runner.os == 'Linux'
+      - if: runner.os == 'Windows'
+        run: Add-Content $env:GITHUB_ENV "CUWHEEL_CACHE_DIR=$env:RUNNER_TEMP/cuwheel"
+        shell: pwsh
+      - if: runner.os != 'macOS'
         uses: mamba-org/setup-micromamba@v3
       - if: runner.os == 'Linux'
         run: ci/install-toolkit.sh 12.9
+      - if: runner.os == 'Windows'
+        run: >-
+          micromamba create -y -p "$PWD/.toolkits/12.9" --override-channels -c conda-forge
+          cuda-version=12.9 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev
+        shell: pwsh
       - uses: pypa/cibuildwheel@v4.3.5
       - if: runner.os == 'Linux'
         name: Take the cache back from the container's root user

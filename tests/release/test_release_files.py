@@ -27,7 +27,7 @@ def tool(tmp_path_factory):
 @pytest.mark.parametrize(
     "command",
     [
-        "actionlint .github/workflows/*.yml builder/src/cuwheel/_cli/template/*.yml",
+        "actionlint .github/workflows/*.yml",
         "hadolint ci/Dockerfile*",
         "shellcheck ci/*.sh .ci/run",
         "kubernetes-validate --strict ci/pod.yaml",
@@ -35,6 +35,12 @@ def tool(tmp_path_factory):
 )
 def test_the_linter_finds_nothing(tool, command):
     done = tool("sh", "-c", command)
+    assert done.returncode == 0, done.stdout
+
+
+def test_actionlint_finds_nothing_in_a_new_project(tool, tmp_path):
+    run(sys.executable, "-m", "cuwheel", "new", tmp_path / "demo")
+    done = tool("sh", "-c", 'cd "$0" && git init -q && actionlint', tmp_path / "demo")
     assert done.returncode == 0, done.stdout
 
 

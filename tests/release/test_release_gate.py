@@ -21,6 +21,7 @@ pytestmark = pytest.mark.xdist_group("release")
 
 PYPROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())
 LINUX = PYPROJECT["tool"]["cibuildwheel"]["linux"]
+WINDOWS = PYPROJECT["tool"]["cibuildwheel"]["windows"]
 REPAIR = REPOSITORY / "ci" / "repair-wheel.sh"
 # The system's compiler builds for its own glibc, which may be newer than 2.28.
 TOOLS = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "AUDITWHEEL_PLAT": "auto"}
@@ -78,9 +79,11 @@ def test_a_wheel_that_already_bundles_the_driver_is_stopped(linked, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_job_that_lost_its_toolkit_and_its_variables_fails(tiny):
-    message = tiny.fail(LINUX["config-settings"], no_toolkit=True, CUWHEEL_ARCHS=None)
-    assert "'.toolkits/12.9', which does not exist" in message
+@pytest.mark.parametrize("table", [LINUX, WINDOWS], ids=["linux", "windows"])
+def test_a_job_that_lost_its_toolkit_and_its_variables_fails(tiny, table):
+    settings = table["config-settings"]
+    message = tiny.fail(settings, no_toolkit=True, CUWHEEL_ARCHS=None)
+    assert f"'{settings['toolkit']}', which does not exist" in message
 
 
 @pytest.mark.parametrize(
@@ -97,6 +100,11 @@ def test_a_wheel_built_without_the_settings_is_stopped(tiny, tmp_path, no_toolki
 @pytest.mark.parametrize("table", [LINUX, *PYPROJECT["tool"]["cibuildwheel"]["overrides"]])
 def test_the_gate_asks_for_all_that_is_built(table):
     assert table["repair-wheel-command"].split()[-1] == table["config-settings"]["archs"]
+
+
+def test_the_gate_on_windows_does_too():
+    gate, _ = WINDOWS["repair-wheel-command"]
+    assert gate.endswith(f"inspect {{wheel}} --require {WINDOWS['config-settings']['archs']}")
 
 
 @pytest.mark.full

@@ -183,14 +183,16 @@ def test_nothing_is_written_if_a_file_is_in_the_way(name, is_link, tmp_path, cap
 def test_the_workflow_refuses_a_wheel_without_the_architectures(new, tiny_wheel):
     project, _ = new()
     workflow = (project.root / ".github/workflows/release.yml").read_text()
-    assert "cuda=require" in workflow and "--exclude libcuda.so.1" in workflow
+    for system, driver in [("LINUX", "libcuda.so.1"), ("WINDOWS", "nvcuda.dll")]:
+        assert f"_SETTINGS_{system}: cuda=require " in workflow
+        assert re.search(f"_COMMAND_{system}: .* --exclude {driver} ", workflow)
     step = textwrap.dedent(workflow.partition("run: |\n")[2].partition("      - uses")[0])
     (project.root / "wheelhouse").mkdir()
     shutil.copy(tiny_wheel.path, project.root / "wheelhouse")
     # cuwheel is installed here already.
     python = f'python() {{ [ "$2" = pip ] || {shlex.quote(sys.executable)} "$@"; }}\n'
-    desktop, arm = re.findall(r"^ +archs: (\S+)", workflow, re.M)
-    assert "87" in arm.split(",")
+    desktop, arm, windows = re.findall(r"^ +archs: (\S+)", workflow, re.M)
+    assert "87" in arm.split(",") and windows == desktop
     done = project.run("bash", "-ec", python + step, check=False, ARCHS=desktop)
     assert done.returncode == 1 and "sm_100, sm_120" in done.stdout, done.stdout
     listed = (project.root / "build-requires.txt").read_text().splitlines()

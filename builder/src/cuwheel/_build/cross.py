@@ -38,7 +38,9 @@ def prepare(build: BuildContext, cache: Cache) -> BuildContext:
     toolchain = replace(toolchain, host=host)
     if toolchain.toolkit:
         tools = toolkit.complete(host, toolchain.toolkit, folder, cache)
-        toolchain = replace(toolchain, device=ClangDevice(tools, toolchain.lto))
+        toolchain = replace(
+            toolchain, toolkit=tools.toolkit, device=ClangDevice(tools, toolchain.lto)
+        )
     includes = (*_without_linux(build.include_dirs), f"{folder}/numpy", f"{folder}/include")
     flags = _portable(build.flags, build.settings)
     return replace(build, toolchain=toolchain, flags=flags, include_dirs=includes)
@@ -46,8 +48,7 @@ def prepare(build: BuildContext, cache: Cache) -> BuildContext:
 
 def gather(build: BuildContext, resolved: Sequence[Target], cache: Cache) -> list[TargetContext]:
     """In place of `contexts.gather`."""
-    gathered = contexts.gather(build, [_adapt(build, target, cache) for target in resolved])
-    return [_with_windows_libraries(context, cache) for context in gathered]
+    return contexts.gather(build, [_adapt(build, target, cache) for target in resolved])
 
 
 def _adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
@@ -58,24 +59,13 @@ def _adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
             f"{target.name} gets -fopenmp, but target=win_amd64 has no OpenMP runtime. Remove the "
             "flag, or build on Windows."
         )
+    if isinstance(device := build.toolchain.device, ClangDevice):
+        for name in target.cuda_libraries:
+            toolkit.add_library(name, target, device.tools, cache)
     has_numpy = any(Path(folder, _NUMPY).exists() for folder in target.include_dirs)
     if has_numpy or _may_include_numpy(target):
         _fetch_numpy(Path(build.work, "windows/numpy"), cache)
     return replace(target, include_dirs=_without_linux(target.include_dirs))
-
-
-def _with_windows_libraries(context: TargetContext, cache: Cache) -> TargetContext:
-    """Those for Linux have shown that the headers are there, and of which release."""
-    libraries = {}
-    for name, linux in context.libraries.items():
-        assert isinstance(context.device, ClangDevice)
-        if not (path := toolkit.library(name, linux.path or "", context.device.tools, cache)):
-            raise UserError(
-                f"{context.target.name} has {name} in cuda-libraries, of which NVIDIA's wheels "
-                "have no DLL. List its Windows build in libraries, with library-dirs."
-            )
-        libraries[name] = replace(linux, path=path)
-    return replace(context, libraries=libraries)
 
 
 def _portable(flags: Flags, settings: Settings) -> Flags:

@@ -72,7 +72,9 @@ def compile_source(
             output = kernel_file(job, folder, recipe.archs.all[0])
         else:
             steps.append(host("images.fatbin", steps[-1].name))
-        return Compiled(source, recipe, replace(task, steps=tuple(steps), outputs=(output,)), output)
+        return Compiled(
+            source, recipe, replace(task, steps=tuple(steps), outputs=(output,)), output
+        )
 
     irs, symbols = {a: ir_file(folder, a) for a in recipe.archs.all}, f"{folder}/symbols.json"
     steps = [Step(f"sm_{a}", (device(a, ir, "-emit-llvm"),), cost=cost) for a, ir in irs.items()]

@@ -9,10 +9,11 @@ from pathlib import Path
 from cuwheel._cache import Cache
 from cuwheel._config.archs import Arch
 from cuwheel._config.settings import Settings
+from cuwheel._config.target import Target
 from cuwheel._process import ask
 from cuwheel._toolchain import downloads
 from cuwheel._toolchain.device.clang.tools import Tools
-from cuwheel._toolchain.device.nvcc.libraries import DRIVER, package
+from cuwheel._toolchain.device.nvcc import libraries
 from cuwheel._toolchain.device.nvcc.toolkit import Nvcc, Toolkit, Unfit, locate
 from cuwheel._toolchain.host.mingw import find as mingw
 from cuwheel._toolchain.host.mingw.compiler import Mingw
@@ -20,7 +21,7 @@ from cuwheel._toolchain.host.mingw.python import import_library
 
 # NVIDIA's headers test this before they give inline PTX a pointer of 64 bits, and not of 32.
 _ONLY_MSVC = b"defined(_MSC_VER) && defined(_WIN64)"
-_RUNTIME = ("cudart_static.lib", f"{DRIVER}.lib")
+_RUNTIME = ("cudart_static.lib", "cuda.lib")
 
 
 def pair(nvcc: Nvcc, settings: Settings) -> Tools:
@@ -50,23 +51,24 @@ def complete(host: Mingw, toolkit: Toolkit, folder: Path, cache: Cache) -> Tools
             if _ONLY_MSVC in (text := header.read_bytes()):
                 (folder / header.name).write_bytes(text.replace(_ONLY_MSVC, b"defined(_WIN64)"))
                 replaced.append((str(header), str(folder / header.name)))
-    return Tools(host, replace(toolkit, cudart=str(folder / _RUNTIME[0])), tuple(replaced))
+    folders = (str(folder), *toolkit.library_dirs)
+    toolkit = replace(toolkit, cudart=str(folder / _RUNTIME[0]), library_dirs=folders)
+    return Tools(host, toolkit, tuple(replaced))
 
 
-def library(name: str, linux: str, tools: Tools, cache: Cache) -> str | None:
-    """The import library of NVIDIA's DLL that matches the file `linux`. None if there is none."""
-    path = Path(tools.toolkit.cudart).with_name(f"{name}.lib")
-    if name == DRIVER:
-        return str(path)
-    wheel = package(name, tools.toolkit.nvcc.release[0])
-    major = re.search(r"\.so\.(\d+)", Path(linux).resolve().name)
-    if not wheel or not major:
-        return None
-    for dll, exports in downloads.fetch(f"{wheel}=={major[1]}.*", _exports, cache).items():
-        if re.fullmatch(rf"{name}(64)?(_\d+)+\.dll", dll, re.I):
-            import_library(tools.host, dll, exports.decode().split(), path)
-            return str(path)
-    return None
+def add_library(name: str, target: Target, tools: Tools, cache: Cache) -> None:
+    """Writes an import library for NVIDIA's DLL, unless the build would find one."""
+    folder = tools.toolkit.library_dirs[0]
+    wheel = libraries.package(name, tools.toolkit.nvcc.release[0])
+    if not wheel or any(libraries.windows_file(f, name) for f in (*target.library_dirs, folder)):
+        return
+    # The headers are those that came with Linux's library, so its release is the one to match.
+    linux = libraries.find_library(name, target, tools.toolkit, replace(tools.host, system="linux"))
+    major = re.search(r"\.so\.(\d+)", Path(linux.path or "").resolve().name)
+    dlls = downloads.fetch(f"{wheel}=={major[1]}.*", _exports, cache) if major else {}
+    for dll, exports in dlls.items():
+        if re.fullmatch(rf"{name}(64)?(_[\d_.]+)?\.dll", dll, re.I):
+            import_library(tools.host, dll, exports.decode().split(), Path(folder, f"{name}.lib"))
 
 
 def _runtime(wheel: zipfile.ZipFile) -> dict[str, bytes]:

@@ -18,6 +18,8 @@ class Mingw(Gnu):
     library_dirs: tuple[str, ...] = ()
     """With Python's import libraries."""
 
+    can_emulate = False
+
     def tool(self, name: str) -> str:
         """One of LLVM's programs."""
         return os.path.join(os.path.dirname(self.path), name)

@@ -31,7 +31,7 @@ _NUMPY = "numpy/_numpyconfig.h"
 
 def prepare(build: BuildContext, cache: Cache) -> BuildContext:
     say("building for Windows with clang and mingw-w64, which is experimental")
-    toolchain, folder = build.toolchain, Path(build.work, "windows")
+    toolchain, folder = build.toolchain, Path(build.work, "win_amd64")
     assert isinstance(toolchain.host, Mingw)
     host = replace(toolchain.host, library_dirs=(f"{folder}/libs",))
     python.write(host, folder)
@@ -52,7 +52,7 @@ def gather(build: BuildContext, resolved: Sequence[Target], cache: Cache) -> lis
 
 
 def _adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
-    options = [target, *target.override]
+    options = [target.for_source(source) for source in target.all_sources]
     flags = [flag for each in options for flag in (*each.extra_compile_args, *each.nvcc_args)]
     if "fopenmp" in " ".join([*flags, *target.cpu_compile_args]):
         raise UserError(
@@ -64,7 +64,7 @@ def _adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
             toolkit.add_library(name, target, device.tools, cache)
     has_numpy = any(Path(folder, _NUMPY).exists() for folder in target.include_dirs)
     if has_numpy or _may_include_numpy(target):
-        _fetch_numpy(Path(build.work, "windows/numpy"), cache)
+        _fetch_numpy(Path(build.work, "win_amd64/numpy"), cache)
     return replace(target, include_dirs=_without_linux(target.include_dirs))
 
 

@@ -3,7 +3,7 @@
 import sys
 import sysconfig
 
-from setuptools import Distribution, Extension
+from setuptools import Distribution
 
 from cuwheel._config.settings import Settings
 from cuwheel._config.target import Target
@@ -28,7 +28,12 @@ def configure(dist: Distribution, settings: Settings) -> None:
             "pip wheel."
         )
     for extension in dist.ext_modules or []:
-        _check(extension, asks)
+        if not isinstance(extension, CudaExtension):
+            raise UserError(
+                f"{asks}, but setuptools would build the plain extension {extension.name} for "
+                "Linux. Declare it as a CudaExtension with cpu_sources=[], which has no CUDA."
+            )
+        _check_framework(declared(extension), asks)
     if dist.libraries:
         raise UserError(
             f"{asks}, but setuptools would build the `libraries` of setup() for Linux. Add their "
@@ -45,19 +50,14 @@ def configure(dist: Distribution, settings: Settings) -> None:
         dist.get_option_dict(command)[option] = ("cuwheel", value)
 
 
-def _check(extension: Extension, asks: str) -> None:
-    if not isinstance(extension, CudaExtension):
+def _check_framework(target: Target, asks: str) -> None:
+    if target.framework == "torch":
         raise UserError(
-            f"{asks}, but setuptools would build the plain extension {extension.name} for Linux. "
-            "Declare it as a CudaExtension with cpu_sources=[], which builds it for the CPU alone."
-        )
-    if (framework := declared(extension).framework) == "torch":
-        raise UserError(
-            f"{asks}, but {extension.name} links PyTorch, which MSVC built. {MSVC_REASON} Build it "
+            f"{asks}, but {target.name} links PyTorch, which MSVC built. {MSVC_REASON} Build it "
             "on Windows."
         )
-    if framework:
-        raise UserError(f"{asks}, but JAX, which {extension.name} is for, has no CUDA on Windows.")
+    if target.framework:
+        raise UserError(f"{asks}, but JAX, which {target.name} is for, has no CUDA on Windows.")
 
 
 def file_name(target: Target) -> str:

@@ -8,7 +8,7 @@ void __cudaUnregisterFatBinary(void** handle);
 
 // NVIDIA's tools find device code by the names of these sections.
 __attribute__((section(".nv_fatbin"), aligned(8))) static const unsigned char images[] = {
-#embed <images.fatbin>
+#embed "images.fatbin"
 };
 
 __attribute__((section(".nvFatBinSegment"), aligned(8))) static const struct {

@@ -49,7 +49,7 @@ def _not_public(folder: str, names: list[str]) -> list[str]:
 
 def exports_in(header: str) -> list[str]:
     """As lines of a .def file. What a header declares for other systems is never asked for."""
-    lines = []
+    lines: list[str] = []
     for kind, rest in _DECLARATION.findall(_COMMENT.sub("", header)):
         names = _NAME.findall(rest)
         lines += names[:1] if kind == "FUNC" else [f"{name} DATA" for name in names]

@@ -87,19 +87,23 @@ def test_a_pipe_is_never_opened(tmp_path, capsys):
     assert "not a regular file" in capsys.readouterr().err
 
 
+def assert_read_or_refused(data, spans):
+    rng, refused, began = random.Random(0), 0, time.process_time()
+    for _ in range(600):
+        try:
+            formats.read(io.BytesIO(mutated(data, spans, rng)))
+        except FormatError:
+            refused += 1
+    assert 100 < refused < 590
+    assert time.process_time() - began < 30
+
+
 def test_a_fuzzed_library_is_read_or_refused(tiny_wheel):
     data = tiny_wheel.binary("cuda").read_bytes()
     sections = elf._File(io.BytesIO(data)).sections
     starts = [sections[name][0] for name in (".nv_fatbin", ".dynamic", ".dynsym", ".shstrtab")]
     spans = [(0, 64), (len(data) - 2200, len(data)), *((at, at + 128) for at in starts)]
-    rng, refused, began = random.Random(0), 0, time.process_time()
-    for _ in range(600):
-        try:
-            elf.read(io.BytesIO(mutated(data, spans, rng)))
-        except FormatError:
-            refused += 1
-    assert 100 < refused < 590
-    assert time.process_time() - began < 30
+    assert_read_or_refused(data, spans)
 
 
 def test_a_truncated_dll_is_refused(refusal):
@@ -147,14 +151,7 @@ def test_a_fuzzed_dll_is_read_or_refused():
     sections = {section.Name.rstrip(b"\0"): section for section in pefile.PE(SAMPLE).sections}
     tables, code = (sections[name].PointerToRawData for name in (b".rdata", b".nv_fatb"))
     spans = [(60, 680), (tables, tables + sections[b".rdata"].Misc_VirtualSize), (code, code + 96)]
-    rng, refused, began = random.Random(0), 0, time.process_time()
-    for _ in range(600):
-        try:
-            formats.read(io.BytesIO(mutated(data, spans, rng)))
-        except FormatError:
-            refused += 1
-    assert 100 < refused < 590
-    assert time.process_time() - began < 30
+    assert_read_or_refused(data, spans)
 
 
 @pytest.mark.parametrize("form", ["wheel", "fatbin", "record"])

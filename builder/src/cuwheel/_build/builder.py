@@ -17,6 +17,7 @@ from cuwheel._config.target import Target
 from cuwheel._messages import UserError, say, warn
 from cuwheel._plan import compile_commands
 from cuwheel._plan.context import BuildContext, TargetContext
+from cuwheel._plan.emulation import fit_emulation
 from cuwheel._run.runner import Runner
 from cuwheel._toolchain.choose import choose
 from cuwheel._toolchain.device.nvcc.flags import adopt_ccbin
@@ -61,16 +62,25 @@ class Builder:
         self.read: set[str] = set()
         """The files that went into all that it has built."""
         announce(self.toolchain)
+        if settings.is_cross:
+            from cuwheel._build import cross
+
+            self._context = cross.prepare(self._context, self._cache)
 
     def build(self, declared: Sequence[Target], has_changed: bool = False) -> list[Product]:
         """`has_changed` says that the result of the last build will not do."""
         toolchain = self.toolchain
         wanted = [
             target
-            for target in map(resolve, declared)
+            for target in (fit_emulation(resolve(each), toolchain) for each in declared)
             if toolchain.toolkit or has_cpu_build(target, toolchain.reason)
         ]
-        contexts = gather(self._context, wanted)
+        if self._context.settings.is_cross:
+            from cuwheel._build import cross
+
+            contexts = cross.gather(self._context, wanted, self._cache)
+        else:
+            contexts = gather(self._context, wanted)
         self._commands += [e for context in contexts for e in compile_commands.entries(context)]
         compile_commands.write(self._context.work, self._commands)
         announce_modes(contexts)

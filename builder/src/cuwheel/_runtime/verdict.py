@@ -133,4 +133,17 @@ def reinstall(build: Mapping[str, Any], *variables: str) -> str:
         options = f"--no-build-isolation {options}"
     if origin.get("dir_info", {}).get("editable"):
         options, source = f"{options} -e", url
+    if sys.platform == "win32":
+        return f"`{_for_cmd(variables, options, source)}`"
     return f"`{' '.join([*variables, 'pip install', options, shlex.quote(source)])}`"
+
+
+def _for_cmd(variables: tuple[str, ...], options: str, source: str) -> str:
+    """One line for both cmd and PowerShell, which share no way to set a variable."""
+    from urllib.parse import quote
+
+    # Quotes do not nest, so the source is written without what either shell would act on.
+    word = quote(source.replace(" @ ", "@", 1), safe="%/:@#?=&+[]").replace("&", "^&")
+    # A space before && would become part of the value.
+    steps = [*(f"set {variable}" for variable in variables), f"pip install {options} {word}"]
+    return f'cmd /c "{"&& ".join(steps)}"'

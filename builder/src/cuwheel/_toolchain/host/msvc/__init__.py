@@ -1,0 +1,1 @@
+"""Microsoft's cl.exe and link.exe."""

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -90,12 +90,12 @@ def _fault(folder: str) -> str | None:
     return "is full" if usage.total and usage.free < _MINIMUM_FREE else None
 
 
-def ask(*argv: str) -> str:
+def ask(*argv: str, variables: Mapping[str, str] | None = None) -> str:
     """Both output streams of a command that is expected to succeed."""
     try:
         done = subprocess.run(
             argv,
-            env={**tool_environment(), "LC_ALL": "C"},
+            env={**tool_environment(), **(variables or {}), "LC_ALL": "C"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

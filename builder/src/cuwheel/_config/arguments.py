@@ -1,7 +1,10 @@
 """What a command line says once it is unpacked, and which files it names."""
 
+import codecs
 import os
 import re
+import shlex
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -15,6 +18,7 @@ _OPTIONS_FILE = re.compile(r"(?:--options-file|-optf)(?:=(.*))?", re.S)
 _MAY_HOLD_MORE = ("@", "-X", "--", "-optf", "-Wp,", "-Wa,", "-Wl,")
 _WORD = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\S)+""", re.S)
 _QUOTING = re.compile(r"""\\(.)|"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'""", re.S)
+_WINDOWS_WORD = re.compile(r'''(?:\\[\\"]|"(?:\\[\\"]|[^"])*"?|\S)+''')
 _JOINED = re.compile(r"-(?:include|imacros|T)(.+)")
 
 
@@ -54,9 +58,10 @@ def unpack(words: Sequence[str], unwritten: Mapping[str, str] | None = None) -> 
     def add_file(path: str) -> None:
         result.response_files.append(path)
         if unwritten and path in unwritten:
-            inner = split(unwritten[path])
+            text = unwritten[path]
+            inner = split_for_windows(text[1:]) if text.startswith("\ufeff") else split(text)
         elif os.path.isfile(path) and path not in reading:
-            inner = split(os.fsdecode(Path(path).read_bytes()).removeprefix("\ufeff"))
+            inner = _words_of(Path(path).read_bytes())
         else:
             return
         result.spelled += inner
@@ -96,6 +101,28 @@ def split(text: str) -> list[str]:
         return match[1] or re.sub(r"\\(.)", r"\1", match[2] or match[3] or "", flags=re.S)
 
     return [_QUOTING.sub(unquote, word) for word in _WORD.findall(text)]
+
+
+def _words_of(response_file: bytes) -> list[str]:
+    if response_file.startswith(codecs.BOM_UTF16_LE):
+        return split_for_windows(response_file.decode("utf-16", "replace"))
+    text = response_file.decode("utf-8-sig", "surrogateescape")
+    return split_for_windows(text) if sys.platform == "win32" else split(text)
+
+
+def split_command(text: str) -> list[str]:
+    """As this system's users quote. Raises ValueError."""
+    return split_for_windows(text) if sys.platform == "win32" else shlex.split(text)
+
+
+def split_for_windows(text: str) -> list[str]:
+    """Only double quotes group, and backslashes escape only where such a quote follows them."""
+
+    def unquote(match: re.Match[str]) -> str:
+        pairs, is_escaped = divmod(len(match[1]), 2)
+        return "\\" * pairs + ('"' if is_escaped else "")
+
+    return [re.sub(r'(\\*)"', unquote, word) for word in _WINDOWS_WORD.findall(text)]
 
 
 def paths_in(word: str) -> Iterator[str]:

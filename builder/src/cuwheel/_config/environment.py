@@ -2,11 +2,11 @@
 
 import os
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from cuwheel._config.arguments import split_command
 from cuwheel._messages import UserError
 
 USE_ARCHS = "Set the architectures with the archs setting, as in CUWHEEL_ARCHS='80 90+PTX'."
@@ -39,10 +39,10 @@ def split_cudacxx(text: str) -> tuple[str, tuple[str, ...]]:
     for end in reversed([match.start() for match in re.finditer(r"\s|$", text)]):
         path = os.path.expanduser(text[:end])
         if " " in path and os.path.exists(path):
-            return path, tuple(shlex.split(text[end:]))
-    program, *flags = shlex.split(text) or [""]
+            return path, tuple(split_command(text[end:]))
+    program, *flags = split_command(text) or [""]
     # cuwheel's own cache does a launcher's work.
-    if flags and os.path.basename(program) in LAUNCHERS:
+    if flags and os.path.basename(program).removesuffix(".exe") in LAUNCHERS:
         program, *flags = flags
     return os.path.expanduser(program), tuple(flags)
 
@@ -52,7 +52,7 @@ def flags_from(environ: Mapping[str, str], toolkit_origin: str | None = "CUDACXX
 
     def words(name: str) -> tuple[str, ...]:
         try:
-            found = shlex.split(environ.get(name, ""))
+            found = split_command(environ.get(name, ""))
         except ValueError as error:
             raise UserError(f"{name} cannot be split into words: {error}. Correct it.") from None
         if name not in NVCC_VARIABLES:

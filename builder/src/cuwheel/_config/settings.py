@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Any
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from cuwheel._config.archs import DEFAULT_ARCHS, Archs, parse_archs, parse_cmake_archs
+from cuwheel._config.arguments import split_command
 from cuwheel._config.environment import split_cudacxx, unquoted
 from cuwheel._config.pyproject import ARRAYS, spelled
 from cuwheel._messages import UserError, suggest, warn
@@ -69,7 +69,7 @@ def parse_specifier(text: str) -> SpecifierSet:
 
 def parse_command(text: str) -> tuple[str, ...]:
     path = os.path.expanduser(text)
-    return (path,) if os.path.exists(path) else tuple(shlex.split(text))
+    return (path,) if os.path.exists(path) else tuple(split_command(text))
 
 
 def _setting(parse: Parser, default: str | None = None, **aliases: Parser | None) -> Any:

@@ -61,4 +61,4 @@ def compile_task(context: TargetContext, source: str, backends: list[str]) -> Ta
     own = job(context, first)
     if is_eligible and trimming.applies(own, source, list(commands.values())):
         return trimming.for_cxx(own, task, commands)
-    return task
+    return host.shortened(task)

@@ -106,8 +106,9 @@ def _padding(folder: str, order: Sequence[str], remaining: Mapping[str, float]) 
 class Ninjas:
     """Any number of them, which together run at most `jobs` steps. Close it to stop them."""
 
-    def __init__(self, work: str, jobs: int) -> None:
-        self._work, self._jobs = work, jobs
+    def __init__(self, work: str, jobs: int, variables: Mapping[str, str] | None = None) -> None:
+        """`variables` are set for every step."""
+        self._work, self._jobs, self._variables = work, jobs, variables or {}
         self._memory = available_memory()
         self._processes = system.Processes(jobs)
         self._running: list[subprocess.Popen[str]] = []
@@ -127,7 +128,7 @@ class Ninjas:
         system.write_file(Path(folder, "build.ninja"), text)
         process = self._processes.start(
             [_program(), "-f", f"{folder}/build.ninja", f"-j{self._jobs}"],
-            env={**tool_environment(), "NINJA_STATUS": ""},
+            env={**tool_environment(), **self._variables, "NINJA_STATUS": ""},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -40,7 +40,7 @@ class Runner:
         self._jobs = context.settings.jobs or available_jobs()
         self._host = context.toolchain.host
         self._stored = TaskCache(cache, context.relocation, context.work, self._host)
-        self._ninjas = ninja.Ninjas(context.work, self._jobs)
+        self._ninjas = ninja.Ninjas(context.work, self._jobs, self._host.variables)
         self._tasks: dict[str, Task] = {}
         self._held: list[Task] = []
         self._awaited: set[str] = set()

@@ -141,14 +141,10 @@ class BuildExt(Placement):
 
     def _build(self, targets: list[Target]) -> None:
         from cuwheel._frameworks import option
-        from cuwheel._setuptools import windows
 
-        if windows.IN_USE:
-            products = [windows.build(self, target, self._cuwheel_settings) for target in targets]
-        else:
-            targets = list(map(option.complete, targets))
-            products = self._cuwheel_builder.build(targets)
-            products = list(map(option.with_requirement, targets, products))
+        targets = list(map(option.complete, targets))
+        products = self._cuwheel_builder.build(targets)
+        products = list(map(option.with_requirement, targets, products))
         for target, product in zip(targets, products, strict=True):
             outputs = self._install(target, product) if product.binaries else []
             self._cuwheel_outputs = {**self._cuwheel_outputs, target.name: outputs}

@@ -49,7 +49,7 @@ def choose(
     if settings.cuda == "off":
         return _without_cuda(settings, f"{settings.origins['cuda']} turned CUDA off")
     if not CAN_BUILD_CUDA:
-        return _without_cuda(settings, "CUDA is built on Linux and WSL2 only")
+        return _without_cuda(settings, "CUDA is built on Linux and x64 Windows only")
     answers.keep_in(cache)
     named = find.named(settings)
     refusals: list[Unfit] = []

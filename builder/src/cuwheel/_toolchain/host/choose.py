@@ -1,5 +1,6 @@
 """The host compilers to consider."""
 
+import sys
 from collections.abc import Iterator
 
 from cuwheel._config.settings import Settings
@@ -11,6 +12,11 @@ from cuwheel._toolchain.host.interface import Host
 
 def hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:
     """The compiler that the user named, or else every one that runs."""
+    if sys.platform == "win32":
+        from cuwheel._toolchain.host.msvc import find as msvc
+
+        yield from msvc.hosts(settings)
+        return
     if settings.host_compiler:
         try:
             yield gnu.probe(settings.host_compiler)

@@ -1,16 +1,17 @@
 """What the rest of a build may ask of a host compiler, whichever it is."""
 
 import sys
+import sysconfig
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from cuwheel._config.environment import Flags
 from cuwheel._config.target import Target
 from cuwheel._tasks import Command, Task
 
-CAN_BUILD_CUDA = sys.platform == "linux"
+CAN_BUILD_CUDA = sys.platform == "linux" or sysconfig.get_platform() == "win-amd64"
 
 System = Literal["linux", "macos", "windows"]
 
@@ -69,6 +70,8 @@ class Host(ABC):
     """The processor that it builds for."""
     system: System
     """That it builds for."""
+    variables: Mapping[str, str] = field(default_factory=dict, kw_only=True, repr=False, compare=False)
+    """What it must find in its environment, as must nvcc."""
 
     object_suffix: ClassVar[str] = ".o"
 
@@ -138,6 +141,10 @@ class Host(ABC):
     @abstractmethod
     def headers_read(self, folder: str) -> set[str]:
         """By the task that ran in `folder`, with its source. Folders are separated by "/"."""
+
+    def shortened(self, task: Task) -> Task:
+        """With a response file for each of its commands that the system would find too long."""
+        return task
 
     def warnings(self, log: str) -> str:
         """The output of a step, less what the tools print when all is well."""

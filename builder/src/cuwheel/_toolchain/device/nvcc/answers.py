@@ -5,6 +5,7 @@ A script or a launcher may read anything, so it is asked every time.
 
 import os
 import re
+import sys
 import time
 
 from cuwheel._cache import Cache, signature
@@ -33,6 +34,10 @@ def about_itself(program: str, option: str) -> str:
 
 def about_steps(nvcc: str, host: str, *args: str) -> str:
     """For a dry run, in which nvcc reads its profile and asks `host` its version."""
+    if sys.platform == "win32":
+        # It takes the first cl.exe on PATH, whatever -ccbin says.
+        path = os.pathsep.join([os.path.dirname(host), *os.get_exec_path()])
+        return ask(nvcc, *args, variables={"PATH": path})
     variables = sorted(v for v in tool_environment().items() if not _IRRELEVANT.fullmatch(v[0]))
     facts = [_identity(nvcc), _identity(host), repr([os.getcwd(), variables])]
     if real := _real(nvcc):

@@ -73,6 +73,8 @@ class NvccDevice(Device[NvccRecipe]):
             f"building with nvcc-mode=whole: nvcc would run {unknown}, which cuwheel does not know"
             for unknown in dict.fromkeys(recipe.unknown for recipe in recipes if recipe.unknown)
         ]
+        if settings.nvcc_mode == "split" and self.host.system == "windows":
+            notices.append("building with nvcc-mode=whole, which is the only one on Windows")
         if settings.launcher and any(recipe.whole for recipe in recipes):
             notices.append(
                 "nvcc is called without the launcher, which would hide what it reads from the cache"

@@ -6,11 +6,13 @@ cannot combine into LTO with PTX. Reading them from the toolkit at hand follows 
 """
 
 import os
-import shlex
+import re
 import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from cuwheel._config.arguments import split_command
 from cuwheel._process import ToolError
 from cuwheel._toolchain.device.nvcc import answers
 
@@ -54,12 +56,15 @@ def linking(nvcc: str, host: str, flags: Sequence[str]) -> DryRun:
 
 
 def _dry_run(nvcc: str, host: str, args: Sequence[str]) -> DryRun:
-    options = ("--dryrun", "-ccbin", host, "--keep", "--keep-dir", FOLDER)
+    compiler = ("--use-local-env",) if sys.platform == "win32" else ("-ccbin", host)
+    options = ("--dryrun", *compiler, "--keep", "--keep-dir", FOLDER)
     output = answers.about_steps(nvcc, host, *options, *args)
+    if sys.platform == "win32":
+        output = _less_cmd(output, nvcc)
     variables: dict[str, str] = {}
     calls = []
     for line in output.splitlines():
-        if not line.startswith("#$ ") or line.startswith(("#$ rm ", "#$ --")):
+        if not line.startswith("#$ ") or line.startswith(("#$ rm ", "#$ erase ", "#$ --")):
             continue
         name, equals, value = line[3:].partition("=")
         if equals and name.isidentifier():
@@ -71,13 +76,23 @@ def _dry_run(nvcc: str, host: str, args: Sequence[str]) -> DryRun:
     return DryRun(variables, tuple(calls))
 
 
+def _less_cmd(output: str, nvcc: str) -> str:
+    """nvcc.exe's steps without cmd's quotes, variables and redirections."""
+    # It writes in another code page than its tools.
+    if here := re.search(r"^#\$ _HERE_=(.+)", output, re.M):
+        output = output.replace(here[1], os.path.dirname(nvcc))
+    output = re.sub(r'(?m)^#\$ "("%CICC_PATH%.*)"$', r"#$ \1", output)
+    output = re.sub(r'(?m)^#\$ "?%CICC_PATH%\\cicc"?', "#$ cicc", output)
+    return re.sub(r'(?m)^(#\$ .*?) > "[^"]*"', r"\1", output)
+
+
 def _call(line: str, host: str, variables: Mapping[str, str]) -> Call:
     try:
-        program, *args = shlex.split(line)
+        program, *args = split_command(line)
     except ValueError:
         raise ToolError(f"an argument has unbalanced quotes in: {line}") from None
     tool = os.path.basename(program)
-    if tool == os.path.basename(host):
+    if os.path.normcase(tool) == os.path.normcase(os.path.basename(host)):
         return Call("preprocess" if "-E" in args else "compile", host, tuple(args))
     program = program.replace("$CICC_PATH", variables.get("CICC_PATH", ""))
     # Not the user's PATH, which may lead to another toolkit. Debian keeps some tools in /usr/bin.

@@ -18,6 +18,9 @@ from cuwheel._toolchain.host.choose import hosts
 from cuwheel._toolchain.host.gnu.find import newest_first
 
 SYSTEM_FOLDERS = ("/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda", "/opt/cuda-*", "/usr")
+_WINDOWS = sys.platform == "win32"
+_NVCC = "nvcc.exe" if _WINDOWS else "nvcc"
+_IN_CONDA = "Library/bin" if _WINDOWS else "bin"
 
 # From 2.42 on, glibc declares rsqrt in a way that clashes with the headers of earlier toolkits.
 NEW_GLIBC = (2, 42)
@@ -50,7 +53,7 @@ def named(settings: Settings) -> Candidate | None:
     if not os.path.exists(value):
         fault = "does not exist"
     elif os.path.isdir(value):
-        fault = "has no bin/nvcc, so it holds a CUDA runtime at most"
+        fault = f"has no bin/{_NVCC}, so it holds a CUDA runtime at most"
     else:
         fault = "is not a program"
     raise UserError(
@@ -65,7 +68,9 @@ def _nvcc_in(value: str) -> str | None:
     for place in (value, *(parts if len(parts) == 1 else ())):
         # Debian's /usr/lib/cuda has an empty bin, and a link into the real toolkit.
         beside = f"{place}/nvvm/libdevice/../bin/nvcc"
-        for path in (f"{place}/bin/nvcc", f"{place}/nvcc", place, beside):
+        inside = (f"{place}/{folder}/{_NVCC}" for folder in ("bin", ".", _IN_CONDA))
+        # Before Python 3.12, `which` adds .exe only to a bare name.
+        for path in (*inside, place, f"{place}.exe", beside):
             if program := shutil.which(path):
                 return os.path.realpath(program) if ".." in path else os.path.abspath(program)
     return None
@@ -87,12 +92,14 @@ def outranked(chosen: Candidate, environ: Mapping[str, str]) -> Iterator[Candida
 def search(environ: Mapping[str, str]) -> Iterator[Candidate]:
     """Every nvcc on this machine that nobody named, once each."""
     conda = [environ.get("CONDA_PREFIX"), environ.get("BUILD_PREFIX"), sys.prefix, sys.base_prefix]
-    system = [f for pattern in SYSTEM_FOLDERS for f in newest_first(glob.glob(pattern))]
+    installer = glob.escape(environ.get("PROGRAMFILES", "")) + "/NVIDIA GPU Computing Toolkit/CUDA/v*"
+    patterns = [installer] if _WINDOWS else SYSTEM_FOLDERS
+    system = [folder for pattern in patterns for folder in newest_first(glob.glob(pattern))]
     places = {
-        "PATH": [f"{folder}/nvcc" for folder in os.get_exec_path(environ) if folder],
-        "conda": [f"{prefix}/bin/nvcc" for prefix in conda if _is_conda(prefix, environ)],
+        "PATH": [f"{folder}/{_NVCC}" for folder in os.get_exec_path(environ) if folder],
+        "conda": [f"{prefix}/{_IN_CONDA}/{_NVCC}" for prefix in conda if _is_conda(prefix, environ)],
         "NVIDIA's wheels": in_wheels(),
-        "a system folder": [f"{folder}/bin/nvcc" for folder in system],
+        "a system folder": [f"{folder}/bin/{_NVCC}" for folder in system],
     }
     seen = set()
     for origin, paths in places.items():
@@ -109,7 +116,7 @@ def _is_conda(prefix: str | None, environ: Mapping[str, str]) -> bool:
 
 
 def in_wheels() -> list[str]:
-    pattern = "nvidia/cu[0-9]*/bin/nvcc"
+    pattern = f"nvidia/cu[0-9]*/bin/{_NVCC}"
     # pip's isolation takes the environment's own packages off sys.path.
     folders = dict.fromkeys(map(os.path.abspath, [*sys.path, sysconfig.get_path("platlib")]))
     return [p for f in folders for p in newest_first(glob.glob(f"{glob.escape(f)}/{pattern}"))]
@@ -121,7 +128,7 @@ def pip_requirement(settings: Settings, extras: Sequence[str] = ()) -> str:
     The oldest has the PTX that most drivers can compile. Before 13.0, the wheels hold no nvcc.
     """
     releases = [(major, minor) for major in (13, 14) for minor in range(10)]
-    if _glibc(settings) >= NEW_GLIBC:
+    if not _WINDOWS and _glibc(settings) >= NEW_GLIBC:
         # Where toolkit-version allows none that suits, the build says how to resolve the clash.
         releases.sort(key=lambda release: release < FOR_NEW_GLIBC)
     # nvcc's wheel would take any release of nvvm and crt.

@@ -58,8 +58,9 @@ def adopt_ccbin(settings: Settings, flags: Flags) -> Settings:
 
 def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: Rdc) -> list[str]:
     """The user's nvcc flags in nvcc's order, with a C++ standard, less those that we own."""
-    inherited = [flag for flag in flags.cxx if flag.startswith("-std=")]
-    standard = "c++20" if inherited and "++2" in inherited[-1] else "c++17"
+    inherited = [flag for flag in flags.cxx if flag.startswith(("-std=", "-std:", "/std:"))]
+    is_newer = inherited and re.search(r"\+\+(2|latest)", inherited[-1])
+    standard = "c++20" if is_newer else "c++17"
     kept = []
     sources = {
         "NVCC_PREPEND_FLAGS": flags.nvcc_prepend,

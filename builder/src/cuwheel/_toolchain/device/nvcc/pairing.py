@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,6 +42,10 @@ def choose_host(
     flags = flags_from(os.environ, settings.origins.get("toolkit"))
     nvcc_flags = (*flags.nvcc_prepend, *flags.cudacxx, *flags.nvcc_append)
     allow = any(flag.lstrip("-") == "allow-unsupported-compiler" for flag in nvcc_flags)
+    if sys.platform == "win32":
+        from cuwheel._toolchain.device.nvcc import pairing_msvc
+
+        return pairing_msvc.choose_host(nvcc, settings, cache, notices, allow)
     faults: list[_Fault] = []
     for host in hosts(settings, os.path.dirname(nvcc.path)):
         outcome = _try(nvcc, host, cache, allow)

@@ -1,6 +1,7 @@
 """Asking nvcc how it would build a CUDA source."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -77,6 +78,11 @@ def recipe_for(
         ) from None
     recipe = _in_mode(recipe, settings)
     if target.is_kernel_file and rdc and (not lto or (recipe.whole and archs.virtual)):
+        if lto and sys.platform == "win32":
+            raise UserError(
+                f"The kernel {target.name} has several sources, which on Windows cannot be linked "
+                "into one file with PTX. Take PTX out of archs, or #include them all from one source."
+            )
         needs = "nvcc-mode=split" if lto else "LTO, which is off"
         raise UserError(
             f"The kernel {target.name} has several sources, and linking those into one file "
@@ -107,7 +113,7 @@ def verbatim_recipe(
 
 
 def _in_mode(recipe: NvccRecipe, settings: Settings) -> NvccRecipe:
-    if settings.nvcc_mode == "whole":
+    if settings.nvcc_mode == "whole" or sys.platform == "win32":
         return recipe.in_whole_mode()
     for run in filter(None, [recipe.compiling, recipe.linking]):
         step = unknown_step(run)

@@ -3,11 +3,12 @@
 import glob
 import os
 import re
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cuwheel._config.archs import Arch
+from cuwheel._config.arguments import split_command
+from cuwheel._paths import with_slashes
 from cuwheel._process import ToolError, ask
 from cuwheel._toolchain.device.nvcc import answers, dryrun
 from cuwheel._toolchain.host.interface import Host
@@ -94,7 +95,7 @@ def locate(nvcc: Nvcc, host: Host) -> Toolkit:
     """Raises ToolError."""
     link = dryrun.linking(nvcc.path, host.path, [])
     found = link.variables
-    root = os.path.dirname(os.path.realpath(found["_HERE_"]))
+    root = os.path.dirname(_real(found["_HERE_"]))
     top = found.get("TOP", root)
     includes = _folders(f"{found.get('INCLUDES', '')} {found.get('SYSTEM_INCLUDES', '')}")
     # NVIDIA's wheels have lib where nvcc expects lib64.
@@ -106,19 +107,30 @@ def locate(nvcc: Nvcc, host: Host) -> Toolkit:
             return path
         raise ToolError(f"the toolkit has no {name} for {host.machine}")
 
-    libdevice = os.path.realpath(found.get("NVVMIR_LIBRARY_DIR", f"{root}/nvvm/libdevice"))
-    nvvm_folders = [f"{os.path.dirname(libdevice)}/lib64", f"{root}/lib", *libraries]
-    nvvm = [p for f in nvvm_folders for p in sorted(glob.glob(f"{glob.escape(f)}/libnvvm.so*"))]
+    libdevice = _real(found.get("NVVMIR_LIBRARY_DIR", f"{root}/nvvm/libdevice"))
+    home = os.path.dirname(libdevice)
+    if host.system == "windows":
+        # CUDA 12's place, CUDA 13's, and that of its wheels.
+        folders = [f"{home}/bin", f"{home}/bin/x64", f"{root}/bin/x86_64"]
+        pattern, archive = "nvvm64_*.dll", "{}.lib"
+    else:
+        folders = [f"{home}/lib64", f"{root}/lib", *libraries]
+        pattern, archive = "libnvvm.so*", "lib{}.a"
+    nvvm = [p for f in folders for p in sorted(glob.glob(f"{glob.escape(f)}/{pattern}"))]
     options = _optional(link.first("nvlink").program, "--help")
     libnvvm = nvvm[0] if nvvm and "-emit-ptx" in options else None
     prunes = "-ignore-host-info" in options
-    cudart, cudadevrt = library("libcudart_static.a"), library("libcudadevrt.a")
+    cudart, cudadevrt = (library(archive.format(name)) for name in ("cudart_static", "cudadevrt"))
     return Toolkit(nvcc, root, includes, libraries, cudart, cudadevrt, libdevice, libnvvm, prunes)
 
 
 def _folders(options: str) -> tuple[str, ...]:
-    return _existing(re.sub(r"^-(I|L|isystem)", "", word) for word in shlex.split(options))
+    return _existing(re.sub(r"^(-I|-L|-isystem|/LIBPATH:)", "", w) for w in split_command(options))
 
 
 def _existing(paths: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(os.path.realpath(p) for p in paths if os.path.exists(p)))
+    return tuple(dict.fromkeys(_real(path) for path in paths if os.path.exists(path)))
+
+
+def _real(path: str) -> str:
+    return with_slashes(os.path.realpath(path))

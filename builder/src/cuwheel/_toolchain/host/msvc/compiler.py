@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sysconfig
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -107,8 +107,8 @@ class Msvc(Host):
     def link(self, link: Link) -> Task:
         return link_task(self, link)
 
-    def defined_among(self, path: str, variables: Collection[str]) -> set[str]:
-        return set(objects.placeholders(path, variables).values())
+    def defined_among(self, path: str, names: frozenset[str]) -> frozenset[str]:
+        return frozenset(objects.placeholders(path, names).values())
 
     def for_editor(self, command: Command) -> list[str]:
         return list(command)

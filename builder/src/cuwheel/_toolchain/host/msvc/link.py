@@ -89,7 +89,7 @@ def _libraries(host: "Msvc", names: Sequence[str], folders: Sequence[str], work:
         if find(file) or host.find_file(file):
             yield file
         # Such as a library of this project, which is installed without an import library.
-        elif dll := find(f"{name}.dll"):
+        elif dll := find(f"lib{name}.dll") or find(f"{name}.dll"):
             yield import_library.linkable(dll, host, work)
         elif name not in _IN_THE_C_RUNTIME:
             yield file

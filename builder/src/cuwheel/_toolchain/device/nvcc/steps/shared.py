@@ -1,6 +1,9 @@
 """What both of nvcc's modes require."""
 
-from cuwheel._tasks import Command
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from cuwheel._tasks import Command, Task
 from cuwheel._toolchain.device.links import DeviceLink
 from cuwheel._toolchain.device.nvcc.flags import for_cuda_host_code
 from cuwheel._toolchain.device.nvcc.recipe import NvccRecipe
@@ -13,6 +16,23 @@ EMPTY_FATBIN = {"empty.fatbin": "P\udcedU\udcba\1\0\x10".ljust(16, "\0")}
 
 # nvlink ignores these options of the front end, which would undo -use_fast_math and -fmad=false.
 _LOST_IN_LTO = {"-ftz=1": "-ftz=1", "-fmad=0": "-fma=0"}
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """The start of an ordinary call that gives the host compiler our flags, and what it requires.
+
+    The names are those of `Task`.
+    """
+
+    words: Command
+    files: Mapping[str, str]
+    source: str = ""
+    """The name by which nvcc gets the source."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    symlinks: Mapping[str, str] = field(default_factory=dict)
+    inputs: tuple[str, ...] = ()
+    tools: tuple[Task, ...] = ()
 
 
 def host_command(job: Job) -> Command:

@@ -1,39 +1,46 @@
 """Tasks for CUDA sources in whole mode: ordinary calls of nvcc."""
 
 import os
-import re
 from collections.abc import Sequence
+from typing import Protocol
 
 from cuwheel._config.archs import Archs
-from cuwheel._messages import UserError
 from cuwheel._tasks import Command, Step, Task
 from cuwheel._toolchain.device.links import DeviceLink
 from cuwheel._toolchain.device.nvcc.dryrun import SOURCE, DryRun
 from cuwheel._toolchain.device.nvcc.recipe import NvccRecipe, gencode
-from cuwheel._toolchain.device.nvcc.steps.shared import (
-    EMPTY_FATBIN,
-    drop_device_code,
-    host_command,
-    keeps_device_code,
-    link_command,
-    nvlink_flags,
-)
+from cuwheel._toolchain.device.nvcc.steps import with_gnu
+from cuwheel._toolchain.device.nvcc.steps.shared import Invocation, keeps_device_code, nvlink_flags
 from cuwheel._toolchain.device.nvcc.toolkit import Toolkit
 from cuwheel._toolchain.device.objects import SYMBOLS_READER, Compiled
-from cuwheel._toolchain.host.gnu.compiler import Gnu, response_file
 from cuwheel._toolchain.job import Job
 
-_PLAIN_WORD = re.compile(r"[\w./+=:@%-]+", re.ASCII)
-# nvcc puts paths in double quotes, and gives the line to a shell.
-_EXPANDED = re.compile(r"[$`\\]")
+
+class _Habits(Protocol):
+    """What differs with the host compiler. `host` is the result of one of the first two."""
+
+    def host_command(self, job: Job) -> Command: ...
+
+    def link_command(self, job: Job) -> Command: ...
+
+    def compiling(
+        self, job: Job, toolkit: Toolkit, host: Command, folder: str, source: str
+    ) -> Invocation: ...
+
+    def linking(
+        self, job: Job, toolkit: Toolkit, host: Command, folder: str, lto: bool
+    ) -> Invocation: ...
+
+    def drop_device_code(
+        self, job: Job, folder: str, *paths: str
+    ) -> tuple[Command, dict[str, str]]: ...
 
 
 def compile_source(
     job: Job, toolkit: Toolkit, source: str, recipe: NvccRecipe
 ) -> Compiled[NvccRecipe]:
-    target = job.target
-    _refuse_expansion(source)
-    host = host_command(job)
+    target, habits, suffix = job.target, _habits(job), job.host.object_suffix
+    host = habits.host_command(job)
     flags = list(recipe.flags)
     if not job.verbatim:
         flags += [f"-rdc={str(recipe.rdc).lower()}", *gencode(recipe.archs, recipe.lto)]
@@ -42,16 +49,18 @@ def compile_source(
         flags += gencode(Archs(virtual=recipe.archs.virtual), lto=False)
     action = target.kind if target.is_kernel_file and not recipe.rdc else "c"
     folder = job.folder(os.path.basename(source), source, host, flags, action)
-    output = f"{folder}/unit.{'o' if action == 'c' else action}"
-    nvcc, files = _nvcc(job, toolkit.nvcc.path, (*host, "-MD", "-fno-lto"), folder)
-    commands = [(*nvcc, *flags, "-x", "cu", f"-{action}", source, "-o", output)]
+    output = f"{folder}/unit{suffix if action == 'c' else f'.{action}'}"
+    nvcc = habits.compiling(job, toolkit, host, folder, source)
+    commands = [(*nvcc.words, *flags, "-x", "cu", f"-{action}", nvcc.source, "-o", output)]
+    files = dict(nvcc.files)
     result, relocatable, symbols = output, None, None
     if recipe.rdc:
         relocatable, symbols = output, f"{folder}/symbols.json"
-        if isinstance(job.host, Gnu) and not keeps_device_code(recipe):
-            result = f"{folder}/host.o"
-            commands.append(drop_device_code(job.host, folder, output, result))
-            files |= EMPTY_FATBIN
+        if not keeps_device_code(recipe):
+            result = f"{folder}/host{suffix}"
+            command, more = habits.drop_device_code(job, folder, output, result)
+            commands.append(command)
+            files |= more
     cost = job.cost(source) * (1.6 + len(recipe.archs.all))
     preprocess = recipe.compiling.first("preprocess").args
     task = Task(
@@ -67,9 +76,9 @@ def compile_source(
             ),
         ),
         outputs=tuple(dict.fromkeys(filter(None, [output, symbols, result]))),
-        inputs=(source, *target.depends, SYMBOLS_READER, *_programs(recipe.compiling)),
+        inputs=(source, *target.depends, SYMBOLS_READER, *_programs(recipe.compiling), *nvcc.inputs),
         files=files,
-        environment={"NVVMIR_LIBRARY_DIR": toolkit.libdevice},
+        environment=nvcc.environment,
         header_searches=((*host, *preprocess[: preprocess.index(SOURCE)]),),
         relocatable=job.release and not recipe.has_debug_info,
     )
@@ -77,36 +86,39 @@ def compile_source(
 
 
 def link_task(job: Job, toolkit: Toolkit, link: DeviceLink[NvccRecipe]) -> Task:
-    target, recipe = job.target, link.recipe
+    target, recipe, habits = job.target, link.recipe, _habits(job)
     assert recipe.linking
-    host = (*link_command(job), *job.host.system_includes(toolkit.include_dirs), "-fno-lto")
+    host = (*habits.link_command(job), *job.host.system_includes(toolkit.include_dirs))
     flags = [*recipe.flags, *gencode(Archs(frozenset(link.machine_archs)), lto=False)]
     flags += [f"-Xnvlink={flag}" for flag in nvlink_flags(link, toolkit)]
     if recipe.lto:
         flags.append("-dlto")
     folder = job.folder("device-link", target.kind, host, flags, link.objects())
-    program, symlinks = _linker(toolkit, folder, recipe.lto)
+    nvcc = habits.linking(job, toolkit, host, folder, recipe.lto)
     # nvlink goes by the suffix, and gets paths that no shell or comma can change.
     archives = {
         f"archive{n}{os.path.splitext(path)[1]}": path for n, path in enumerate(link.archives)
     }
-    symlinks |= {name: os.path.abspath(path) for name, path in archives.items()}
+    symlinks = {name: os.path.abspath(path) for name, path in archives.items()}
     objects = [path for path in link.objects() if path not in link.archives]
     objects += [f"{folder}/{name}" for name in archives]
-    output = f"{folder}/link.{'fatbin' if target.is_kernel_file else 'o'}"
+    output = f"{folder}/link{'.fatbin' if target.is_kernel_file else job.host.object_suffix}"
     if target.is_kernel_file:
         flags.append("-fatbin")
-    nvcc, files = _nvcc(job, program, host, folder)
-    command = (*nvcc, *flags, f"-L{folder}", "-dlink", *objects, "-o", output)
+    # A command line on Windows holds only some hundreds of them.
+    listing = {"objects.txt": "\n".join(objects)}
+    command = (*nvcc.words, *flags, f"-L{folder}", "-dlink", f"-optf={folder}/objects.txt")
     cost = sum(job.cost(member.source) for member in link.members) * len(link.machine_archs) / 3
     return Task(
         folder,
         link.label(target),
-        (Step("nvcc", (command,), cost=cost),),
+        (Step("nvcc", ((*command, "-o", output),), cost=cost),),
         outputs=(output,),
-        inputs=(*link.objects(), *_programs(recipe.linking), *filter(None, [toolkit.libnvvm])),
-        files=files,
-        symlinks=symlinks,
+        inputs=(*link.objects(), *_programs(recipe.linking), *filter(None, [toolkit.libnvvm]), *nvcc.inputs),
+        files={**nvcc.files, **listing},
+        symlinks={**nvcc.symlinks, **symlinks},
+        environment=nvcc.environment,
+        tools=nvcc.tools,
         registered=link.registered(),
         relocatable=job.release,
     )
@@ -118,38 +130,19 @@ def verbatim_link_task(
     """nvcc's device link, with another builder's flags."""
     host = (*job.host.command, *job.host.system_includes(toolkit.include_dirs))
     folder = job.folder("device-link", host, flags, objects)
-    program, symlinks = _linker(toolkit, folder, lto=True)
-    nvcc, files = _nvcc(job, program, host, folder)
-    command = (*nvcc, *objects, *flags, f"-L{folder}", "-o", f"{folder}/link.o")
+    nvcc = with_gnu.linking(job, toolkit, host, folder, lto=True)
+    command = (*nvcc.words, *objects, *flags, f"-L{folder}", "-o", f"{folder}/link.o")
     return Task(
         folder,
         f"device link of {job.target.name}",
         (Step("nvcc", (command,)),),
         outputs=(f"{folder}/link.o",),
         inputs=tuple(objects),
-        files=files,
-        symlinks=symlinks,
+        files=nvcc.files,
+        symlinks=nvcc.symlinks,
         # It searches folders for libraries.
         cacheable=False,
     )
-
-
-def _nvcc(
-    job: Job, program: str, host: Sequence[str], folder: str
-) -> tuple[Command, dict[str, str]]:
-    """The start of a call that gives the host compiler our flags, and the files that it reads.
-
-    nvcc splits a value at commas and spaces, so a flag with any such character goes in a file.
-    """
-    words = [program, "-ccbin", job.host.path, "--keep", "--keep-dir", folder]
-    files: dict[str, str] = {}
-    for flag in host[host.index(job.host.path) + 1 :]:
-        if not _PLAIN_WORD.fullmatch(flag):
-            name = f"flag{len(files)}"
-            files[name] = response_file([flag])
-            flag = f"@{folder}/{name}"
-        words.append(f"-Xcompiler={flag}")
-    return tuple(words), files
 
 
 def _programs(run: DryRun) -> list[str]:
@@ -157,27 +150,9 @@ def _programs(run: DryRun) -> list[str]:
     return list(dict.fromkeys(call.program for call in run.calls))
 
 
-def _linker(toolkit: Toolkit, folder: str, lto: bool) -> tuple[str, dict[str, str]]:
-    """The nvcc to link with, and the links that it requires in `folder`.
+def _habits(job: Job) -> _Habits:
+    if job.host.system != "windows":
+        return with_gnu
+    from cuwheel._toolchain.device.nvcc.steps import with_msvc
 
-    nvlink finds libnvvm only under nvvm/lib64, so a toolkit that lacks that gets a double.
-    """
-    links = {"libcudadevrt.a": toolkit.cudadevrt}
-    if not (lto and toolkit.libnvvm) or os.path.exists(f"{toolkit.libdevice}/../lib64/libnvvm.so"):
-        return toolkit.nvcc.path, links
-    for name in ("nvcc", "nvcc.profile", "crt", "nvlink", "fatbinary"):
-        if os.path.exists(f"{toolkit.root}/bin/{name}"):
-            links[f"cuda/bin/{name}"] = f"{toolkit.root}/bin/{name}"
-    links["cuda/nvvm/lib64/libnvvm.so"] = toolkit.libnvvm
-    links["cuda/nvvm/libdevice"] = toolkit.libdevice
-    return f"{folder}/cuda/bin/nvcc", links
-
-
-def _refuse_expansion(source: str) -> None:
-    # The folder's name reaches only debug information, where a lone `$` does no harm.
-    found = _EXPANDED.search(source) or re.search(r"\$[({]|`", os.path.realpath(source))
-    if found:
-        raise UserError(
-            f"nvcc would let a shell interpret the {found[0]} in {os.path.realpath(source)}, which "
-            "it has to compile itself (see nvcc-mode). Rename that file or folder."
-        )
+    return with_msvc

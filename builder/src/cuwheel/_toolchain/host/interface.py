@@ -74,6 +74,8 @@ class Host(ABC):
     """What it must find in its environment, as must nvcc."""
 
     object_suffix: ClassVar[str] = ".o"
+    can_emulate: ClassVar[bool] = False
+    """It compiles the headers that run CUDA on the CPU."""
 
     def __str__(self) -> str:
         return f"{self.path} ({self.version})"

@@ -1,8 +1,8 @@
 """Stand-ins for cl.exe, link.exe, lib.exe and vswhere.exe, over the LLVM that is in zig.exe.
 
 They take only the options that Microsoft documents, and talk as its programs do, in German. Under
-wine, each .exe is a launcher of this file. Variables for tests: STAND_IN_MSC_VER is the version to
-claim, STAND_IN_ABSENT hides Visual Studio, and STAND_IN_LOG is a file that gets each command.
+wine, each .exe is a launcher of this file. Variables for tests: STAND_IN_STUDIOS lists the
+years that are installed, and STAND_IN_LOG is a file that gets each command.
 """
 
 import ctypes
@@ -14,7 +14,6 @@ import sys
 
 HOME = os.path.dirname(os.path.abspath(__file__))
 ZIG = os.path.join(HOME, "ziglang", "zig.exe")
-VERSION = os.environ.get("STAND_IN_MSC_VER", "1944")
 
 CL_OPTIONS = re.compile(
     r"[-/](nologo|c|E|EP|P|T[CP]|T[cp].+|M[DT]d?|EH[sca]+|bigobj|utf-8|FS|Brepro|O[12dxit]|Ob[0-3]"
@@ -32,6 +31,11 @@ LINK_OPTIONS = re.compile(
 
 def say(text, stream=1):
     os.write(stream, f"{text}\r\n".encode("cp850", "replace"))
+
+
+def version():
+    """Of the compiler, by the folder of its toolset."""
+    return "19" + re.search(r"MSVC.14(\.[\d.]+)", sys.argv[0], re.I)[1]
 
 
 def split(line):
@@ -82,19 +86,21 @@ def cl(words):
             if name == "sourceDependencies":
                 listing = value
             else:
-                options += [f"/{name}", value.replace("#", "=", 1) if is_hashed(name, value) else value]
+                options += [f"/{name}", value]
         elif word[1:3] in ("Tc", "Tp") and CL_OPTIONS.fullmatch(word):
             options.append(f"/{word[1:3].upper()}")
             sources.append(word[3:])
         elif CL_OPTIONS.fullmatch(word):
             options.append(f"/{word[1:]}")
+        elif word.startswith(("-W", "/W")):
+            say(f"cl : Befehlszeile error D8021 : Ungültiges numerisches Argument {word}.", 2)
+            return 2
         elif word.startswith(("-", "/")):
             say(f'cl : Befehlszeile warning D9002 : Unbekannte Option "{word}" wird ignoriert.', 2)
         else:
             sources.append(word)
     if "/nologo" not in options:
-        number = f"{VERSION[:2]}.{VERSION[2:]}.35207"
-        say(f"Microsoft (R) C/C++-Optimierungscompiler Version {number} für x64", 2)
+        say(f"Microsoft (R) C/C++-Optimierungscompiler Version {version()} für x64", 2)
     if not sources:
         say("cl : Befehlszeile error D8003 : Dateiname der Quelldatei fehlt.", 2)
         return 2
@@ -103,14 +109,10 @@ def cl(words):
     return clang(options, sources, listing, preprocesses)
 
 
-def is_hashed(option, value):
-    return option == "D" and re.match(r"\w+#", value)
-
-
 def clang(options, sources, listing, preprocesses):
     own = [
         "--target=x86_64-pc-windows-msvc",
-        f"-fms-compatibility-version={VERSION[:2]}.{VERSION[2:]}.35207",
+        f"-fms-compatibility-version={version()}",
         "-Wno-unused-command-line-argument",
         "/U__clang__",
         "/U__llvm__",
@@ -174,8 +176,8 @@ def lib(words):
 
 
 def vswhere(words):
-    if not os.environ.get("STAND_IN_ABSENT"):
-        print(os.path.join(HOME, "Visual Studio 2022"))
+    for year in os.environ.get("STAND_IN_STUDIOS", "2022").split():
+        print(os.path.join(HOME, f"Visual Studio {year}"))
     return 0
 
 

@@ -56,11 +56,12 @@ def linking(nvcc: str, host: str, flags: Sequence[str]) -> DryRun:
 
 
 def _dry_run(nvcc: str, host: str, args: Sequence[str]) -> DryRun:
-    compiler = ("--use-local-env",) if sys.platform == "win32" else ("-ccbin", host)
-    options = ("--dryrun", *compiler, "--keep", "--keep-dir", FOLDER)
-    output = answers.about_steps(nvcc, host, *options, *args)
     if sys.platform == "win32":
-        output = _less_cmd(output, nvcc)
+        # Not --keep-dir, which even a dry run writes to.
+        output = _less_cmd(answers.about_steps(nvcc, host, "--dryrun", "--use-local-env", *args), nvcc)
+    else:
+        options = ("--dryrun", "-ccbin", host, "--keep", "--keep-dir", FOLDER)
+        output = answers.about_steps(nvcc, host, *options, *args)
     variables: dict[str, str] = {}
     calls = []
     for line in output.splitlines():

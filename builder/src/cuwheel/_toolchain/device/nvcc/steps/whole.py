@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Protocol
 
 from cuwheel._config.archs import Archs
+from cuwheel._paths import with_slashes
 from cuwheel._tasks import Command, Step, Task
 from cuwheel._toolchain.device.links import DeviceLink
 from cuwheel._toolchain.device.nvcc.dryrun import SOURCE, DryRun
@@ -62,7 +64,9 @@ def compile_source(
             commands.append(command)
             files |= more
     cost = job.cost(source) * (1.6 + len(recipe.archs.all))
-    preprocess = recipe.compiling.first("preprocess").args
+    # nvcc.exe names the source by its absolute path.
+    args = recipe.compiling.first("preprocess").args
+    preprocess = takewhile(lambda arg: not with_slashes(arg).endswith(SOURCE), args)
     task = Task(
         folder,
         source,
@@ -79,7 +83,7 @@ def compile_source(
         inputs=(source, *target.depends, SYMBOLS_READER, *_programs(recipe.compiling), *nvcc.inputs),
         files=files,
         environment=nvcc.environment,
-        header_searches=((*host, *preprocess[: preprocess.index(SOURCE)]),),
+        header_searches=((*host, *preprocess),),
         relocatable=job.release and not recipe.has_debug_info,
     )
     return Compiled(source, recipe, task, result, relocatable, symbols)

@@ -46,7 +46,10 @@ def choose_host(
             continue
         notices += [f"passed over the host compiler {fault}" for fault in faults]
         standard = nvcc.release >= _NEEDS_STANDARD_PREPROCESSOR
-        return replace(host, standard_preprocessor=standard), toolkit
+        # A device link may run without nvcc.profile, which would do this.
+        path = os.pathsep.join([os.path.dirname(nvcc.path), host.variables["PATH"]])
+        variables = {**host.variables, "PATH": path}
+        return replace(host, standard_preprocessor=standard, variables=variables), toolkit
     origin = settings.origins.get("host-compiler")
     which = f"the host compiler that {origin} names" if origin else "any MSVC here"
     raise Unfit(f"does not work with {which}: {'; '.join(map(str, faults))}", _fix(faults, origin))

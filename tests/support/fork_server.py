@@ -15,7 +15,6 @@ READ_AT_START = {"PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"}
 # All that a build imports on the way.
 PRELOADED = [
     "cuwheel.backend",
-    "cuwheel._setuptools.windows",
     "setuptools.config._validate_pyproject",
     *(f"setuptools.command.{name}" for name in ("bdist_wheel", "build_py", "egg_info", "install")),
 ]

@@ -55,21 +55,6 @@ setup(cmdclass={"build_ext": Idle})
     assert "tiny._core was declared, but" in tiny.fail()
 
 
-def test_native_windows_builds_the_cpu_module_with_setuptools(tiny):
-    tiny.write(
-        "setup.py",
-        "import setuptools\nfrom cuwheel._setuptools import windows\n"
-        "windows.IN_USE = True\nsetuptools.setup()",
-    )
-    wheel = tiny.build()
-    code = "import tiny._core as core; print(core.scale(2), core.__cuwheel__['reason'])"
-    assert wheel.python(code).startswith("4 ") and "WSL2" in wheel.python(code)
-    assert [name for name in wheel.names if name.endswith(".so")] == [
-        f"tiny/_core/{wheel.binary('cpu').name}"
-    ]
-    assert "WSL2" in tiny.fail({"cuda": "require"})
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [

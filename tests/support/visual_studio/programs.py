@@ -126,7 +126,14 @@ def clang(options, sources, listing, preprocesses):
     own += [f"/imsvc{folder}" for folder in os.environ.get("INCLUDE", "").split(";") if folder]
     own.append(f"/imsvc{HOME}/ziglang/lib/include")
     if listing:
-        own += ["-Xclang", "-header-include-file", "-Xclang", listing, "-Xclang", "-sys-header-deps"]
+        own += [
+            "-Xclang",
+            "-header-include-file",
+            "-Xclang",
+            listing,
+            "-Xclang",
+            "-sys-header-deps",
+        ]
         open(listing, "w").close()
     # link.exe's code generation is not imitated.
     options = [option for option in options if option != "/GL"]
@@ -141,7 +148,9 @@ def clang(options, sources, listing, preprocesses):
         say(line, 2 if preprocesses else 1)
     if listing and done.returncode == 0:
         with open(listing, encoding="utf-8") as file:
-            headers = dict.fromkeys(os.path.abspath(line).lower() for line in file.read().splitlines())
+            headers = dict.fromkeys(
+                os.path.abspath(line).lower() for line in file.read().splitlines()
+            )
         data = {"Source": os.path.abspath(sources[0]).lower(), "Includes": list(headers)}
         with open(listing, "w", encoding="utf-8") as file:
             json.dump({"Version": "1.2", "Data": data}, file, indent=4, ensure_ascii=False)

@@ -68,7 +68,9 @@ class Object:
             if symbol.section <= 0:
                 continue
             if symbol.storage == _EXTERNAL:
-                yield Definition(symbol.name, symbol.kind == _FUNCTION, symbol.section in repeatable)
+                yield Definition(
+                    symbol.name, symbol.kind == _FUNCTION, symbol.section in repeatable
+                )
             # A section's own symbol comes first, and says what the linker does with duplicates.
             elif self._is_of_section(symbol) and self._section(symbol.section).flags & _COMDAT:
                 if self.data[symbol.end + 14] != _ONLY_DEFINITION:

@@ -18,7 +18,7 @@ _OPTIONS_FILE = re.compile(r"(?:--options-file|-optf)(?:=(.*))?", re.S)
 _MAY_HOLD_MORE = ("@", "-X", "--", "-optf", "-Wp,", "-Wa,", "-Wl,")
 _WORD = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\S)+""", re.S)
 _QUOTING = re.compile(r"""\\(.)|"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'""", re.S)
-_WINDOWS_WORD = re.compile(r'''(?:\\[\\"]|"(?:\\[\\"]|[^"])*"?|\S)+''')
+_WINDOWS_WORD = re.compile(r"""(?:\\[\\"]|"(?:\\[\\"]|[^"])*"?|\S)+""")
 _JOINED = re.compile(r"-(?:include|imacros|T)(.+)")
 
 

@@ -12,6 +12,11 @@ from cuwheel._toolchain.host.interface import Host
 
 def hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:
     """The compiler that the user named, or else every one that runs."""
+    if settings.is_cross:
+        from cuwheel._toolchain.host.mingw import find as mingw
+
+        yield mingw.find(settings)
+        return
     if sys.platform == "win32":
         from cuwheel._toolchain.host.msvc import find as msvc
 

@@ -70,7 +70,9 @@ class Host(ABC):
     """The processor that it builds for."""
     system: System
     """That it builds for."""
-    variables: Mapping[str, str] = field(default_factory=dict, kw_only=True, repr=False, compare=False)
+    variables: Mapping[str, str] = field(
+        default_factory=dict, kw_only=True, repr=False, compare=False
+    )
     """What it must find in its environment, as must nvcc."""
 
     object_suffix: ClassVar[str] = ".o"
@@ -127,6 +129,10 @@ class Host(ABC):
     @abstractmethod
     def link(self, link: Link) -> Task:
         """Its one output is the binary."""
+
+    @abstractmethod
+    def defined_among(self, path: str, names: frozenset[str]) -> frozenset[str]:
+        """Those device variables for which an object defines the host's placeholder."""
 
     @abstractmethod
     def for_editor(self, command: Command) -> list[str]:

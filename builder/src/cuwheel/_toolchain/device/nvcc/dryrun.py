@@ -58,7 +58,9 @@ def linking(nvcc: str, host: str, flags: Sequence[str]) -> DryRun:
 def _dry_run(nvcc: str, host: str, args: Sequence[str]) -> DryRun:
     if sys.platform == "win32":
         # Not --keep-dir, which even a dry run writes to.
-        output = _less_cmd(answers.about_steps(nvcc, host, "--dryrun", "--use-local-env", *args), nvcc)
+        output = _less_cmd(
+            answers.about_steps(nvcc, host, "--dryrun", "--use-local-env", *args), nvcc
+        )
     else:
         options = ("--dryrun", "-ccbin", host, "--keep", "--keep-dir", FOLDER)
         output = answers.about_steps(nvcc, host, *options, *args)

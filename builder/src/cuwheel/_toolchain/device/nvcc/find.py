@@ -92,12 +92,16 @@ def outranked(chosen: Candidate, environ: Mapping[str, str]) -> Iterator[Candida
 def search(environ: Mapping[str, str]) -> Iterator[Candidate]:
     """Every nvcc on this machine that nobody named, once each."""
     conda = [environ.get("CONDA_PREFIX"), environ.get("BUILD_PREFIX"), sys.prefix, sys.base_prefix]
-    installer = glob.escape(environ.get("PROGRAMFILES", "")) + "/NVIDIA GPU Computing Toolkit/CUDA/v*"
+    installer = (
+        glob.escape(environ.get("PROGRAMFILES", "")) + "/NVIDIA GPU Computing Toolkit/CUDA/v*"
+    )
     patterns = [installer] if _WINDOWS else SYSTEM_FOLDERS
     system = [folder for pattern in patterns for folder in newest_first(glob.glob(pattern))]
     places = {
         "PATH": [f"{folder}/{_NVCC}" for folder in os.get_exec_path(environ) if folder],
-        "conda": [f"{prefix}/{_IN_CONDA}/{_NVCC}" for prefix in conda if _is_conda(prefix, environ)],
+        "conda": [
+            f"{prefix}/{_IN_CONDA}/{_NVCC}" for prefix in conda if _is_conda(prefix, environ)
+        ],
         "NVIDIA's wheels": in_wheels(),
         "a system folder": [f"{folder}/bin/{_NVCC}" for folder in system],
     }

@@ -59,7 +59,9 @@ def _fix(faults: Sequence[_Fault], origin: str | None) -> str:
     said = "\n".join(fault.said for fault in faults)
     use = f", and point {origin} at its cl.exe or unset that" if origin else ""
     if wanted := _LIBRARY_REFUSES.search(said):
-        return f"Use CUDA {wanted[1]} or later, or add an older MSVC in Visual Studio Installer{use}."
+        return (
+            f"Use CUDA {wanted[1]} or later, or add an older MSVC in Visual Studio Installer{use}."
+        )
     if refusal := _NVCC_REFUSES.search(said):
         year = max(re.findall(r"\b20\d\d\b", refusal[0]), default="2022")
         return (

@@ -27,7 +27,8 @@ _LISTS_HEADERS = (19, 27)
 _LONGEST_COMMAND = 32_000
 # The name of each file, and the linker's line about the import library, in whatever language.
 _CHATTER = re.compile(
-    r"^(?!.*: )(\S.*\.(c|cc|cpp|cxx|c\+\+|cu|stub|obj|o|lib|a)|.*exports\.exp.*)\r?$\n?", re.M | re.I
+    r"^(?!.*: )(\S.*\.(c|cc|cpp|cxx|c\+\+|cu|stub|obj|o|lib|a)|.*exports\.exp.*)\r?$\n?",
+    re.M | re.I,
 )
 
 

@@ -25,7 +25,9 @@ INSTALL = (
     "https://visualstudio.microsoft.com/visual-cpp-build-tools/"
 )
 
-_IN_TOOLSET = re.compile(r"(.+)[\\/]Tools[\\/]MSVC[\\/]([\d.]+)[\\/]bin[\\/]Host(\w+)[\\/](\w+)", re.I)
+_IN_TOOLSET = re.compile(
+    r"(.+)[\\/]Tools[\\/]MSVC[\\/]([\d.]+)[\\/]bin[\\/]Host(\w+)[\\/](\w+)", re.I
+)
 _MACHINES = {"x64": "x86_64", "arm64": "aarch64", "x86": "i386"}
 # Left by another developer prompt, these would make vcvarsall.bat set that one up again.
 _OF_A_PROMPT = re.compile(r"_*VSCMD_\w+|V[CS]\w*(DIR|VERSION)|VS\d+COMNTOOLS|VISUALSTUDIOVERSION")
@@ -47,7 +49,9 @@ def hosts(settings: Settings) -> Iterator[Msvc]:
         words, at = ["cl"], 0
     is_named = bool(os.path.dirname(words[at]))
     faults, found = [], False
-    for path in [os.path.abspath(Path(words[at]).with_suffix(".exe"))] if is_named else _installed():
+    for path in (
+        [os.path.abspath(Path(words[at]).with_suffix(".exe"))] if is_named else _installed()
+    ):
         try:
             yield _probe([*words[:at], path, *words[at + 1 :]], path)
             found = True

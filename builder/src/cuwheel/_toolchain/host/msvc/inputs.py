@@ -34,7 +34,9 @@ def report(command: Command, cl: str, version: str, environ: Mapping[str, str]) 
     folders = [value for option, value in values if option.endswith("I") and option != "FI"]
     folders += filter(None, environ.get("INCLUDE", "").split(";"))
     spelled = {"D": "-D", "FI": "-include"}
-    arguments = [w for option, value in values if option in spelled for w in (spelled[option], value)]
+    arguments = [
+        w for option, value in values if option in spelled for w in (spelled[option], value)
+    ]
     parts = [os.path.join(os.path.dirname(cl), name) for name in _PARTS]
     return Report(
         "\n".join([version, *given.words, *folders]),

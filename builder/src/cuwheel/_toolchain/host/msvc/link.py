@@ -30,7 +30,9 @@ def link_task(host: "Msvc", link: Link) -> Task:
     """It is not cached, as link.exe does not list what it reads in a way that can be parsed."""
     target, folder = link.target, link.folder
     # A DLL records its own name, and that of its symbols' file.
-    output = f"{folder}/{target.file_name if target.kind == 'library' else target.short_name + '.pyd'}"
+    output = (
+        f"{folder}/{target.file_name if target.kind == 'library' else target.short_name + '.pyd'}"
+    )
     copies = {path: f"{folder}/private{number}.obj" for number, path in enumerate(link.private)}
     commands = [objects.localise(link.private[path], path, copy) for path, copy in copies.items()]
 
@@ -80,7 +82,9 @@ def _python_folders() -> list[str]:
     return list(filter(os.path.isdir, folders))
 
 
-def _libraries(host: "Msvc", names: Sequence[str], folders: Sequence[str], work: str) -> Iterator[str]:
+def _libraries(
+    host: "Msvc", names: Sequence[str], folders: Sequence[str], work: str
+) -> Iterator[str]:
     def find(file: str) -> str | None:
         return next(filter(os.path.isfile, (f"{folder}/{file}" for folder in folders)), None)
 

@@ -43,7 +43,9 @@ def compiling(job: Job, toolkit: Toolkit, host: Command, folder: str, source: st
 
 def linking(job: Job, toolkit: Toolkit, host: Command, folder: str, lto: bool) -> Invocation:
     """nvlink finds its DLL only in nvvm/bin, where CUDA 13 does not have it."""
-    start = replace(_nvcc(job, toolkit, host, folder), symlinks={"cudadevrt.lib": toolkit.cudadevrt})
+    start = replace(
+        _nvcc(job, toolkit, host, folder), symlinks={"cudadevrt.lib": toolkit.cudadevrt}
+    )
     name = os.path.basename(toolkit.libnvvm or "")
     if not (lto and toolkit.libnvvm) or os.path.exists(f"{toolkit.libdevice}/../bin/{name}"):
         return start

@@ -141,7 +141,7 @@ def clang(options, sources, listing, preprocesses):
     said = done.stderr.decode("utf-8", "replace")
     said = re.sub(
         r"fatal error: '(.*)' file not found",
-        r'fatal error C1083: Datei (Include) kann nicht geöffnet werden: "\1": No such file or directory',
+        r'fatal error C1083: Datei (Include) kann nicht geöffnet werden: "\1"',
         said,
     )
     for line in re.sub(r"\): (error|warning):", r"): \1 C2999:", said).splitlines():
@@ -167,9 +167,9 @@ def link(words):
     done = llvm(["lld-link"], known, stdout=-1, stderr=-2)
     said = done.stdout.decode("utf-8", "replace").replace("\r", "")
     for theirs, ours in {
-        "undefined symbol: (.*)": r'error LNK2019: Verweis auf nicht aufgelöstes externes Symbol "\1"',
+        "undefined symbol: (.*)": r'error LNK2019: Nicht aufgelöstes externes Symbol "\1"',
         "duplicate symbol: (.*)": r'error LNK2005: "\1" ist bereits definiert.',
-        "could not open '(.*)':.*": r'fatal error LNK1181: Eingabedatei "\1" kann nicht geöffnet werden.',
+        "could not open '(.*)':.*": r'fatal error LNK1181: "\1" ist nicht zu öffnen.',
     }.items():
         said = re.sub(f"lld-link: error: {theirs}", f"LINK : {ours}", said)
     for line in said.splitlines():

@@ -72,9 +72,12 @@ class Object:
                     symbol.name, symbol.kind == _FUNCTION, symbol.section in repeatable
                 )
             # A section's own symbol comes first, and says what the linker does with duplicates.
-            elif self._is_of_section(symbol) and self._section(symbol.section).flags & _COMDAT:
-                if self.data[symbol.end + 14] != _ONLY_DEFINITION:
-                    repeatable.add(symbol.section)
+            elif (
+                self._is_of_section(symbol)
+                and self._section(symbol.section).flags & _COMDAT
+                and self.data[symbol.end + 14] != _ONLY_DEFINITION
+            ):
+                repeatable.add(symbol.section)
 
     def localise(self, names: Collection[str]) -> None:
         for symbol in self._symbols():

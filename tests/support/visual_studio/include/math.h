@@ -8,8 +8,17 @@
 #undef isnan
 #undef signbit
 extern "C++" {
-template <class T> bool isfinite(T value) throw() { return _dclass(value) <= 0; }
-template <class T> bool isinf(T value) throw() { return _dclass(value) == FP_INFINITE; }
-template <class T> bool isnan(T value) throw() { return _dclass(value) == FP_NAN; }
+template <class T>
+bool isfinite(T value) throw() {
+  return _dclass(value) <= 0;
+}
+template <class T>
+bool isinf(T value) throw() {
+  return _dclass(value) == FP_INFINITE;
+}
+template <class T>
+bool isnan(T value) throw() {
+  return _dclass(value) == FP_NAN;
+}
 }
 #endif

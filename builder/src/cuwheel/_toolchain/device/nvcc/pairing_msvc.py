@@ -77,7 +77,7 @@ def _check_code_page(nvcc: Nvcc) -> None:
         if path.encode("mbcs", "replace").decode("mbcs") != path:
             raise UserError(
                 f"nvcc cannot name {path}, which has letters outside the system's code page. Move "
-                "or rename that folder, or turn on UTF-8 in Windows' settings for the system locale."
+                "or rename that folder, or turn on UTF-8 in Windows' system locale."
             )
 
 

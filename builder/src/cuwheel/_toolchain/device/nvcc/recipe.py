@@ -81,7 +81,7 @@ def recipe_for(
         if lto and sys.platform == "win32":
             raise UserError(
                 f"The kernel {target.name} has several sources, which on Windows cannot be linked "
-                "into one file with PTX. Take PTX out of archs, or #include them all from one source."
+                "into one file with PTX. Take PTX out of archs, or #include them from one source."
             )
         needs = "nvcc-mode=split" if lto else "LTO, which is off"
         raise UserError(

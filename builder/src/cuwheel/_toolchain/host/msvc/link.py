@@ -62,7 +62,7 @@ def link_task(host: "Msvc", link: Link) -> Task:
 
 
 def _sorted_out(args: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
-    """Flags for link.exe, and the folders and libraries among them, which may be given as to GCC."""
+    """Flags for link.exe, and the folders and libraries among them, also in GCC's spelling."""
     flags, folders, names = [], [], []
     words = iter(args)
     for word in words:

@@ -50,7 +50,7 @@ def drop_device_code(job: Job, folder: str, *paths: str) -> tuple[Command, dict[
 
 
 def _nvcc(job: Job, program: str, host: Sequence[str], folder: str) -> Invocation:
-    """nvcc splits a value at commas and spaces, so a flag with any such character goes in a file."""
+    """nvcc splits a value at commas and spaces, so a flag that holds either goes in a file."""
     words = [program, "-ccbin", job.host.path, "--keep", "--keep-dir", folder]
     files: dict[str, str] = {}
     for flag in host[host.index(job.host.path) + 1 :]:

@@ -1,6 +1,7 @@
 """Tasks for C and C++ sources."""
 
 import os
+import sys
 
 from cuwheel._config.target import language
 from cuwheel._plan.context import TargetContext
@@ -46,7 +47,9 @@ def compile_task(context: TargetContext, source: str, backends: list[str]) -> Ta
             steps.append(Step(name, (args,), cost=cost, memory=memory))
         else:
             shortcut = Shortcut(texts[name], texts[first], {objects[name]: objects[first]})
-            steps.append(Step(name, (args,), ("preprocess",), cost, shortcut, memory=memory))
+            # A link may precede its target, but on Windows it is a copy.
+            after = ("preprocess", first) if sys.platform == "win32" else ("preprocess",)
+            steps.append(Step(name, (args,), after, cost, shortcut, memory=memory))
     task = Task(
         folder,
         source,

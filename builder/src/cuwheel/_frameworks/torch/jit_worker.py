@@ -25,7 +25,8 @@ from cuwheel._wheel.audit import audit_verbatim
 
 def main() -> None:
     text = sys.stdin.read()
-    end_with_parent(signal.SIGKILL)
+    if sys.platform == "linux":
+        end_with_parent(signal.SIGKILL)
     notices: list[str] = []
     error = None
     with collected_warnings() as warnings:

@@ -12,6 +12,7 @@ from cuwheel._build.builder import Builder
 from cuwheel._build.kept_requirements import is_temporary, keep
 from cuwheel._config.settings import FIELDS
 from cuwheel._config.target import Target
+from cuwheel._paths import comparable
 from cuwheel._run.task_key import NVCC_READS
 from cuwheel._runtime import rebuild
 from cuwheel._wheel import watched
@@ -21,6 +22,7 @@ _ALIASES = [alias for spec in FIELDS.values() for alias in spec.metadata["aliase
 VARIABLES = re.compile(
     r"CUWHEEL_(?!BACKEND|VERBOSE|JOBS).*|NVCC_.*|(C|CPP|CXX|LD)FLAGS|CC|PATH|CONDA_PREFIX"
     r"|CPATH|C(PLUS)?_INCLUDE_PATH|LIBRARY_PATH|LD_RUN_PATH|CUDA_VISIBLE_DEVICES|"
+    r"CL|_CL_|LINK|_LINK_|INCLUDE|LIB|LIBPATH|DISTUTILS_USE_SDK|VSCMD_.*|(VS|VC|VCTOOLS)INSTALLDIR|"
     + "|".join([NVCC_READS.pattern, *_ALIASES])
 )
 """A rebuild has the install's values of these, whatever the importing process has."""
@@ -65,7 +67,9 @@ def write_states(
 ) -> None:
     """Into the modules' folders among the sources. It vouches for their files, so it goes last."""
     kept = install["kept"]
-    read = [p for p in builder.read if not (is_temporary(p) or (kept and p.startswith(kept)))]
+    read = [path for path in builder.read if not is_temporary(path)]
+    if kept:
+        read = [path for path in read if not comparable(path).startswith(comparable(kept))]
     toolkit = builder.toolchain.toolkit
     earlier = next(filter(None, map(rebuild.read_state, map(str, places))), {})
     state = watched.snapshot(
@@ -74,7 +78,8 @@ def write_states(
     nvcc = toolkit.nvcc.path if toolkit and not is_temporary(toolkit.nvcc.path) else None
     state |= {"install": install, "direct": direct, "nvcc": nvcc}
     for place in places:
-        state["root"] = os.path.relpath(os.getcwd(), os.path.realpath(place))
+        # On Windows the current folder may be reached through a link, or a substituted drive.
+        state["root"] = os.path.relpath(os.path.realpath(os.curdir), os.path.realpath(place))
         state["record"] = read_record((place / RECORD).read_bytes())
         partial = place / f".{rebuild.STATE}.partial"
         partial.write_bytes(rebuild.STATE_HEADER + marshal.dumps(state))

@@ -11,7 +11,7 @@ from pathlib import Path
 from cuwheel._messages import UserError
 
 # The temporary environments of pip, PDM and uv.
-_TEMPORARY = re.compile(r".*/((pip|pdm)-build-env-[^/]+|builds-v\d+/[^/]+)(?=/)")
+_TEMPORARY = re.compile(r".*[/\\]((pip|pdm)-build-env-|builds-v\d+[/\\])[^/\\]+(?=[/\\])")
 _MARKER = ".cuwheel-requirements"
 
 

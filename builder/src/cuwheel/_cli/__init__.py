@@ -98,7 +98,11 @@ def _run_inspect(args: argparse.Namespace) -> int:
 
 def _run_new(args: argparse.Namespace) -> int:
     name = new.create(args.folder)
-    _print(f"Wrote {name} to {args.folder}. In that folder, run: pip install -e . pytest && pytest")
+    # Windows' own PowerShell has no &&.
+    then = ", and then: " if sys.platform == "win32" else " && "
+    _print(
+        f"Wrote {name} to {args.folder}. In that folder, run: pip install -e . pytest{then}pytest"
+    )
     return FINE
 
 

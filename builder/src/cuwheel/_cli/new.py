@@ -32,11 +32,12 @@ _LAYOUT = {
 }
 # What the project builds or tests with.
 _TAKEN = r"build|cuwheel|ninja|numpy|packaging|pefile|pip|pybind11|pytest|setuptools|tests?"
+_DEVICES = r"aux|con|nul|prn|(com|lpt)[1-9]"
 
 
 def create(folder: Path) -> str:
     """Write the project, and return its name."""
-    package = _package_name(Path(os.path.abspath(folder)).name)
+    package = _package_name(os.path.basename(os.path.abspath(folder)) or folder.name)
     url = _origin()
     requires = [f"cuwheel @ {url}"] if url else _own_requirements()
     words = {
@@ -79,6 +80,8 @@ def _package_name(folder_name: str) -> str:
         fault = "must start with a letter, and have ASCII letters only"
     elif keyword.iskeyword(name) or name in sys.stdlib_module_names or re.fullmatch(_TAKEN, name):
         fault = "is taken by Python or by something that the project uses"
+    elif sys.platform == "win32" and re.fullmatch(_DEVICES, name):
+        fault = "is the name of a device on Windows"
     else:
         return name
     raise UserError(

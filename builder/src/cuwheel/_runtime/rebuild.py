@@ -20,6 +20,8 @@ _OFF = ("off", "0", "false", "no")
 _ERROR = "cuwheel: error: "
 _WORKER = """
 import marshal, sys
+for stream in sys.stdout, sys.stderr:
+    stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\\n")
 sys.path[:], folder = marshal.load(sys.stdin.buffer)
 try:
     from cuwheel._setuptools.rebuild import main
@@ -31,12 +33,16 @@ main(folder)
 
 
 def state_of(path: str) -> tuple[int, ...] | None:
-    """No program can set ctime, so an edit cannot hide from it."""
+    """It ends with the time of the last change. No program can set ctime to hide an edit."""
     try:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    changed = status.st_ctime_ns
+    if sys.platform == "win32":
+        # There it is the time of creation.
+        changed = max(changed, status.st_mtime_ns)
+    return status.st_ino, status.st_size, status.st_mtime_ns, changed
 
 
 def names_in(folder: str, suffixes: Collection[str]) -> list[str]:

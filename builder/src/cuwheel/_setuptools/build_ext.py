@@ -78,7 +78,7 @@ class BuildExt(Placement):
         # With `inplace` in setup.cfg, a wheel's build copies to the sources too.
         is_packed = {"bdist_wheel", "install"}.intersection(self.distribution.commands)
         in_place = self._cuwheel_in_place and not is_packed
-        return in_place and self._cuwheel_settings.editable_rebuild and sys.platform != "win32"
+        return in_place and self._cuwheel_settings.editable_rebuild
 
     def _note_for_rebuilds(self) -> None:
         from cuwheel._build import editable, in_place

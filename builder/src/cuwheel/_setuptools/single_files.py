@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cuwheel._cache import sha256
 from cuwheel._messages import UserError
+from cuwheel._wheel import in_use
 
 
 def receipt(path: Path) -> Path:
@@ -35,7 +36,7 @@ def claim(path: Path) -> None:
 
 def clear(path: Path) -> None:
     if is_ours(path):
-        path.unlink()
+        in_use.remove(path)
         receipt(path).unlink()
 
 
@@ -53,7 +54,7 @@ def put(built: Path, path: Path) -> None:
     partial = receipt(path).with_suffix(".cuwheel-partial")
     try:
         shutil.copy(built, partial)
-        partial.replace(path)
+        in_use.replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
     claim(path)

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import sys
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from cuwheel._binary.reading import FormatError
 from cuwheel._config.target import Target
 from cuwheel._messages import UserError
 from cuwheel._runtime.rebuild import STATE
+from cuwheel._wheel import in_use
 from cuwheel._wheel.record import RECORD, Product, make_record, read_record
 
 _RUNTIME = Path(_runtime.__file__).parent
@@ -73,15 +75,18 @@ def put(folder: Path, files: Sequence[Path]) -> None:
     # What tells that the others are ours goes first.
     for built in sorted(files, key=lambda path: path.name != RECORD):
         if folder / built.name in earlier or not os.path.lexists(folder / built.name):
-            os.replace(shutil.copy(built, folder / f".{built.name}.partial"), folder / built.name)
+            partial = Path(shutil.copy(built, folder / f".{built.name}.partial"))
+            in_use.replace(partial, folder / built.name)
             names.append(built.name)
     if "_cuwheel_rebuild.py" in names:
         names.append(STATE)
     for path in earlier.difference(map(folder.joinpath, names)):
-        path.unlink()
+        in_use.remove(path)
     if not os.path.lexists(folder / ".gitignore"):
-        lines = [f"# {_SIGNATURE}", ".gitignore", "__pycache__", *sorted(names), ""]
-        (folder / ".gitignore").write_text("\n".join(lines), encoding="utf-8")
+        lines = [f"# {_SIGNATURE}", ".gitignore", "__pycache__", *sorted(names)]
+        if sys.platform == "win32":
+            lines.append(in_use.SET_ASIDE)
+        (folder / ".gitignore").write_text("\n".join([*lines, ""]), encoding="utf-8")
 
 
 def refuse_to_overwrite(folder: Path, names: Iterable[str]) -> None:
@@ -149,6 +154,6 @@ def clear_copy(folder: Path) -> None:
 def _remove(folder: Path, paths: Collection[Path]) -> None:
     # What tells that the others are ours goes last.
     for path in sorted(paths, key=lambda path: path.name in (RECORD, "__init__.py")):
-        path.unlink()
+        in_use.remove(path)
     if paths and not folder.is_symlink() and not os.listdir(folder):
         folder.rmdir()

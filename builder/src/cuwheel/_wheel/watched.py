@@ -15,13 +15,16 @@ from cuwheel._cache import sha256
 from cuwheel._config.arguments import INCLUDE_FOLDERS, Arguments, unpack
 from cuwheel._config.environment import flags_from
 from cuwheel._config.target import HEADERS, LANGUAGES, Override, Target
+from cuwheel._paths import comparable, with_slashes
 from cuwheel._runtime.rebuild import names_in, state_of
 
 CONFIGURATION = ("pyproject.toml", "setup.py", "setup.cfg")
 
 _CYTHON = (".pxd", ".pxi")
 _SECOND = 10**9
-_INSTALLED = re.compile(r"/(usr(?!/src/)|lib|lib64|opt/rh)/|(.*/)?(site|dist)-packages/")
+_INSTALLED = re.compile(
+    r"/(usr(?!/src/)|lib|lib64|opt/rh)/|\w:/program files|(.*/)?(site|dist)-packages/"
+)
 # Equal to no state and to no listing, so the next import builds again.
 _UNSURE = "changed during the build"
 
@@ -44,12 +47,12 @@ def snapshot(
     replaces them, which their folders show.
     """
     prefixes = (*installations, sys.prefix, sys.base_prefix)
-    installed = tuple(os.path.join(path, "") for path in prefixes if not _holds_project(path))
+    installed = tuple(comparable(os.path.join(p, "")) for p in prefixes if not _holds_project(p))
     # A module may link a library that the same build has just made.
     made = {target.file_name for target in targets if target.kind == "library"}
     own, foreign = set(), set()
     for path in map(_relative, read):
-        if _INSTALLED.match(path) or path.startswith(installed):
+        if _INSTALLED.match(comparable(path)) or comparable(path).startswith(installed):
             foreign.add(os.path.dirname(path))
         elif os.path.basename(path) not in made:
             own.add(path)
@@ -117,7 +120,7 @@ def _named(target: Target, arguments: Arguments) -> list[str]:
         *arguments.response_files,
         *arguments.values("--version-script", "--script", "-T"),
         *arguments.libraries((*target.libraries, *target.cuda_libraries), target.library_dirs),
-        *(word for word in arguments.words if word.endswith((".a", ".o", ".so"))),
+        *(word for word in arguments.words if word.endswith((".a", ".o", ".so", ".lib", ".obj"))),
     ]
 
 
@@ -150,7 +153,10 @@ def _holds_project(folder: str) -> bool:
 
 
 def _relative(path: str) -> str:
-    return path.removeprefix(os.path.join(os.getcwd(), "")) or os.curdir
+    here = os.path.join(os.getcwd(), "")
+    if comparable(path).startswith(comparable(here)):
+        path = path[len(here) :]
+    return with_slashes(path) or os.curdir
 
 
 def _matches(pattern: str) -> list[str]:

@@ -16,7 +16,8 @@ def fit_emulation(target: Target, toolchain: Toolchain) -> Target:
         # Each CUDA source has a stand-in.
         own = tuple(source for source in sources if source not in target.sources)
         return replace(target, cpu="sources", cpu_sources=own)
-    lack = f"{target.name} has no CPU version, because {toolchain.host} cannot emulate CUDA"
+    compiler = f"the compiler ({toolchain.host.version})"
+    lack = f"{target.name} has no CPU version, because {compiler} cannot emulate CUDA"
     stand_ins = "give each .cu file a stand-in with the same stem in cpu-sources"
     if toolchain.toolkit:
         warn(f"{lack}. It runs only on a GPU. To change that, {stand_ins}.")

@@ -51,6 +51,8 @@ def _render_build(found: Mapping[str, Any]) -> Iterator[str]:
     if not (build := found["build"]):
         yield "would stop, with a problem below"
         return
+    if found["settings"]["target"]["value"] == "win_amd64" and "Windows" not in found["platform"]:
+        yield "is for Windows, and so is the trial"
     if build["toolkit"]:
         lto = "with" if build["lto"] else "without"
         yield f"uses CUDA {build['toolkit']} for {' '.join(build['archs'])}, {lto} LTO"

@@ -202,7 +202,9 @@ def _gpu(
     gpu: driver.Gpu, found: driver.Survey, toolchain: Toolchain | None, settings: Settings
 ) -> dict[str, str]:
     obstacle = ""
-    if toolchain and toolchain.toolkit:
+    if settings.is_cross:
+        pass  # The wheel is not for this machine.
+    elif toolchain and toolchain.toolkit:
         build = _outline(toolchain) | {"distribution": "PACKAGE"}
         obstacle = verdict.obstacle(build, found.version, gpu.arch)
     elif toolchain and settings.cuda != "off":

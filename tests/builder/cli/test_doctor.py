@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import mingw
 from cuwheel import _cli
 from cuwheel._cli.doctor import extensions
 from cuwheel._cli.doctor.pytorch import describe
@@ -179,3 +180,19 @@ def test_no_cuda_module_is_predicted_without_anything_for_it(tiny, monkeypatch, 
     target = extensions.declared({"name": "core", "sources": ["src/module.cpp"], "cpu": "sources"})
     with_toolkit = SimpleNamespace(toolkit=object(), host=SimpleNamespace(system="linux"))
     assert extensions.predict(target, with_toolkit)["backends"] == modules
+
+
+def test_for_windows_it_gives_the_command_that_installs_the_compilers(doctor, tmp_path):
+    report = doctor(
+        1, "--json", CUWHEEL_TARGET="win_amd64", XDG_DATA_HOME=tmp_path, CONDA_PREFIX=""
+    )
+    (finding,) = report["findings"]
+    assert f"micromamba create -y -p {tmp_path}/" in finding
+
+
+@pytest.mark.full
+def test_for_windows_it_tries_a_cross_build_and_ignores_this_gpu(doctor, monkeypatch):
+    monkeypatch.setattr(driver, "survey", lambda: driver.Survey(99000, [driver.Gpu("Old", 61)]))
+    said = doctor(0, **mingw.variables())
+    assert "with mingw-w64" in said and "is for Windows, and so is the trial" in said
+    assert "built a CPU module and a CUDA module" in said

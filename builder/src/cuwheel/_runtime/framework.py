@@ -65,7 +65,9 @@ def _numbers(version: str) -> list[int]:
 
 def without_init(spec: ModuleSpec) -> ModuleType | None:
     """An empty module if the file has no init function. Loading it registers its operators."""
-    mode = 0 if sys.platform == "win32" else sys.getdlopenflags()
+    mode = 0
+    if sys.platform != "win32":
+        mode = sys.getdlopenflags()
     try:
         library = ctypes.CDLL(spec.origin, mode)
     except OSError as error:

@@ -50,31 +50,17 @@ def _toolkit_folders(major: int) -> Iterator[str]:
     return (f"{root}/{lib}" for root in roots if root for lib in ("lib64", "lib"))
 
 
-def load(libraries: Mapping[str, str], major: int) -> None:
-    """`libraries` maps sonames to wheels. The CUDA module then finds them already loaded."""
-    if sys.platform == "win32":
-        _load_dlls(libraries, major)
-        return
-    for soname, wheel in libraries.items():
-        folder = os.path.dirname(_open(soname, wheel, major))
-        if folder and (companion := _COMPANIONS.get(soname.partition(".")[0])):
-            _open_matches(folder, companion)
-    # cuBLAS, cuFFT and cuDNN may open NVRTC themselves. The name holds the release, so none clash.
-    for folder in wheel_folders(sys.path, major):
-        _open_matches(folder, _COMPANIONS["libnvrtc"])
-
-
-def _open(soname: str, wheel: str, major: int) -> str:
-    """Returns the path that worked."""
-    # A copy that PyTorch or another library has loaded is the one to share.
-    attempts = [(soname, os.RTLD_NOLOAD)]
-    attempts += [(f"{folder}/{soname}", 0) for folder in wheel_folders(sys.path, major)]
-    attempts += [(soname, 0), *((f"{folder}/{soname}", 0) for folder in _toolkit_folders(major))]
-    for path, mode in attempts:
-        with contextlib.suppress(OSError):
-            ctypes.CDLL(path, mode)
-            return path
-    raise ImportError(f"{soname} is missing. Run: pip install {wheel}")
+def _toolkit_dll_folders(major: int) -> Iterator[str]:
+    # NVIDIA's installer sets CUDA_PATH for the last toolkit, and CUDA_PATH_V12_9 for each.
+    each = sorted(name for name in os.environ if name.startswith(f"CUDA_PATH_V{major}_"))
+    roots = [os.environ.get(name, "").strip('"') for name in ("CUDA_HOME", "CUDA_PATH", *each)]
+    roots += [
+        f"{prefix}/Library" for prefix in (os.environ.get("CONDA_PREFIX"), sys.prefix) if prefix
+    ]
+    below = ("bin/x64", "bin/x86_64", "bin", "extras/CUPTI/lib64")
+    folders = [f"{root}/{folder}" for root in roots if root for folder in below]
+    # A relative entry would load whatever lies in the current folder.
+    return filter(os.path.isabs, [*folders, *(f.strip('"') for f in os.get_exec_path())])
 
 
 def _open_matches(folder: str, pattern: str) -> None:
@@ -85,20 +71,21 @@ def _open_matches(folder: str, pattern: str) -> None:
 
 if sys.platform == "win32":
 
-    def _load_dlls(libraries: Mapping[str, str], major: int) -> None:
+    def load(libraries: Mapping[str, str], major: int) -> None:
+        """`libraries` maps DLLs to wheels. The CUDA module then finds them already loaded."""
         wheels = wheel_dll_folders(sys.path, major)
         with contextlib.ExitStack() as searched:
             # They need each other, as cuSPARSE does nvJitLink, and CUDA 12's share no folder.
             for folder in wheels:
                 searched.enter_context(os.add_dll_directory(os.path.abspath(folder)))
             for name, wheel in libraries.items():
-                folder = os.path.dirname(_open_dll(name, wheel, wheels, major))
+                folder = os.path.dirname(_open(name, wheel, wheels, major))
                 if folder and (companion := _DLL_COMPANIONS.get(name.lower().partition("_")[0])):
                     _open_matches(folder, companion)
             for folder in wheels:
                 _open_matches(folder, _DLL_COMPANIONS["nvrtc64"])
 
-    def _open_dll(name: str, wheel: str, wheels: list[str], major: int) -> str:
+    def _open(name: str, wheel: str, wheels: list[str], major: int) -> str:
         """Returns the path that worked."""
         if ctypes.WinDLL("kernel32").GetModuleHandleW(name):
             ctypes.CDLL(name)
@@ -114,15 +101,29 @@ if sys.platform == "win32":
                     fault = f"{os.path.abspath(path)} is damaged, or a DLL that it needs is missing"
         raise ImportError(f"{fault}. Run: pip install {wheel}")
 
+else:
 
-def _toolkit_dll_folders(major: int) -> Iterator[str]:
-    # NVIDIA's installer sets CUDA_PATH for the last toolkit, and CUDA_PATH_V12_9 for each.
-    each = sorted(name for name in os.environ if name.startswith(f"CUDA_PATH_V{major}_"))
-    roots = [os.environ.get(name, "").strip('"') for name in ("CUDA_HOME", "CUDA_PATH", *each)]
-    roots += [
-        f"{prefix}/Library" for prefix in (os.environ.get("CONDA_PREFIX"), sys.prefix) if prefix
-    ]
-    below = ("bin/x64", "bin/x86_64", "bin", "extras/CUPTI/lib64")
-    folders = [f"{root}/{folder}" for root in roots if root for folder in below]
-    # A relative entry would load whatever lies in the current folder.
-    return filter(os.path.isabs, [*folders, *(f.strip('"') for f in os.get_exec_path())])
+    def load(libraries: Mapping[str, str], major: int) -> None:
+        """`libraries` maps sonames to wheels. The CUDA module then finds them already loaded."""
+        for soname, wheel in libraries.items():
+            folder = os.path.dirname(_open(soname, wheel, major))
+            if folder and (companion := _COMPANIONS.get(soname.partition(".")[0])):
+                _open_matches(folder, companion)
+        # cuBLAS, cuFFT and cuDNN may open NVRTC themselves. No two releases share this name.
+        for folder in wheel_folders(sys.path, major):
+            _open_matches(folder, _COMPANIONS["libnvrtc"])
+
+    def _open(soname: str, wheel: str, major: int) -> str:
+        """Returns the path that worked."""
+        # A copy that PyTorch or another library has loaded is the one to share.
+        attempts = [(soname, os.RTLD_NOLOAD)]
+        attempts += [(f"{folder}/{soname}", 0) for folder in wheel_folders(sys.path, major)]
+        attempts += [
+            (soname, 0),
+            *((f"{folder}/{soname}", 0) for folder in _toolkit_folders(major)),
+        ]
+        for path, mode in attempts:
+            with contextlib.suppress(OSError):
+                ctypes.CDLL(path, mode)
+                return path
+        raise ImportError(f"{soname} is missing. Run: pip install {wheel}")

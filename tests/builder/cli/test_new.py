@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+import mingw
+import wine
 from cuwheel import _cli
 from cuwheel._cli import new as new_command
 from cuwheel._config.pyproject import tomllib
@@ -97,6 +99,14 @@ def test_its_tests_find_a_missing_guard_in_the_workflows_build(new):
     project.replace("cuda/saxpy.cu", "if (i < n)", "if (i <= n)")
     done = tests()
     assert done.returncode and re.search(r"saxpy.cu:\d+: access out of bounds", done.stdout)
+
+
+@pytest.mark.full
+def test_its_tests_pass_on_windows_without_a_gpu_as_in_its_workflow(new):
+    project, _ = new()
+    site = project.build(**mingw.variables(), **UNOPTIMISED).site
+    said = wine.python("-m", "pytest", "-rs", cwd=project.root, PYTHONPATH=site).stdout
+    assert "1 passed, 6 skipped" in said and "there is no GPU" in said
 
 
 @pytest.mark.gpu

@@ -87,7 +87,9 @@ if sys.platform == "win32":
 
     def _open(name: str, wheel: str, wheels: list[str], major: int) -> str:
         """Returns the path that worked."""
-        if ctypes.WinDLL("kernel32").GetModuleHandleW(name):
+        find_loaded = ctypes.WinDLL("kernel32").GetModuleHandleW
+        find_loaded.restype = ctypes.c_void_p
+        if find_loaded(name):
             ctypes.CDLL(name)
             return name
         fault = f"{name} is missing"

@@ -9,6 +9,52 @@
 #define __CUDACC_RELAXED_CONSTEXPR__
 
 #include <__clang_cuda_runtime_wrapper.h>
+#include <assert.h>
+#include <stdio.h>
+#include <time.h>
+
+#include <new>
+
+// NVIDIA's loads and stores with cache hints, less those that clang has of its own.
+#define __ldg __cuwheel_unused_ldg
+#define __ldcg __cuwheel_unused_ldcg
+#define __ldcs __cuwheel_unused_ldcs
+#define __ldcv __cuwheel_unused_ldcv
+#define __stwt __cuwheel_unused_stwt
+#define __funnelshift_l __cuwheel_unused_l
+#define __funnelshift_lc __cuwheel_unused_lc
+#define __funnelshift_r __cuwheel_unused_r
+#define __funnelshift_rc __cuwheel_unused_rc
+#include <sm_32_intrinsics.hpp>
+#undef __ldg
+#undef __ldcg
+#undef __ldcs
+#undef __ldcv
+#undef __stwt
+#undef __funnelshift_l
+#undef __funnelshift_lc
+#undef __funnelshift_r
+#undef __funnelshift_rc
+
+// clang has min and max for device code only.
+#define CUWHEEL_MIN_MAX(Result, A, B)                      \
+  static inline __host__ Result min(A a, B b) {            \
+    return b != b || Result(a) < Result(b) ? a : b;        \
+  }                                                        \
+  static inline __host__ Result max(A a, B b) {            \
+    return b != b || Result(a) > Result(b) ? a : b;        \
+  }
+#define CUWHEEL_MIN_MAX_OF(Narrow, Wide) \
+  CUWHEEL_MIN_MAX(Narrow, Narrow, Narrow) \
+  CUWHEEL_MIN_MAX(Wide, Narrow, Wide)     \
+  CUWHEEL_MIN_MAX(Wide, Wide, Narrow)     \
+  CUWHEEL_MIN_MAX(Wide, Wide, Wide)
+CUWHEEL_MIN_MAX_OF(int, unsigned)
+CUWHEEL_MIN_MAX_OF(long, unsigned long)
+CUWHEEL_MIN_MAX_OF(long long, unsigned long long)
+CUWHEEL_MIN_MAX_OF(float, double)
+#undef CUWHEEL_MIN_MAX_OF
+#undef CUWHEEL_MIN_MAX
 
 // clang would take it for an ordinary variable of the host.
 #undef __managed__

@@ -66,7 +66,7 @@ _FOR_CLANG = {
     "-Wreorder=": ["-Wreorder"],
     "-Wno-deprecated-declarations=": ["-Wno-deprecated-declarations"],
     "-default-stream=per-thread": [
-        "-fgpu-default-stream=per-thread",
+        *("-Xclang", "-fgpu-default-stream=per-thread"),
         "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1",
     ],
 }

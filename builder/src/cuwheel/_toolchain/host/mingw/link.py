@@ -23,6 +23,7 @@ _RUN_PATH = re.compile(r"-Wl,-(-?rpath|R)[,=]")
 # What MSVC's objects ask for. mingw-w64 links the same functions under other names.
 _MSVC_DEFAULTS = ("LIBCMT", "MSVCRT", "OLDNAMES", "libcpmt", "msvcprt", "Advapi32", "Shell32")
 _PREBUILT = re.compile(r"[^-].*\.(o|obj|a|lib|dll|so(\.\d+)*)", re.I)
+_STUB = "__device_stub__"
 _NOT_THE_USERS = re.compile(r"_Z|__|\.")
 
 
@@ -45,7 +46,9 @@ def link_task(host: "Mingw", link: Link) -> Task:
     command += _users_words(host, link)
     command += [*filter(None, link.cuda_libraries), *link.cuda_runtime, support]
     command += [f"-L{path}" for path in (*host.library_dirs, host.gcc)]
-    exports = _exports(target, inputs.symbols(host, *link.objects).defined)
+    symbols = inputs.symbols(host, *link.objects)
+    command += [f"-Wl,-Xlink=-alternatename:{a}={b}" for a, b in _kernel_names(symbols)]
+    exports = _exports(target, symbols.defined)
     return Task(
         folder,
         link.label,
@@ -84,6 +87,16 @@ def _exports(target: Target, defined: Collection[str]) -> list[str]:
     if not patterns:
         return sorted(name for name in defined if not _NOT_THE_USERS.match(name))
     return sorted({name for pattern in patterns for name in fnmatch.filter(defined, pattern)})
+
+
+def _kernel_names(symbols: inputs.Symbols) -> Iterator[tuple[str, str]]:
+    """A .cpp file knows a kernel by its own name, to which clang's host code adds a prefix."""
+    for stub in sorted(name for name in symbols.defined if _STUB in name):
+        before, _, after = stub.partition(_STUB)
+        # A mangled name has its length in front, perhaps after digits of the namespace's name.
+        lengths = [before[-digits:] for digits in (2, 3) if before[-digits:].isdigit()]
+        heads = [before.removesuffix(n) + str(int(n) - len(_STUB)) for n in lengths] or [before]
+        yield from ((head + after, stub) for head in heads if head + after in symbols.needed)
 
 
 def _rename(host: "Mingw", symbols: Collection[str], path: str, copy: str) -> Command:

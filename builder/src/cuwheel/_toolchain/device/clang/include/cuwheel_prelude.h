@@ -8,6 +8,10 @@
 #define __CUDACC_EXTENDED_LAMBDA__
 #define __CUDACC_RELAXED_CONSTEXPR__
 
+// For operator new, which libstdc++ includes before clang has declared these.
+extern "C" __attribute__((device, nothrow, malloc)) void* malloc(__SIZE_TYPE__);
+extern "C" __attribute__((device, nothrow)) void free(void*);
+
 #include <__clang_cuda_runtime_wrapper.h>
 #include <assert.h>
 #include <stdio.h>
@@ -37,14 +41,10 @@
 #undef __funnelshift_rc
 
 // clang has min and max for device code only.
-#define CUWHEEL_MIN_MAX(Result, A, B)                      \
-  static inline __host__ Result min(A a, B b) {            \
-    return b != b || Result(a) < Result(b) ? a : b;        \
-  }                                                        \
-  static inline __host__ Result max(A a, B b) {            \
-    return b != b || Result(a) > Result(b) ? a : b;        \
-  }
-#define CUWHEEL_MIN_MAX_OF(Narrow, Wide) \
+#define CUWHEEL_MIN_MAX(Result, A, B)                                                             \
+  static inline __host__ Result min(A a, B b) { return b != b || (Result)a < (Result)b ? a : b; } \
+  static inline __host__ Result max(A a, B b) { return b != b || (Result)a > (Result)b ? a : b; }
+#define CUWHEEL_MIN_MAX_OF(Narrow, Wide)  \
   CUWHEEL_MIN_MAX(Narrow, Narrow, Narrow) \
   CUWHEEL_MIN_MAX(Wide, Narrow, Wide)     \
   CUWHEEL_MIN_MAX(Wide, Wide, Narrow)     \
@@ -55,6 +55,8 @@ CUWHEEL_MIN_MAX_OF(long long, unsigned long long)
 CUWHEEL_MIN_MAX_OF(float, double)
 #undef CUWHEEL_MIN_MAX_OF
 #undef CUWHEEL_MIN_MAX
+
+#define nv_weak weak
 
 // clang would take it for an ordinary variable of the host.
 #undef __managed__

@@ -218,7 +218,8 @@ class TaskCache:
         return False
 
     def _fingerprint(self, present: Iterable[str]) -> str:
-        return sha256("\n".join(sorted(self._relocation.hide("\n".join(present)).split("\n"))))
+        paths = comparable(self._relocation.hide("\n".join(present))).split("\n")
+        return sha256("\n".join(sorted(set(paths))))
 
 
 def _folders(key: Key, headers: Iterable[str]) -> set[str]:

@@ -6,6 +6,8 @@ import sysconfig
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from cuwheel._binary import elf
+from cuwheel._binary.reading import FormatError
 from cuwheel._process import ask
 from cuwheel._tasks import Command, Task
 from cuwheel._toolchain.host.gnu import inputs
@@ -109,6 +111,12 @@ class Gnu(Host):
 
     def link(self, link: Link) -> Task:
         return link_task(self, link)
+
+    def defined_among(self, path: str, names: frozenset[str]) -> frozenset[str]:
+        try:
+            return elf.symbol_table(path).defined & names
+        except FormatError:
+            return frozenset()  # With clang's -flto, an object is not an ELF file.
 
     def for_editor(self, command: Command) -> list[str]:
         return [word for word in command if not _FOR_THE_CACHE.match(word)]

@@ -29,7 +29,7 @@ def pair(nvcc: Nvcc, settings: Settings) -> Tools:
     host = mingw.find(settings)
     listed = ask(host.path, "--no-default-config", "--target=nvptx64", "-print-supported-cpus")
     known = {Arch(int(number), suffix) for number, suffix in re.findall(r"sm_(\d+)(\w?)", listed)}
-    toolkit = locate(replace(nvcc, archs=nvcc.archs & known), host)
+    toolkit = locate(replace(nvcc, archs=nvcc.archs & known), replace(host, system="linux"))
     has_headers = any(Path(folder, "cuda_runtime.h").exists() for folder in toolkit.include_dirs)
     if nvcc.release < (12, 0) or not has_headers:
         raise Unfit(

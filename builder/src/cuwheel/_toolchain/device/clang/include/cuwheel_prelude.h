@@ -8,7 +8,11 @@
 #define __CUDACC_EXTENDED_LAMBDA__
 #define __CUDACC_RELAXED_CONSTEXPR__
 
-// For operator new, which libstdc++ includes before clang has declared these.
+// libstdc++'s <cmath> brings in operator new before clang has declared what that calls on a GPU.
+#include <__clang_cuda_math_forward_declares.h>
+#define __CUDACC__
+#include <cstdlib>
+#undef __CUDACC__
 extern "C" __attribute__((device, nothrow, malloc)) void* malloc(__SIZE_TYPE__);
 extern "C" __attribute__((device, nothrow)) void free(void*);
 

@@ -127,6 +127,6 @@ def _check(context: TargetContext, built: Built) -> Product:
         lto,
         libraries,
         wanted_cuda=CAN_BUILD_CUDA and context.build.settings.cuda != "off" and not host_only,
-        machine=toolchain.host.machine if CAN_BUILD_CUDA else None,
+        machine=toolchain.host.machine if toolchain.host.system == "linux" else None,
         host_only=host_only,
     )

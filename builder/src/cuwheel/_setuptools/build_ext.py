@@ -151,7 +151,7 @@ class BuildExt(Placement):
 
     def _install(self, target: Target, product: Product) -> list[Path]:
         place = self._place(target, self.build_lib)
-        if product.machine in ("x86_64", "aarch64") and not self._cuwheel_settings.is_cross:
+        if product.machine in ("x86_64", "aarch64"):
             self._follow_processor(product.machine)
         if target.kind != "module":
             (binary,) = product.binaries.values()

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sys
+from types import SimpleNamespace
 
 import pytest
 import test_loader as linux
@@ -31,6 +32,7 @@ int scale(int) {
   return nvrtcVersion(&major, &minor) ? -1 : major * 1000 + minor * 10;
 }
 """
+SCALE = "import tiny._core as core; print(core.backend(), core.scale(0))"
 EXTRA = 'extern "C" int extra();\nint seven = extra();\nstatic PyObject* py_backend'
 
 
@@ -159,19 +161,43 @@ def test_a_cuda_module_that_does_not_load_gives_way(tiny, machine):
     assert found["backend"] == "cpu" and "does not load" in found["warnings"][0]
 
 
-def test_nvidias_dll_is_named_until_its_wheel_is_installed(tiny_wheel, tiny, machine, tmp_path):
-    version = linux.toolkit_version(tiny_wheel)
+@pytest.fixture(scope="module")
+def nvrtc(tiny_wheel, tmp_path_factory):
+    """NVIDIA's real wheel for the toolkit's release, installed in a folder of its own."""
+    version, site = linux.toolkit_version(tiny_wheel), tmp_path_factory.mktemp("nvrtc")
     package = "nvidia-cuda-nvrtc" if version >= 13000 else "nvidia-cuda-nvrtc-cu12"
     pip = [sys.executable, "-m", "pip", "install", "--platform=win_amd64", "--no-deps"]
-    run(*pip, "--target", tmp_path, f"{package}=={verdict.release(version)}.*")
-    (dll,) = tmp_path.rglob("nvrtc64_*_0.dll")
+    run(*pip, "--target", site, f"{package}=={verdict.release(version)}.*")
+    (dll,) = site.rglob("nvrtc64_*_0.dll")
+    return SimpleNamespace(
+        site=site,
+        version=version,
+        options=f'cuda-libraries = ["nvrtc"]\nlibrary-dirs = ["{dll.parent}"]',
+        missing=f"{dll.name} is missing. Run: pip install {package}",
+    )
+
+
+def test_nvidias_dll_is_named_until_its_wheel_is_installed(tiny, machine, nvrtc):
     tiny.write("src/scale.cu", NVRTC_VERSION)
-    tiny.option(f'cuda-libraries = ["nvrtc"]\nlibrary-dirs = ["{dll.parent}"]')
+    tiny.option(nvrtc.options)
     wheel = build(tiny)
     (warning,) = load(wheel, **machine(90))["warnings"]
-    assert warning.endswith(f"{dll.name} is missing. Run: pip install {package}.")
-    code = "import tiny._core as core; print(core.backend(), core.scale(0))"
-    assert wheel.python(code, **machine(90), PYTHONPATH=tmp_path) == f"cuda {version}"
+    assert nvrtc.missing in warning
+    assert wheel.python(SCALE, **machine(90), PYTHONPATH=nvrtc.site) == f"cuda {nvrtc.version}"
+
+
+def test_so_is_one_that_a_library_of_the_package_needs(tiny, nvrtc):
+    tiny.write("own/version.cu", NVRTC_VERSION.replace("int scale(int)", 'extern "C" int own()'))
+    tiny.replace("pyproject.toml", '["src/*.cu"]', "[]")
+    tiny.replace("pyproject.toml", '["src/cpu.cpp"]', "[]")
+    tiny.replace("pyproject.toml", '"src/module.cpp"', '"src/*.cpp"')
+    tiny.replace("src/cpu.cpp", "int scale", 'extern "C" int own();\nint scale')
+    tiny.replace("src/cpu.cpp", "FACTOR * x", "own() + x")
+    tiny.option('libraries = ["own"]\n[[tool.cuwheel.extension]]\nname = "tiny.own"')
+    tiny.option(f'kind = "library"\nsources = ["own/version.cu"]\n{nvrtc.options}')
+    wheel = build(tiny)
+    assert wheel.python(SCALE, check=False).endswith(f"ImportError: {nvrtc.missing}")
+    assert wheel.python(SCALE, PYTHONPATH=nvrtc.site) == f"cpu {nvrtc.version}"
 
 
 @pytest.mark.parametrize(("package", "option"), [("", "[]"), ("libs.", '["${ORIGIN}/libs"]')])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from cuwheel._build import bindings, work_folder
 from cuwheel._build.announce import announce, announce_modes
 from cuwheel._build.contexts import gather
+from cuwheel._build.linked_dlls import LinkedDlls
 from cuwheel._build.stages import Built, run_stages
 from cuwheel._cache import open_cache
 from cuwheel._config.archs import Archs, parse_archs
@@ -59,6 +60,7 @@ class Builder:
         work = work_folder.fresh(work)
         self._context = BuildContext(settings, self.toolchain, flags, work, includes)
         self._commands: list[dict[str, object]] = []
+        self._linked_dlls = LinkedDlls()
         self.read: set[str] = set()
         """The files that went into all that it has built."""
         announce(self.toolchain)
@@ -92,6 +94,9 @@ class Builder:
             context.target.name: _check(context, own)
             for context, own in zip(contexts, built, strict=True)
         }
+        if toolchain.host.system == "windows":
+            for target in wanted:
+                products[target.name] = self._linked_dlls.add_to(target, products[target.name])
         return [products.get(target.name, Product({}, toolchain.reason)) for target in declared]
 
 

@@ -90,6 +90,8 @@ def _load() -> ModuleType:
         raise ImportError(f"CUWHEEL_BACKEND is {wish!r}. Set it to cpu, cuda or auto, or unset it.")
     for name in _BUILD["preload"]:
         import_module(name)
+    if linked := _BUILD.get("linked_dlls"):
+        _part("libraries").load(*linked)
     usable, reason, warning = _decide(wish)
     if _BUILD["framework"]:
         usable, reason, warning = _part("framework").review(

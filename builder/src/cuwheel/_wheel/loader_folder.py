@@ -36,7 +36,7 @@ def write(folder: Path, target: Target, product: Product, project: str, suffix: 
         "__init__.py": loader.replace(blank, f"_BUILD = {build!a}"),
     }
     parts = ["driver", "verdict"] if product.wanted_cuda else []
-    if product.libraries:
+    if product.libraries or product.linked_dlls:
         parts.append("libraries")
     if product.framework:
         parts += ["framework", "verdict"]

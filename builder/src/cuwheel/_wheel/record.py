@@ -49,6 +49,8 @@ class Product:
     host_only: bool = False
     """It has no device code, so its CPU module is all that it needs on any machine."""
     framework: Requirement | None = None
+    linked_dlls: tuple[Mapping[str, str], int] | None = None
+    """As `libraries`, what either module needs through a library, and for which major CUDA."""
 
 
 def make_record(target: Target, product: Product, project: str, suffix: str) -> dict[str, Any]:
@@ -74,6 +76,7 @@ def make_record(target: Target, product: Product, project: str, suffix: str) -> 
         # Elsewhere the module holds them, as its run path.
         folders = target.runtime_library_dirs
         record["dll_folders"] = [path.replace("${ORIGIN}", "$ORIGIN") for path in folders]
+        record["linked_dlls"] = product.linked_dlls
     return record
 
 

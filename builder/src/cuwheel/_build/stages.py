@@ -1,6 +1,5 @@
 """Running the planners' stages, and reading between them what the last one has made."""
 
-import contextlib
 import filecmp
 import os
 import sys
@@ -8,9 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from cuwheel._binary import elf
 from cuwheel._binary.device_symbols import Symbols, load_symbols
-from cuwheel._binary.reading import FormatError
 from cuwheel._plan.context import TargetContext
 from cuwheel._plan.extension import Planner
 from cuwheel._run.runner import Runner
@@ -113,9 +110,7 @@ def _private(planner: Planner, backend: str, symbols: dict[str, Symbols]) -> dic
     seen: set[str] = set()
     repeated: set[str] = set()
     for path in objects.values():
-        # With clang's -flto, an object is not an ELF file.
-        with contextlib.suppress(FormatError):
-            defined = elf.symbol_table(path).defined & names
-            repeated |= seen & defined
-            seen |= defined
+        defined = planner.context.host.defined_among(path, names)
+        repeated |= seen & defined
+        seen |= defined
     return {path: repeated & own for path, own in variables.items() if repeated & own}

@@ -78,7 +78,7 @@ class BuildExt(Placement):
         # With `inplace` in setup.cfg, a wheel's build copies to the sources too.
         is_packed = {"bdist_wheel", "install"}.intersection(self.distribution.commands)
         in_place = self._cuwheel_in_place and not is_packed
-        return in_place and self._cuwheel_settings.editable_rebuild and sys.platform != "win32"
+        return in_place and self._cuwheel_settings.editable_rebuild
 
     def _note_for_rebuilds(self) -> None:
         from cuwheel._build import editable, in_place
@@ -141,21 +141,17 @@ class BuildExt(Placement):
 
     def _build(self, targets: list[Target]) -> None:
         from cuwheel._frameworks import option
-        from cuwheel._setuptools import windows
 
-        if windows.IN_USE:
-            products = [windows.build(self, target, self._cuwheel_settings) for target in targets]
-        else:
-            targets = list(map(option.complete, targets))
-            products = self._cuwheel_builder.build(targets)
-            products = list(map(option.with_requirement, targets, products))
+        targets = list(map(option.complete, targets))
+        products = self._cuwheel_builder.build(targets)
+        products = list(map(option.with_requirement, targets, products))
         for target, product in zip(targets, products, strict=True):
             outputs = self._install(target, product) if product.binaries else []
             self._cuwheel_outputs = {**self._cuwheel_outputs, target.name: outputs}
 
     def _install(self, target: Target, product: Product) -> list[Path]:
         place = self._place(target, self.build_lib)
-        if product.machine in ("x86_64", "aarch64") and not self._cuwheel_settings.is_cross:
+        if product.machine in ("x86_64", "aarch64"):
             self._follow_processor(product.machine)
         if target.kind != "module":
             (binary,) = product.binaries.values()

@@ -1,5 +1,6 @@
 """The host compilers to consider."""
 
+import sys
 from collections.abc import Iterator
 
 from cuwheel._config.settings import Settings
@@ -15,6 +16,11 @@ def hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:
         from cuwheel._toolchain.host.mingw import find as mingw
 
         yield mingw.find(settings)
+        return
+    if sys.platform == "win32":
+        from cuwheel._toolchain.host.msvc import find as msvc
+
+        yield from msvc.hosts(settings)
         return
     if settings.host_compiler:
         try:

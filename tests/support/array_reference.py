@@ -16,7 +16,13 @@ class Producer:
     """Offers an array through DLPack alone."""
 
     def __init__(self, owner):
-        self.__dlpack__, self.__dlpack_device__ = owner.__dlpack__, owner.__dlpack_device__
+        self._owner = owner
+
+    def __dlpack__(self, **options):
+        return self._owner.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._owner.__dlpack_device__()
 
 
 def random_shape(rng, most_axes=4, lengths=(0, 1, 1, 2, 3, 4, 5, 7, 8, 17, 33)):

@@ -19,7 +19,7 @@ class Edges(NamedTuple):
     def matrix(self):
         """With only the shortest of parallel edges, which SciPy would add up."""
         order = np.argsort(self.weights)
-        keys = (self.sources * self.nodes + self.targets)[order]
+        keys = (self.sources.astype(np.int64) * self.nodes + self.targets)[order]
         kept = order[np.unique(keys, return_index=True)[1]]
         ends = self.sources[kept].astype(np.int32), self.targets[kept].astype(np.int32)
         return csr_array((self.weights[kept], ends), shape=(self.nodes,) * 2)

@@ -166,14 +166,14 @@ def test_threads_compute_together(on):
     ("call", "error", "message"),
     [
         (lambda: ck.zeros(2) + ck.zeros(3), ValueError, r"\(2,\) and \(3,\) do not broadcast"),
-        (lambda: ck.asarray([1]) + ck.asarray([1]), TypeError, "takes floats, not int64.*astype"),
+        (lambda: ck.asarray([1]) + ck.asarray([1]), TypeError, "takes floats, not int.*astype"),
         (lambda: ck.asarray([1]) * 2, TypeError, "takes floats"),
         (lambda: ck.relu([1]), TypeError, "takes floats"),
         (lambda: ck.zeros(2) + "a", TypeError, "unsupported operand"),
         (lambda: ck.zeros(2) * 1j, TypeError, "unsupported operand"),
         (lambda: ck.zeros(2) + None, TypeError, "unsupported operand"),
         (lambda: operator.iadd(ck.zeros(2), "a"), TypeError, "unsupported operand"),
-        (lambda: operator.iadd(ck.asarray([1]), ck.ones(1)), TypeError, "int64 cannot hold"),
+        (lambda: operator.iadd(ck.asarray([1]), ck.ones(1)), TypeError, r"int\d\d cannot hold"),
         (
             lambda: operator.iadd(ck.ones((2, 3)).T, ck.ones((1, 2, 3)).transpose(0, 2, 1)),
             ValueError,

@@ -84,7 +84,7 @@ def test_other_libraries_arrays_give_arrays(on):
     assert_same(ck.cosine_similarity(x, foreign), x)
     with ck.Device("cpu"):
         index = ck.FlatIndex(foreign)
-    assert_same(index.search(foreign, 1)[1], [[0], [1], [2]])
+    assert_same(index.search(foreign, 1)[1], np.int64([[0], [1], [2]]))
     assert_same(index.add(foreign), [3, 4, 5])
 
 

@@ -93,7 +93,7 @@ def test_rerank_scores_the_best_candidates_exactly(device, metric, k):
 def test_device_arrays_give_arrays(on):
     vectors = normal(0, 400, 16)
     index = ck.PQIndex(ck.asarray(vectors), rerank=2)
-    assert_same(index.search(ck.asarray(vectors[:20]), 1)[1], np.arange(20)[:, None])
+    assert_same(index.search(ck.asarray(vectors[:20]), 1)[1], np.arange(20, dtype="i8")[:, None])
     np.testing.assert_array_equal(index.encode(ck.asarray(vectors)), index.encode(vectors))
     assert repr(index) == f"<PQIndex of 400 x 16, cosine, on {on}>"
 

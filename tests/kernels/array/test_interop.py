@@ -85,7 +85,7 @@ def test_other_libraries_arrays_give_arrays(on):
     with ck.Device("cpu"):
         index = ck.FlatIndex(foreign)
     assert_same(index.search(foreign, 1)[1], np.int64([[0], [1], [2]]))
-    assert_same(index.add(foreign), [3, 4, 5])
+    assert_same(index.add(foreign), np.int64([3, 4, 5]))
 
 
 def test_what_cannot_be_shared_is_named():

@@ -21,6 +21,7 @@ setup(
             cuda_sources=["cuda/**/*.cu", "cuda/**/*.cpp"],
             cpu_sources=["csrc/nocuda/*.cpp"],
             include_dirs=["csrc", "."],
+            override=[{"sources": ["cuda/search/filter/coarse_scores_wgmma.cu"], "archs": "90a"}],
         )
     ]
 )

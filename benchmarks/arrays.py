@@ -1,6 +1,7 @@
 """Time array operations against the faster of PyTorch and CuPy on a GPU, or NumPy on the CPU.
 
 Each time is one call and the wait for its result, on float32 arrays that are on the device already.
+The fused expression is compiled for PyTorch, by `torch.compile`.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import cukernels as ck
 from timing import median_seconds
 
 QUEUED = 1000
+UPLOAD = "upload of 256 MB"
 
 
 @dataclass
@@ -56,7 +58,7 @@ def libraries(device: ck.Device) -> list[Library]:
                 f"torch {torch.__version__}",
                 lambda x: torch.from_numpy(x).cuda(),
                 torch.cuda.current_stream().synchronize,
-                lambda a, b, c: torch.relu(a * b + c),
+                torch.compile(lambda a, b, c: torch.relu(a * b + c)),
                 lambda a: a.T.contiguous(),
                 "import torch; (torch.ones(8, device='cuda') + 1).tolist()",
             )
@@ -82,6 +84,10 @@ def call(work: Callable[..., Any], library: Library, inputs: list[Any]) -> Any:
     return result
 
 
+def upload(library: Library, host: Any) -> Any:
+    return library.load(host)
+
+
 def queue(library: Library, small: Any) -> None:
     """The cost of a call itself, which a wait for a GPU hides."""
     for _ in range(QUEUED):
@@ -91,8 +97,9 @@ def queue(library: Library, small: Any) -> None:
 
 def report(case: str, rivals: list[Library], calls: list[Callable[[], object]]) -> None:
     ours, *theirs = median_seconds(calls)
-    best, name = min(zip(theirs, [rival.name for rival in rivals[1:]], strict=True))
-    print(f"{case:26}{ours * 1e3:13.4f}{best * 1e3:12.4f}{best / ours:9.2f}x  {name}", flush=True)
+    pairs = sorted(zip(theirs, [rival.name for rival in rivals[1:]], strict=True))
+    others = "; ".join(f"{name} {t * 1e3:.4f}, {t / ours:.2f}x" for t, name in pairs)
+    print(f"{case:26}{ours * 1e3:13.4f}  {others}", flush=True)
 
 
 def main() -> None:
@@ -102,7 +109,7 @@ def main() -> None:
     args = parser.parse_args()
     device = ck.Device(args.device)
     rivals, rng = libraries(device), np.random.default_rng(0)
-    print(f"{device.name:26} cukernels ms     peer ms  speed-up  peer")
+    print(f"{device.name:26} cukernels ms  each peer's ms, and the speed-up")
     for case, shape, count, work in CASES:
         if args.only and args.only not in case:
             continue
@@ -111,6 +118,9 @@ def main() -> None:
         ours, theirs = (ck.asarray(each(), device="cpu").numpy() for each in calls[:2])
         np.testing.assert_allclose(ours, theirs, rtol=1e-4)
         report(case, rivals, list(calls))
+    if device != "cpu" and (args.only or "") in UPLOAD:
+        host = rng.random(64_000_000, dtype=np.float32)
+        report(UPLOAD, rivals, [partial(call, upload, rival, [host]) for rival in rivals])
     if args.only:
         return
     queues = [partial(queue, rival, rival.load(np.ones(8, np.float32))) for rival in rivals]

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cuda/runtime/backend.h"
+#include "cuda/runtime/upload.h"
 
 namespace ck::cuda {
 namespace {
@@ -210,6 +211,9 @@ void CudaGpu::transfer(void* to, const Storage& to_storage, const void* from,
                        const Storage& from_storage, size_t bytes) {
   const Scope scope(ordinal);
   const Device target = to_storage.backend.device, source = from_storage.backend.device;
+  if (!source && to_storage.memory == Memory::device && upload_in_pieces(*this, to, from, bytes)) {
+    return;
+  }
   const bool between_gpus = target && source && target != source &&
                             to_storage.memory == Memory::device &&
                             from_storage.memory == Memory::device;

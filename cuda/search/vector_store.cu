@@ -129,18 +129,25 @@ std::unique_ptr<VectorStore> CudaGpu::make_vector_store(Score kind, RowFormat fo
 }
 
 SearchPath search_path(int ordinal) {
-  const int built_for = static_cast<CudaGpu&>(gpu(ordinal)).built_for;
-  const int best = (built_for >= 70) + (built_for >= 80), forced = forced_path;
+  const auto& device = static_cast<CudaGpu&>(gpu(ordinal));
+  const int built_for = device.built_for;
+  int best = (built_for >= 70) + (built_for >= 80);
+#ifdef CUWHEEL_HAS_SM90A
+  // A later GPU may run the PTX of sm_90, but not the code of sm_90a.
+  best += built_for == 90 && device.attribute(cudaDevAttrComputeCapabilityMajor) == 9;
+#endif
+  const int forced = forced_path;
   return static_cast<SearchPath>(forced < 0 ? best : std::min(best, forced));
 }
 
 bool CudaGpu::has_tensor_cores() { return search_path(ordinal) != SearchPath::plain; }
 
 void use_search_path(const std::string& name) {
-  const std::string names[] = {"auto", "plain", "wmma", "mma"};
+  const std::string names[] = {"auto", "plain", "wmma", "mma", "wgmma"};
   const auto* const found = std::find(std::begin(names), std::end(names), name);
   if (found == std::end(names)) {
-    throw std::invalid_argument("a search path is auto, plain, wmma or mma, not '" + name + "'.");
+    throw std::invalid_argument("a search path is auto, plain, wmma, mma or wgmma, not '" + name +
+                                "'.");
   }
   forced_path = static_cast<int>(found - names) - 1;
 }

@@ -15,11 +15,12 @@ GPU_PATHS = ("plain", "wmma", "mma")
     params=[
         *_core.instruction_sets(),
         *(pytest.param(path, marks=pytest.mark.gpu) for path in GPU_PATHS),
+        pytest.param("wgmma", marks=[pytest.mark.gpu, pytest.mark.hardware]),
     ]
 )
 def device(request):
     """Each set of search kernels: every instruction set that the CPU can run, and the GPU's."""
-    if request.param in GPU_PATHS:
+    if request.param in (*GPU_PATHS, "wgmma"):
         _core.use_search_path(request.param)
         yield "cuda"
         _core.use_search_path("auto")

@@ -43,8 +43,10 @@ struct CoarsePass {
   }
 };
 
-// Both are called inside a Scope. The first needs sm_70, and the second sm_80.
+// All are called inside a Scope. They require sm_70, sm_80, and sm_90a with float16 rows. The last
+// writes scores with a note: see quarters.cuh.
 void launch_coarse_wmma(const CoarsePass& pass, CudaGpu& gpu);
 void launch_coarse_mma(const CoarsePass& pass, CudaGpu& gpu);
+void launch_coarse_wgmma(const CoarsePass& pass, CudaGpu& gpu);
 
 }  // namespace ck::cuda

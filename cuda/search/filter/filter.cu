@@ -1,5 +1,6 @@
 #include "cuda/search/filter/filter.cuh"
 
+#include "cuda/search/filter/quarters.cuh"
 #include "cuda/search/filter/rescore.cuh"
 #include "cuda/search/row_store.cuh"
 
@@ -28,7 +29,7 @@ struct Chosen {
   Score kind;
   CoarseQueries queries;
   float longest;
-  bool rounds_rows;
+  bool rounds_rows, has_notes;
   Matrix<Key> spans;
 
   __device__ Key& span(size_t query, size_t rank) const {
@@ -42,19 +43,23 @@ struct Chosen {
     if (!(length > kShortest)) return INFINITY;
     const float of_dot =
         ((rounds_rows ? 0x1p-10f : 0x1p-11f) + terms * 0x1p-21f) * length * longest;
-    if (kind == Score::dot) return of_dot;
-    return 2 * of_dot + terms * 0x1p-22f * (length + longest) * (length + longest);
+    const float of_note = has_notes ? quarters::kError : 0;
+    if (kind == Score::dot) return of_dot + of_note * length * longest;
+    return 2 * of_dot + (terms * 0x1p-22f + of_note) * (length + longest) * (length + longest);
   }
 };
 
 // Each of the first k spans holds a row that beats all of a span two errors below them.
-__global__ void prune_kernel(Items items, Chosen chosen, size_t k) {
+__global__ void prune_kernel(Items items, Chosen chosen, size_t k, std::uint8_t* wanted) {
   if (items.mine() >= items.end) return;
   const size_t query = items.mine() / chosen.spans.cols;
   Key& mine = chosen.spans.data[items.mine()];
   const float threshold =
       key_score(Score::dot, chosen.span(query, k - 1)) - 2 * chosen.error(query);
-  if (mine != kNoKey && key_score(Score::dot, mine) < threshold) mine = kNoKey;
+  if (mine == kNoKey) return;
+  const float score = key_score(Score::dot, mine);
+  if (score < threshold) mine = kNoKey;
+  if (wanted) wanted[items.mine()] = quarters::reaching(score, threshold);
 }
 
 __global__ void verdict_kernel(Items items, Chosen chosen, Matrix<const Key> best,
@@ -84,7 +89,9 @@ std::vector<size_t> filtered_top_k(SearchWorkspace& workspace, Score kind, Rows 
                queries, coarse);
 
   const bool is_half = rows.format.dtype == DType::float16;
-  const bool has_mma = search_path(gpu.ordinal) == SearchPath::mma;
+  const SearchPath path =
+      std::min(search_path(gpu.ordinal), is_half ? SearchPath::wgmma : SearchPath::mma);
+  const bool has_notes = path == SearchPath::wgmma;
   const auto score = [&](size_t first, size_t count, float* scores) {
     const size_t row = first * kSpan;
     const CoarsePass pass{kind,
@@ -95,17 +102,23 @@ std::vector<size_t> filtered_top_k(SearchWorkspace& workspace, Score kind, Rows 
                           mask ? mask + row : nullptr,
                           scores,
                           static_cast<unsigned>(count)};
-    has_mma ? launch_coarse_mma(pass, gpu) : launch_coarse_wmma(pass, gpu);
+#ifdef CUWHEEL_HAS_SM90A
+    if (path == SearchPath::wgmma) return launch_coarse_wgmma(pass, gpu);
+#endif
+    path == SearchPath::mma ? launch_coarse_mma(pass, gpu) : launch_coarse_wmma(pass, gpu);
   };
   constexpr size_t kTensorGain = 16;  // Over plain arithmetic.
   const size_t spans = ceil_div(rows.rows, kSpan), listed = spans_for(out.cols);
   const size_t chunk = Tiling(width * kSpan / kTensorGain).chunk(queries.rows, spans);
-  Chosen chosen{kind, coarse, norms.longest(), !is_half, {nullptr, 0, 0}};
+  Chosen chosen{kind, coarse, norms.longest(), !is_half, has_notes, {nullptr, 0, 0}};
   select(workspace, {Score::dot, queries.rows, spans, chunk, listed, nullptr}, score,
          [&](size_t, Matrix<Key> keys) { chosen.spans = keys; });
-  launch_items(gpu, "rule out rows", queries.rows * listed, 1, prune_kernel, chosen, out.cols);
+  auto* const wanted =
+      has_notes ? workspace.scratch<std::uint8_t>(Scratch::scores, queries.rows * listed) : nullptr;
+  launch_items(gpu, "rule out rows", queries.rows * listed, 1, prune_kernel, chosen, out.cols,
+               wanted);
 
-  const Candidates candidates{{chosen.spans.data, queries.rows, listed}, kSpan, mask};
+  const Candidates candidates{{chosen.spans.data, queries.rows, listed}, kSpan, mask, wanted};
   const Key* const best = rescore(workspace, kind, queries, rows, candidates, out.cols);
   static_assert(Tiling::kMaxGroup <= SearchWorkspace::kNotes);
   std::uint8_t* const stands = workspace.notes();

@@ -12,8 +12,8 @@
 
 namespace ck::cuda {
 
-// The kernels that a GPU has for many queries: the tensor cores' require sm_70 and sm_80.
-enum class SearchPath { plain, wmma, mma };
+// The kernels that a GPU has for many queries: the tensor cores' require sm_70, sm_80 and sm_90a.
+enum class SearchPath { plain, wmma, mma, wgmma };
 SearchPath search_path(int ordinal);
 
 // The most spans that are scored again for the best k.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "cuda/search/filter/quarters.cuh"
 #include "cuda/search/top_k.cuh"
 
 namespace ck::cuda {
@@ -22,12 +23,16 @@ __global__ void __launch_bounds__(kThreads)
   // Lane i answers for place i, and the others read row 0.
   const auto place = static_cast<unsigned>(first + lane);
   const bool answers = lane < kRows && first + lane < out.cols;
-  const Key named =
-      answers ? candidates.keys.data[query * candidates.keys.stride + place / candidates.span]
-              : kNoKey;
-  const size_t row = size_t{key_id(named)} * candidates.span + place % candidates.span;
-  const bool counts =
-      named != kNoKey && row < rows.rows && (!candidates.mask || candidates.mask[row]);
+  const size_t at = query * candidates.keys.stride + place / candidates.span;
+  const Key named = answers ? candidates.keys.data[at] : kNoKey;
+  unsigned within = place % candidates.span;
+  bool counts = named != kNoKey;
+  if (counts && candidates.quarters) {
+    counts = candidates.quarters[at] >> (within / quarters::kRows) & 1;
+    within = quarters::row(within / quarters::kRows, within % quarters::kRows);
+  }
+  const size_t row = size_t{key_id(named)} * candidates.span + within;
+  counts = counts && row < rows.rows && (!candidates.mask || candidates.mask[row]);
   const auto id = static_cast<std::uint32_t>(counts ? row : 0);
 
   Key key = kNoKey;

@@ -10,6 +10,7 @@ struct Candidates {
   Matrix<const Key> keys;
   unsigned span;
   const std::uint8_t* mask;
+  const std::uint8_t* quarters = nullptr;  // For each key, a bit for each quarter that counts.
 };
 
 // Scores each query's candidates in float32, and returns its best k as contiguous rows in

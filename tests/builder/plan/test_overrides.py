@@ -2,6 +2,10 @@
 
 import pytest
 
+from cuwheel._build.overrides import source_archs
+from cuwheel._config.archs import parse_archs
+from cuwheel._config.target import Override, Target
+from cuwheel._toolchain.device.nvcc.toolkit import Nvcc
 from plans import plan
 
 
@@ -92,3 +96,10 @@ def test_a_source_for_one_architecture_is_not_emulated(tiny):
 def test_a_wrong_override_is_refused(tiny, text, message):
     override(tiny, text)
     assert message in tiny.fail()
+
+
+def test_code_for_hopper_is_left_out_by_a_toolkit_without_suffixes(capsys):
+    archs, hopper = parse_archs("90"), Override(("hopper.cu",), parse_archs("90a"))
+    target = Target("k", ("plain.cu", "hopper.cu"), override=(hopper,))
+    assert source_archs(target, archs, Nvcc("nvcc", "11.8", archs.real)) == {"plain.cu": archs}
+    assert "requires CUDA 12" in capsys.readouterr().err

@@ -189,3 +189,13 @@ def test_search_does_not_wait_for_other_streams(slow_fill):
         slow_fill(ck.empty(32, dtype="f4"), 5)
     search()
     assert not busy.done
+
+
+@pytest.mark.parametrize("extra", [0, 5, 3 << 20])
+def test_a_large_upload_arrives_whole_and_may_be_overwritten_at_once(on, extra):
+    host = np.arange((4 << 20) + extra, dtype=np.int32)
+    with ck.Stream():
+        array = ck.zeros(host.shape, dtype=host.dtype)
+        ck.copyto(array, host)
+        host[:] = 0
+        np.testing.assert_array_equal(array.numpy(), np.arange(host.size))

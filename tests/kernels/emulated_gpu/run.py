@@ -36,6 +36,7 @@ cpu = "emulate"
 include-dirs = ["csrc", "."]
 define-macros = ["CK_LAUNCH_ITEMS=16384"]
 nvcc-args = ["-D__CUDA_ARCH__=800"]   # as pretend.h says
+override = [{ sources = ["cuda/search/filter/coarse_scores_wgmma.cu"], archs = "90a" }]
 """
 
 

@@ -98,3 +98,23 @@ def test_the_best_rows_may_all_fall_to_a_few_threads(device, k):
     vectors = np.where(ids % 128 < 2, ids % 977 + 1000, ids % 991)[:, None].astype("f4")
     index = ck.FlatIndex(vectors, metric="dot", device=device)
     check_search(index, vectors, np.float32([[1], [-1]] * 2), k, exact=True)
+
+
+@pytest.mark.hardware
+@pytest.mark.parametrize("batch", [64, 65, 129, 300, 512])
+def test_batches_that_fill_tiles_and_clusters_unevenly(device, metric, batch):
+    vectors, queries = normal(0, 5000 + batch, 136), normal(1, batch, 136)
+    index = ck.FlatIndex(vectors, metric=metric, dtype="float16", device=device)
+    check_search(index, vectors, queries, 4, np.arange(len(vectors)) % 5 > 0 if batch % 2 else None)
+
+
+@pytest.mark.parametrize("apart", [1, 2, 8])
+def test_the_best_rows_may_lie_side_by_side(device, metric, apart):
+    """Each query's best rows share a group of 32, with leads from tiny to large."""
+    vectors, queries = normal(0, 2048, 48), normal(1, 16, 48)
+    for number, query in enumerate(queries):
+        rows = 128 * number + number % 8 + apart * np.arange(3)
+        vectors[rows] = query * (1 - 0.6**number * np.array([[0.2], [0], [0.4]]))
+        vectors[rows] += 0.02 * normal(number, 3, 48)
+    index = ck.FlatIndex(vectors, metric=metric, dtype="float16", device=device)
+    check_search(index, vectors, queries, 3)

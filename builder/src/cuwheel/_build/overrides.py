@@ -16,6 +16,9 @@ def source_archs(target: Target, archs: Archs, nvcc: Nvcc) -> dict[str, Archs]:
         if not own.all:
             say(f"leaving out {source}, which is for {wanted}: this build is for {archs}")
             continue
+        if own.specific == own.all and not any(arch.suffix for arch in nvcc.archs):
+            say(f"leaving out {source}, which is for {wanted}: that requires CUDA 12 or later")
+            continue
         if unknown := [f"sm_{arch}" for arch in own.all if arch not in nvcc.archs]:
             raise UserError(
                 f"CUDA {nvcc.version} cannot build {', '.join(unknown)}, which an override of "

@@ -108,9 +108,7 @@ def main() -> None:
         vectors = vectors[np.argsort(vectors @ queries[0])]
 
     print(f"Top {args.k} of {count:,} x {args.dim} on {ck.Device(args.device).name}")
-    print(
-        "dtype    queries  cukernels ms    GB/s  TFLOP/s  of limit  each peer's ms, and the speed-up"
-    )
+    print("dtype    queries  cukernels ms    GB/s  TFLOP/s  of limit  each peer's ms and speed-up")
     for dtype in args.dtypes:
         index = ck.FlatIndex(vectors, dtype=dtype, device=args.device)
         ours: Search = partial(index.search, k=args.k)

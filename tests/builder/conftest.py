@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import msvc
 from harness import PROJECTS, REPOSITORY, Project, run, run_cache
 
 
@@ -40,6 +41,13 @@ def cuwheel_links(copy_project):
     builder = copy_project(REPOSITORY / "builder").root
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", builder)
     return builder / "dist"
+
+
+@pytest.fixture(scope="session")
+def with_msvc(tmp_path_factory):
+    """A Windows with a stand-in Visual Studio."""
+    with msvc.machine(tmp_path_factory.mktemp("msvc")) as windows:
+        yield windows
 
 
 @pytest.fixture(scope="session")

@@ -40,8 +40,7 @@ def _find_toolkit() -> None:
     # Not at import, which `load` of an unchanged extension would have to wait for.
     from cuwheel._frameworks.torch.home import adopt_cuda_home_now
 
-    if sys.platform == "linux":
-        adopt_cuda_home_now(_pytorch)
+    adopt_cuda_home_now(_pytorch)
 
 
 def __getattr__(name: str) -> Any:

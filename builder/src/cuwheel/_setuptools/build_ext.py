@@ -35,6 +35,16 @@ earlier_install: dict[str, Any] | None = None
 _lock = threading.Lock()
 
 
+def _for_mingw(settings: Settings) -> Settings:
+    """setuptools uses that with `--compiler=mingw32`, and by default in MSYS2's Python."""
+    origin = "setuptools' compiler mingw32"
+    origins = {**settings.origins, "host-compiler": origin}
+    settings = replace(settings, host_compiler=settings.host_compiler or ("g++",), origins=origins)
+    if settings.cuda != "auto":
+        return settings
+    return replace(settings, cuda="off", origins={**origins, "cuda": origin})
+
+
 class BuildExt(Placement):
     """`build_ext` for `CudaExtension`s and plain extensions alike.
 
@@ -116,7 +126,10 @@ class BuildExt(Placement):
 
         work = f"{self._command('build').build_base}/cuwheel"
         targets = self._targets()
-        return Builder(option.settings_for(targets, self._cuwheel_settings), work, targets)
+        settings = self._cuwheel_settings
+        if getattr(self.compiler, "compiler_type", None) == "mingw32":
+            settings = _for_mingw(settings)
+        return Builder(option.settings_for(targets, settings), work, targets)
 
     def _target(self, ext: CudaExtension) -> Target:
         """With the command's own options, less the folders that setuptools adds for Python."""
@@ -124,7 +137,9 @@ class BuildExt(Placement):
         includes = [folder for folder in self.include_dirs if folder not in pythons]
         macros = [f"{name}={value}" for name, value in self.define or []]
         built = [self._place(t, self.build_lib) for t in self._targets() if t.kind == "library"]
-        folders = [*(self.library_dirs if self.libraries else []), *(str(p.parent) for p in built)]
+        # On Windows, a cross-build for Arm gets Python's import library this way.
+        given = self.library_dirs if self.libraries or sys.platform == "win32" else []
+        folders = [*given, *(str(path.parent) for path in built)]
         target = declared(ext)
         wheel = self.distribution.get_option_dict("bdist_wheel")
         abi = re.fullmatch(r"cp3(\d+)", str(wheel.get("py_limited_api", ("", ""))[1]))

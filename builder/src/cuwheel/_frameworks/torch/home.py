@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from pathlib import Path
 from types import ModuleType
 
@@ -37,6 +38,8 @@ def settings_for(torch: Torch, settings: Settings, uses_cuda: bool) -> tuple[Set
 
 def adopt_cuda_home_now(builder: ModuleType) -> None:
     """Before a build has begun, for the project's script. A wrong setting is reported later."""
+    if sys.platform != "linux":
+        return  # PyTorch builds there, with its own choice.
     with contextlib.suppress(UserError):
         adopt_cuda_home(builder, drop_in_settings({}, os.environ, read_table(Path())))
 

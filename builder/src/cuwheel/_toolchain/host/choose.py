@@ -1,7 +1,7 @@
 """The host compilers to consider."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from cuwheel._config.settings import Settings
 from cuwheel._messages import UserError
@@ -17,14 +17,18 @@ def hosts(settings: Settings, near: str | None = None) -> Iterator[Host]:
 
         yield mingw.find(settings)
         return
+    probe: Callable[[Sequence[str]], Host] = gnu.probe
     if sys.platform == "win32":
+        from cuwheel._toolchain.host.mingw import native
         from cuwheel._toolchain.host.msvc import find as msvc
 
-        yield from msvc.hosts(settings)
-        return
+        if not msvc.names_another(settings):
+            yield from msvc.hosts(settings)
+            return
+        probe = native.probe
     if settings.host_compiler:
         try:
-            yield gnu.probe(settings.host_compiler)
+            yield probe(settings.host_compiler)
         except ToolError as error:
             origin = settings.origins["host-compiler"]
             raise UserError(

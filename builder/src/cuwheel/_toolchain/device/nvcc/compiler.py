@@ -52,6 +52,10 @@ class NvccDevice(Device[NvccRecipe]):
         return split_compile.compile_source(job, source, recipe)
 
     def link(self, job: Job, link: DeviceLink[NvccRecipe]) -> Task:
+        if self.host.system == "windows" and job.target.is_kernel_file and link.archs.virtual:
+            from cuwheel._toolchain.device.nvcc.steps import kernel_with_ptx
+
+            return kernel_with_ptx.link_task(job, self.toolkit, link)
         link_task = whole.link_task if link.recipe.whole else split_link.link_task
         return link_task(job, self.toolkit, link)
 

@@ -35,6 +35,9 @@ def choose_host(
     nvcc: Nvcc, settings: Settings, cache: Cache, notices: list[str], allow: bool
 ) -> tuple[Msvc, Toolkit]:
     """The first that works with `nvcc`. `allow` turns off its check of versions. Raises Unfit."""
+    origin = settings.origins.get("host-compiler")
+    if find.names_another(settings):
+        raise Unfit(f"requires MSVC, and {origin} names another compiler.", "Unset that.")
     _check_code_page(nvcc)
     faults: list[_Fault] = []
     for host in find.hosts(settings):
@@ -50,7 +53,6 @@ def choose_host(
         path = os.pathsep.join([os.path.dirname(nvcc.path), host.variables["PATH"]])
         variables = {**host.variables, "PATH": path}
         return replace(host, standard_preprocessor=standard, variables=variables), toolkit
-    origin = settings.origins.get("host-compiler")
     which = f"the host compiler that {origin} names" if origin else "any MSVC here"
     raise Unfit(f"does not work with {which}: {'; '.join(map(str, faults))}", _fix(faults, origin))
 

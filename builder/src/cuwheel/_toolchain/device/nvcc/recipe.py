@@ -77,16 +77,13 @@ def recipe_for(
             "Correct nvcc-args, NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS or the -std in CXXFLAGS."
         ) from None
     recipe = _in_mode(recipe, settings)
-    if target.is_kernel_file and rdc and (not lto or (recipe.whole and archs.virtual)):
-        if lto and sys.platform == "win32":
-            raise UserError(
-                f"The kernel {target.name} has several sources, which on Windows cannot be linked "
-                "into one file with PTX. Take PTX out of archs, or #include them from one source."
-            )
-        needs = "nvcc-mode=split" if lto else "LTO, which is off"
+    lacks_ptx = recipe.whole and archs.virtual and not (recipe.lto and sys.platform == "win32")
+    if target.is_kernel_file and rdc and (not lto or lacks_ptx):
+        split = "archs without a suffix" if sys.platform == "win32" else "nvcc-mode=split"
+        needs = split if lto else "LTO, which is off"
         raise UserError(
             f"The kernel {target.name} has several sources, and linking those into one file "
-            f"requires {needs}. Turn it on, or #include them all from one source."
+            f"requires {needs}. Change that, or #include them all from one source."
         )
     return recipe
 

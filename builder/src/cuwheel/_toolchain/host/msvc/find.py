@@ -33,20 +33,25 @@ _MACHINES = {"x64": "x86_64", "arm64": "aarch64", "x86": "i386"}
 _OF_A_PROMPT = re.compile(r"_*VSCMD_\w+|V[CS]\w*(DIR|VERSION)|VS\d+COMNTOOLS|VISUALSTUDIOVERSION")
 
 
-def hosts(settings: Settings) -> Iterator[Msvc]:
-    """The compiler that the user named, or else every one that runs."""
-    words, origin = list(settings.host_compiler or ["cl"]), settings.origins.get("host-compiler")
+def names_another(settings: Settings) -> bool:
+    """Whether the user asks for a compiler that is not MSVC."""
+    # MSYS2 and Strawberry Perl set CXX for their own builds, and setuptools ignores it.
+    return settings.origins.get("host-compiler") != "CXX" and not _command(settings)
+
+
+def _command(settings: Settings) -> tuple[list[str], int] | None:
+    """The user's, and the place of cl.exe in it."""
+    words = list(settings.host_compiler or ["cl"])
     at = int(len(words) > 1 and Path(words[0]).stem.lower() in LAUNCHERS)
     if os.path.isdir(words[at]):
         words[at] = os.path.join(words[at], "cl.exe")
-    if Path(words[at]).stem.lower() != "cl":
-        # MSYS2 and Strawberry Perl set this for their own builds, and setuptools ignores it.
-        if origin != "CXX":
-            raise UserError(
-                f"{origin} names {words[at]}, but builds on Windows require MSVC's cl.exe. "
-                "Point it at that, or unset it."
-            )
-        words, at = ["cl"], 0
+    return (words, at) if Path(words[at]).stem.lower() == "cl" else None
+
+
+def hosts(settings: Settings) -> Iterator[Msvc]:
+    """The compiler that the user named, or else every one that runs."""
+    words, at = _command(settings) or (["cl"], 0)
+    origin = settings.origins.get("host-compiler")
     is_named = bool(os.path.dirname(words[at]))
     faults, found = [], False
     for path in (

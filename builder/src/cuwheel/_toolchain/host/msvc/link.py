@@ -29,10 +29,7 @@ _IN_THE_C_RUNTIME = ("m", "pthread", "dl", "rt", "stdc++")
 def link_task(host: "Msvc", link: Link) -> Task:
     """It is not cached, as link.exe does not list what it reads in a way that can be parsed."""
     target, folder = link.target, link.folder
-    # A DLL records its own name, and that of its symbols' file.
-    output = (
-        f"{folder}/{target.file_name if target.kind == 'library' else target.short_name + '.pyd'}"
-    )
+    output = f"{folder}/{objects.binary_name(target)}"
     copies = {path: f"{folder}/private{number}.obj" for number, path in enumerate(link.private)}
     commands = [objects.localise(link.private[path], path, copy) for path, copy in copies.items()]
 

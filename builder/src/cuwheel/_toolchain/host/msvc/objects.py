@@ -46,6 +46,11 @@ def _decorated(name: str) -> str:
     return "?" + "@".join(reversed(parts))
 
 
+def binary_name(target: Target) -> str:
+    """A DLL records the name that it was linked under."""
+    return target.file_name if target.kind == "library" else f"{target.short_name}.pyd"
+
+
 def exports(target: Target, objects: Iterable[str], machine: str) -> list[str]:
     """Values for /EXPORT, which knows no patterns, and must be told what is not a function."""
     defined = {
@@ -58,8 +63,10 @@ def exports(target: Target, objects: Iterable[str], machine: str) -> list[str]:
     patterns = list(target.export_symbols)
     if target.kind == "module":
         inits = [name for name in own if name.startswith(("PyInit", "PyModExport"))]
-        # It may be in a static library. The name is Python's own rule.
-        patterns += inits or [_init_function(target.short_name)]
+        patterns += inits
+        # It may be in a static library. A framework's operators require none.
+        if not inits and not target.framework:
+            patterns.append(_init_function(target.short_name))
     elif not patterns:
         patterns = list(filter(_C_NAME.fullmatch, own))
     names = []

@@ -49,19 +49,24 @@ def linking(job: Job, toolkit: Toolkit, host: Command, folder: str, lto: bool) -
     name = os.path.basename(toolkit.libnvvm or "")
     if not (lto and toolkit.libnvvm) or os.path.exists(f"{toolkit.libdevice}/../bin/{name}"):
         return start
-    # One copy serves all links, as it is large.
-    nvvm = job.folder("nvvm")
-    copy = Task(
-        nvvm,
-        "libnvvm",
+    nvvm = nvvm_folder(job, toolkit)
+    words = (*start.words, "--dont-use-profile", f"--libdevice-directory={nvvm.folder}/libdevice")
+    return replace(start, words=words, inputs=(*start.inputs, *nvvm.outputs), tools=(nvvm,))
+
+
+def nvvm_folder(job: Job, toolkit: Toolkit) -> Task:
+    """Its folder is laid out as nvlink expects. One serves all links, as the DLL is large."""
+    assert toolkit.libnvvm
+    folder, name = job.folder("nvvm"), os.path.basename(toolkit.libnvvm)
+    return Task(
+        folder,
+        name,
         (Step("copy", (), cost=0),),
-        outputs=(f"{nvvm}/ready",),
+        outputs=(f"{folder}/ready",),
         files={"ready": ""},
         symlinks={f"bin/{name}": toolkit.libnvvm, "libdevice": toolkit.libdevice},
         cacheable=False,
     )
-    words = (*start.words, "--dont-use-profile", f"--libdevice-directory={nvvm}/libdevice")
-    return replace(start, words=words, inputs=(*start.inputs, *copy.outputs), tools=(copy,))
 
 
 def drop_device_code(job: Job, folder: str, *paths: str) -> tuple[Command, dict[str, str]]:

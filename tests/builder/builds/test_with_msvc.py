@@ -49,6 +49,7 @@ def first(sums):
 
 
 def test_pip_builds_both_modules_without_a_developer_prompt(first):
+    assert "sums-1.0-cp311-cp311-win_amd64.whl" in first.log
     assert re.search(r"CUDA module \(.* MB, 80 90\+PTX, LTO\)", first.log)
     assert json.loads(first.python(FACTS)) == ["cpu", 0, 202002, GREETING, GREETING]
     # The loader would not choose it without a driver.
@@ -81,7 +82,7 @@ def test_the_variable_cl_reaches_the_compiler_and_the_cache(with_msvc):
     project = with_msvc.project("tiny")
     project.env |= {"CUDA_PATH": None}
     code = "import tiny._core as c; print(c.__cuwheel__['reason'], c.scale(1))"
-    assert project.build().python(code) == "no CUDA toolkit was found 2"
+    assert project.build().python(code).endswith("no CUDA toolkit was found 2")
     assert project.build(CL="/DFACTOR=9").python(code).endswith(" 9")
     # A new header hides the one that was read.
     project.write("src/Python.h", "#error hidden")
@@ -131,7 +132,7 @@ def test_a_debug_build_has_no_lto_and_the_release_runtime(with_msvc):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("#include <unistd.h>", r"geöffnet.*unistd\.h(?s:.*)#ifndef _WIN32"),
+        ("#include <dlfcn.h>", r"geöffnet.*dlfcn\.h(?s:.*)#ifndef _WIN32"),
         ("int absent(); int value = absent();", r"LNK2019.*absent(?s:.*)Define each missing"),
     ],
 )

@@ -15,6 +15,8 @@ import sys
 HOME = os.path.dirname(os.path.abspath(__file__))
 ZIG = os.path.join(HOME, "ziglang", "zig.exe")
 
+REGISTRATION = "__dummy_static_init__sti____cudaRegisterAll"
+
 CL_OPTIONS = re.compile(
     r"[-/](nologo|c|E|EP|P|T[CP]|T[cp].+|M[DT]d?|EH[sca]+|bigobj|utf-8|FS|Brepro|O[12dxit]|Ob[0-3]"
     r"|Z[7i]|Zc:\w+-?|G[LRSyw]-?|W[0-4X]|w|w[de]\d+|std:c(\+\+(14|17|20|latest)|11|17)|permissive-?"
@@ -50,10 +52,9 @@ def split(line):
 def arguments(variable):
     """With response files, which are in the system's code page unless they have a BOM."""
     words = sys.argv[1:]
-    if before := os.environ.get(variable):
-        words = split(before) + words
-    if after := os.environ.get(f"_{variable}_"):
-        words += split(after)
+    if variable in ("CL", "LINK"):
+        before, after = (os.environ.get(name, "") for name in (variable, f"_{variable}_"))
+        words = split(before) + words + split(after)
     for word in words:
         if not word.startswith("@"):
             yield word
@@ -119,25 +120,22 @@ def clang(options, sources, listing, preprocesses):
         "/X",
         "/clang:-fuse-line-directives",
         # nvcc registers kernels through a static pointer that nothing names.
-        "/clang:-fkeep-persistent-storage-variables",
+        f"/D{REGISTRATION}=__attribute__((used)) {REGISTRATION}",
         "/Zc:threadSafeInit-",
         "/D_ACRTIMP=",
     ]
     own += [f"/imsvc{folder}" for folder in os.environ.get("INCLUDE", "").split(";") if folder]
     own.append(f"/imsvc{HOME}/ziglang/lib/include")
     if listing:
-        own += [
-            "-Xclang",
-            "-header-include-file",
-            "-Xclang",
-            listing,
-            "-Xclang",
-            "-sys-header-deps",
-        ]
+        for word in ("-header-include-file", listing, "-sys-header-deps"):
+            own += ["-Xclang", word]
         open(listing, "w").close()
     # link.exe's code generation is not imitated.
     options = [option for option in options if option != "/GL"]
-    done = llvm(["clang", "--driver-mode=cl"], [*own, *options, "--", *sources], stderr=-1)
+    done = llvm(
+        ["clang", "--driver-mode=cl"], [*own, *options, "--", *sources], capture_output=True
+    )
+    sys.stdout.buffer.write(re.sub(rb"(?m)^#line .*", unescaped, done.stdout))
     said = done.stderr.decode("utf-8", "replace")
     said = re.sub(
         r"fatal error: '(.*)' file not found",
@@ -157,6 +155,12 @@ def clang(options, sources, listing, preprocesses):
     return 2 if done.returncode else 0
 
 
+def unescaped(marker):
+    """clang writes the bytes of a path that are not ASCII in octal."""
+    escape = rb"\\\\|\\([23]\d\d)"
+    return re.sub(escape, lambda m: bytes([int(m[1], 8)]) if m[1] else m[0], marker[0])
+
+
 def link(words):
     known = []
     for word in words:
@@ -164,7 +168,7 @@ def link(words):
             say(f'LINK : warning LNK4044: Nicht erkannte Option "/{word[1:]}"; wird ignoriert.')
         elif not word.upper().startswith(("/MANIFEST", "/LTCG")):
             known.append(word)
-    done = llvm(["lld-link"], known, stdout=-1, stderr=-2)
+    done = llvm(["lld-link"], known, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     said = done.stdout.decode("utf-8", "replace").replace("\r", "")
     for theirs, ours in {
         "undefined symbol: (.*)": r'error LNK2019: Nicht aufgelöstes externes Symbol "\1"',

@@ -1,6 +1,7 @@
 """Gathering what the planner needs to know from the disk and the toolkit."""
 
 import os
+import sys
 import sysconfig
 from collections.abc import Sequence
 from dataclasses import replace
@@ -126,7 +127,8 @@ def _relocation(build: BuildContext, contexts: Sequence[TargetContext]) -> Reloc
     folders = [*build.include_dirs, *(f for c in contexts for f in c.target.include_dirs)]
     folders += [f for context in contexts for f in context.target.provided.include_dirs]
     folders += filter(None, (context.cccl for context in contexts))
-    if any(context.target.cpu == "emulate" for context in contexts):
+    # On Windows, commands name cuwheel's editor of objects.
+    if sys.platform == "win32" or any(context.target.cpu == "emulate" for context in contexts):
         named["cuwheel"] = os.path.dirname(_emulation.FOLDER)
     if toolkit := build.toolchain.toolkit:
         named["cuda"] = toolkit.root

@@ -40,7 +40,7 @@ def named(settings: Settings) -> Candidate | None:
     origin = settings.origins["toolkit"]
     if value.lower() == "pip":
         for nvcc in in_wheels():
-            return Candidate(nvcc, f"{origin}=pip")
+            return Candidate(os.path.normpath(nvcc), f"{origin}=pip")
         raise UserError(
             f"{origin} asks for NVIDIA's toolkit from PyPI, which is not in this environment. It "
             "is fetched for isolated builds that use cuwheel.backend. For any other, run: "

@@ -154,7 +154,7 @@ def _vcvarsall(vc: str, processors: str, version: str) -> dict[str, str]:
     script = os.path.join(vc, "Auxiliary", "Build", "vcvarsall.bat")
     before = {name: v for name, v in os.environ.items() if not _OF_A_PROMPT.fullmatch(name)}
     done = subprocess.run(
-        f'cmd /d /u /s /c ""{script}" {processors} -vcvars_ver={version} && set"',
+        f'cmd /d /u /s /c ""{script}" {processors} -vcvars_ver={version} >nul && set"',
         env={**before, "VSCMD_SKIP_SENDTELEMETRY": "1"},
         stdin=subprocess.DEVNULL,
         capture_output=True,

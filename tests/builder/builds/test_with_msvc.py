@@ -89,6 +89,19 @@ def test_the_variable_cl_reaches_the_compiler_and_the_cache(with_msvc):
     assert "hidden" in project.fail(CXXFLAGS=r"/I.\src")
 
 
+def test_a_forced_header_is_read_once_and_g_shares_no_database(with_msvc):
+    project = with_msvc.project("tiny")
+    project.write("forced.h", "#pragma once\nstruct Forced {};\n#define FACTOR 7\n")
+    project.option('nvcc-args = ["-g"]')
+    options = {"CXXFLAGS": "-include forced.h", "STAND_IN_LOG": project.root / "build.log"}
+    assert project.build(**options).python("import tiny._core as c; print(c.scale(1))") == "7"
+    commands = (project.root / "build.log").read_text()
+    assert '"-Z7"' in commands and '"-Zi"' not in commands
+    assert not compiled(project.build(**options))
+    project.replace("forced.h", "7", "8")
+    assert any(name.endswith(".cu") for name in compiled(project.build(**options)))
+
+
 def test_a_command_of_any_length_builds(with_msvc):
     project = with_msvc.project("tiny")
     project.join_kernels()

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -146,6 +147,13 @@ def an_entry_that_is_being_read_does_not_turn_the_cache_off():
         cache.put("a" * 64, "x", {"m": b"1"})
     cache.remember("question", "answer")
     assert cache.recall("question") == "answer"
+
+
+def windows_can_remove_what_it_copied():
+    Path("toolkit").mkdir()
+    Path("toolkit/libdevice.bc").touch(0o444)
+    ninja.system.link(Path("copy"), "toolkit")
+    shutil.rmtree("copy")
 
 
 def windows_spells_a_path_in_many_ways():

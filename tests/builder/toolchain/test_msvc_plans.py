@@ -1,18 +1,27 @@
 """What MSVC would be told, and what is read from it. None of this requires Windows."""
 
 import json
+import os
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from cuwheel._binary import coff
+from cuwheel._build import work_folder
 from cuwheel._config.arguments import split_for_windows
 from cuwheel._config.environment import Flags
+from cuwheel._config.includes import Scanner
+from cuwheel._config.settings import Settings
 from cuwheel._config.target import Target
+from cuwheel._messages import UserError
 from cuwheel._process import ToolError
-from cuwheel._run import diagnose
+from cuwheel._run import diagnose, task_cache
+from cuwheel._tasks import Step, Task
+from cuwheel._toolchain.device.nvcc import pairing_msvc
+from cuwheel._toolchain.host import import_library
 from cuwheel._toolchain.host.interface import Link
 from cuwheel._toolchain.host.msvc.compiler import Msvc
 from harness import run
@@ -128,3 +137,50 @@ def test_an_error_is_known_by_its_code(monkeypatch, log, fix):
     monkeypatch.setattr(diagnose.ninja, "log", lambda *_: log)
     task = SimpleNamespace(label="a", advice="", stem=lambda step: "a")
     assert fix in diagnose.explain(SimpleNamespace(task=task, step=None, status=2), jobs=1)
+
+
+def test_an_option_of_cl_shares_a_line_with_its_value():
+    command = ("cl.exe", "/I", "a b", f"-DX={'x' * 40_000}", *CL.compile("a.cpp", "a.obj"))
+    task = CL.shortened(Task("f", "a", (Step("a", (command,)),), ()))
+    (line,) = task.files["command0.rsp"][1:].splitlines()
+    assert split_for_windows(line) == list(command[1:])
+
+
+def test_a_link_is_quiet_and_has_a_pdb_server_of_its_own(unit):
+    task = CL.link(Link(Target("a._core"), "cpu", "f", "debug", Flags(), [unit], {}, [], []))
+    assert task.steps[0].commands == (("link.exe", "/NOLOGO", "@f/link.rsp"),)
+    assert str(os.getpid()) in task.environment["_MSPDBSRV_ENDPOINT_"]
+
+
+def test_gccs_include_finds_a_header_in_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("here.h").touch()
+    flags = CL.as_c([], ["-include", "here.h", "-include", "on/path.h"])
+    assert flags == [f"-FI{tmp_path}/here.h", "-FIon/path.h", "-TC"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_source_in_utf16_is_scanned(tmp_path, encoding):
+    source = tmp_path / "a.cpp"
+    source.write_text("\ufeff#include <pybind11/stl.h>\r\nauto a = __TIME__;\r\n", encoding)
+    assert Scanner().packages([str(source)], []) == {"pybind11/"}
+    assert task_cache._scan(str(source)).is_volatile
+
+
+def test_nvcc_is_not_run_in_a_network_folder(monkeypatch):
+    monkeypatch.setattr(pairing_msvc, "os", SimpleNamespace(getcwd=lambda: r"\\wsl$\Ubuntu\app"))
+    with pytest.raises(UserError, match="drive letter"):
+        pairing_msvc.choose_host(None, Settings(), None, [], allow=False)
+
+
+@pytest.mark.parametrize(("machine", "name"), [("aarch64", "arm64"), ("i386", "x86")])
+def test_an_import_library_is_for_the_compilers_processor(tmp_path, monkeypatch, machine, name):
+    monkeypatch.chdir(tmp_path)
+    asked = []
+    monkeypatch.setattr(import_library, "ask", lambda *words, **_: asked.extend(words))
+    dll = Path(__file__).parents[1] / "binary/saved/sample.pyd"
+    work = work_folder.fresh("work")
+    made = import_library._import_library(dll, replace(CL, machine=machine), work)
+    assert f"/machine:{name}" in asked
+    work_folder.fresh(work)
+    assert not Path(made).parent.exists()

@@ -14,7 +14,7 @@ _FALLBACK = "build/cuwheel"
 # must be added here, or it is taken for the user's.
 _MADE = re.compile(
     r"\w+-[0-9a-f]{10}|nvidia-\w+|clangd|cython|nvidia-headers|start|probe\.d|compile_commands\.json"
-    r"|build\.ninja|\.ninja_\w+|win_amd64"
+    r"|build\.ninja|\.ninja_\w+|win_amd64|import-libraries"
 )
 
 

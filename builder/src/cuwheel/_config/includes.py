@@ -1,5 +1,6 @@
 """Reading `#include` lines without a compiler."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -21,6 +22,13 @@ _MEMORY = {"ATen/": 2_200_000_000, **dict.fromkeys(["torch/", "cutlass/", "cute/
 _TRIMMED_MEMORY = {"ATen/": 1_000_000_000, "torch/": 1_000_000_000, "thrust/": 0, "cub/": 0}
 # Trimming halves the passes over nvcc's own headers. This many sources repay compiling the trimmer.
 _MANY_CUDA_SOURCES = 4
+
+
+def read_source(path: str) -> bytes:
+    """As UTF-8 if it is in UTF-16, which Visual Studio saves and its compiler reads."""
+    text = Path(path).read_bytes()
+    is_wide = text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return text.decode("utf-16", "replace").encode() if is_wide else text
 
 
 def names_in(text: bytes) -> set[str]:
@@ -47,7 +55,7 @@ class Scanner:
     """Follows includes through a project, reading each file once."""
 
     def __init__(self) -> None:
-        self._text = cache(lambda path: Path(path).read_bytes())
+        self._text = cache(read_source)
         self._names = cache(lambda path: names_in(self._text(path)))
         self._included = cache(self._find_included)
 

@@ -18,7 +18,7 @@ from typing import Any
 
 from cuwheel._cache import Cache, sha256
 from cuwheel._config.arguments import INCLUDE_FILES
-from cuwheel._config.includes import directives_in, names_in, without_comments
+from cuwheel._config.includes import directives_in, names_in, read_source, without_comments
 from cuwheel._config.probes import probed_names
 from cuwheel._paths import comparable
 from cuwheel._plan.relocation import Relocation
@@ -243,7 +243,7 @@ def _as_directives(key: Key) -> str:
 
 
 def _scan(path: str) -> _Header:
-    text = Path(path).read_bytes()
+    text = read_source(path)
     is_suspect = any(word in text for word in _SUSPECT)
     is_volatile = is_suspect and bool(_UNLISTED_INPUT.search(without_comments(text)))
     return _Header(directives_in(text), names_in(text), is_volatile)

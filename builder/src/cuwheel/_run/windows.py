@@ -33,7 +33,8 @@ def write_file(path: Path, text: str) -> None:
 def link(path: Path, target: str) -> None:
     source = path.parent / target
     if source.is_dir():
-        shutil.copytree(source, path)
+        # Windows would refuse to remove a copy that is read-only, like its original.
+        shutil.copytree(source, path, copy_function=shutil.copyfile)
     else:
         shutil.copyfile(source, path)
 

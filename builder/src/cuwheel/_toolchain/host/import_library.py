@@ -10,17 +10,18 @@ from cuwheel._messages import UserError
 from cuwheel._process import ToolError, ask
 from cuwheel._toolchain.host.interface import Host
 
+_MACHINES = {"x86_64": "x64", "aarch64": "arm64"}
+
 
 def linkable(path: str, host: Host, work: str) -> str:
     """What to give the linker for a library. A cross-build's lld takes a DLL as it is."""
     if sys.platform == "win32" and path.lower().endswith(".dll"):
-        return _import_library(
-            Path(path), os.path.join(os.path.dirname(host.path), "lib.exe"), work
-        )
+        return _import_library(Path(path), host, work)
     return path
 
 
-def _import_library(dll: Path, librarian: str, work: str) -> str:
+def _import_library(dll: Path, host: Host, work: str) -> str:
+    librarian = os.path.join(os.path.dirname(host.path), "lib.exe")
     stem = f"{work}/import-libraries/{dll.stem}"
     try:
         with dll.open("rb") as file:
@@ -29,7 +30,8 @@ def _import_library(dll: Path, librarian: str, work: str) -> str:
         lines = [f'LIBRARY "{dll.name}"', "EXPORTS", *(f'"{name}"' for name in names), ""]
         Path(f"{stem}.def").write_text("\n".join(lines), encoding="utf-8")
         # Without /Brepro it holds the time, and no link could come from the cache.
-        ask(librarian, "/nologo", "/Brepro", "/machine:x64", f"/def:{stem}.def", f"/out:{stem}.lib")
+        options = ("/nologo", "/Brepro", f"/machine:{_MACHINES.get(host.machine, 'x86')}")
+        ask(librarian, *options, f"/def:{stem}.def", f"/out:{stem}.lib", variables=host.variables)
     except (FormatError, ToolError) as error:
         raise UserError(
             f"No import library could be made for {dll}: {error}. Reinstall its package, or add "

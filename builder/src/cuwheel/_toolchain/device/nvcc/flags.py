@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -81,6 +82,9 @@ def for_nvcc(flags: Flags, nvcc_args: Sequence[str], rdc: Rdc) -> list[str]:
                 raise UserError(f"{origin} holds {shlex.join(words)}, which cuwheel sets. {fix}")
             if option in _STD:
                 standard = value
+            elif option in ("-g", "--debug") and sys.platform == "win32":
+                # nvcc.exe would pass /Zi, with which parallel compilers fight over one database.
+                kept.append("-Xcompiler=-Z7")
             elif option not in (*_CCBIN, *_RDC, *_CUDART, *_NEEDLESS):
                 kept += words
     return [f"-std={standard}", *kept]

@@ -110,7 +110,7 @@ def _link(original: str, link: str) -> None:
     if sys.platform != "win32":
         os.symlink(original, link)
     elif os.path.isdir(original):
-        shutil.copytree(original, link)
+        shutil.copytree(original, link, copy_function=shutil.copyfile)
     else:
         shutil.copyfile(original, link)
 

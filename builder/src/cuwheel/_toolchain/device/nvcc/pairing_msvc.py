@@ -38,7 +38,7 @@ def choose_host(
     origin = settings.origins.get("host-compiler")
     if find.names_another(settings):
         raise Unfit(f"requires MSVC, and {origin} names another compiler.", "Unset that.")
-    _check_code_page(nvcc)
+    _check_paths(nvcc)
     faults: list[_Fault] = []
     for host in find.hosts(settings):
         try:
@@ -74,7 +74,12 @@ def _fix(faults: Sequence[_Fault], origin: str | None) -> str:
     return "Complete the toolkit, and check that Visual Studio Installer has added a Windows SDK."
 
 
-def _check_code_page(nvcc: Nvcc) -> None:
+def _check_paths(nvcc: Nvcc) -> None:
+    if os.getcwd().startswith("\\\\"):
+        raise UserError(
+            f"nvcc runs its steps through cmd, which cannot work in {os.getcwd()}. Map that share "
+            "to a drive letter and build there, or copy the project to a local disk."
+        )
     for path in (os.getcwd(), nvcc.path, temporary_folder()):
         if path.encode("mbcs", "replace").decode("mbcs") != path:
             raise UserError(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from cuwheel._toolchain.host.msvc.compiler import Msvc
 
 # LNK4197 is for an export that the source asks for too.
-_ALWAYS = ("/NOLOGO", "/DLL", "/INCREMENTAL:NO", "/IGNORE:4197")
+_ALWAYS = ("/DLL", "/INCREMENTAL:NO", "/IGNORE:4197")
 # As setuptools does, for libraries that depend on a side-by-side assembly.
 _MANIFEST = ("/MANIFEST:EMBED,ID=2", "/MANIFESTUAC:NO")
 _BUILD_TYPES = {"release": ("/OPT:REF",), "debug": ("/DEBUG",)}
@@ -45,15 +45,17 @@ def link_task(host: "Msvc", link: Link) -> Task:
     if link.cuda_runtime:
         words += _STATIC_RUNTIME
     words += own
-    # Not by PATH, where Git's link.exe may come first.
-    commands.append((host.program("link.exe"), f"@{folder}/link.rsp"))
+    # Not by PATH, where Git's link.exe may come first. Without /NOLOGO it echoes the file.
+    commands.append((host.program("link.exe"), "/NOLOGO", f"@{folder}/link.rsp"))
     return Task(
         folder,
         link.label,
         (Step("link", tuple(commands), cost=0.3),),
         outputs=(output,),
         inputs=tuple(link.objects),
-        files={"link.rsp": response_file(words)},
+        files={"link.rsp": response_file(*([word] for word in words))},
+        # The server that writes .pdb files ends with this build, so no other build may share it.
+        environment={"_MSPDBSRV_ENDPOINT_": f"cuwheel-{os.getpid()}"},
         cacheable=False,
     )
 

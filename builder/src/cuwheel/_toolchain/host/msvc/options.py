@@ -1,8 +1,9 @@
 """Users' flags for cl.exe. One pyproject.toml serves every system, so they may be GCC's."""
 
+import os
 import re
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 _SAME = {
     "-O0": "-Od",
@@ -27,7 +28,12 @@ def translated(flags: Sequence[str]) -> Iterator[str]:
     words = iter(flags)
     for word in words:
         if match := _WITH_PATH.fullmatch(word):
-            yield ("-FI" if match[1] == "include" else "-I") + (match[2] or next(words, ""))
+            path = match[2] or next(words, "")
+            if match[1] != "include":
+                yield f"-I{path}"
+            else:
+                # GCC looks in the current folder first, and cl.exe only in the source's.
+                yield f"-FI{os.path.abspath(path) if os.path.isfile(path) else path}"
         elif word.startswith("-std=") and (match := _STANDARD.fullmatch(word)):
             if match[1]:
                 old = match[2] in ("98", "03")
@@ -36,6 +42,18 @@ def translated(flags: Sequence[str]) -> Iterator[str]:
                 yield f"-std:c{_C_STANDARDS[match[2]]}"
         elif not _NEEDLESS.fullmatch(word):
             yield _SAME.get(word, word)
+
+
+def forced_includes(flags: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The headers that /FI names, and the other flags."""
+    headers, others = [], []
+    words = iter(flags)
+    for word in words:
+        if word.startswith(("-FI", "/FI")):
+            headers.append(word[3:] or next(words, ""))
+        else:
+            others.append(word)
+    return headers, others
 
 
 def with_standard(flags: Sequence[str], cxx: bool) -> list[str]:
@@ -49,6 +67,9 @@ def with_standard(flags: Sequence[str], cxx: bool) -> list[str]:
     return [*standard, *others]
 
 
-def response_file(words: Iterable[str]) -> str:
-    """The text from which `@FILE` gives these words. The mark has it written as UTF-16."""
-    return "\ufeff" + "".join(f"{subprocess.list2cmdline([word])}\r\n" for word in words)
+def response_file(*lines: Sequence[str]) -> str:
+    """The text from which `@FILE` gives these words. The mark has it written as UTF-16.
+
+    cl.exe requires an option and its value to share a line, and link.exe limits a line's length.
+    """
+    return "\ufeff" + "".join(f"{subprocess.list2cmdline(line)}\r\n" for line in lines)

@@ -34,10 +34,14 @@ def _users_flags(job: Job) -> list[str]:
 
 def compiling(job: Job, toolkit: Toolkit, host: Command, folder: str, source: str) -> Invocation:
     start = replace(_nvcc(job, toolkit, host, folder), source=source)
-    if _PLAIN_PATH.fullmatch(source):
+    forced, _ = options.forced_includes(host)
+    if _PLAIN_PATH.fullmatch(source) and not forced:
         return start
-    # cl.exe reads this name, and neither nvcc nor cmd has to.
-    text = f'#include "{with_slashes(os.path.abspath(source))}"\n'
+    # cl.exe reads these names, and neither nvcc nor cmd has to.
+    beside = {name: os.path.abspath(os.path.join(source, os.pardir, name)) for name in forced}
+    names = [path if os.path.isfile(path) else name for name, path in beside.items()]
+    names.append(os.path.abspath(source))
+    text = "".join(f'#include "{with_slashes(name)}"\n' for name in names)
     return replace(start, source=f"{folder}/unit.cu", files={**start.files, "unit.cu": text})
 
 
@@ -78,7 +82,8 @@ def _nvcc(job: Job, toolkit: Toolkit, host: Command, folder: str) -> Invocation:
 
     nvcc puts its own flags into one, and Microsoft does not allow one to name another.
     """
-    flags = host[host.index(job.host.path) + 1 :]
+    # /FI would also reach the generated code, which holds that header already.
+    _, flags = options.forced_includes(host[host.index(job.host.path) + 1 :])
     words = [toolkit.nvcc.path, "--use-local-env", "--keep", "--keep-dir", folder]
     words += [f"-Xcompiler={flag}" for flag in flags if _FOR_NVCC_TOO.fullmatch(flag)]
     others = [flag for flag in flags if not _FOR_NVCC_TOO.fullmatch(flag)]

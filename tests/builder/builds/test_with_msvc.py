@@ -27,7 +27,7 @@ def images(path, *options):
 def pe_names(path):
     """Its exports and the DLLs that it imports, by binutils."""
     said = run("objdump", "-p", path).stdout
-    exports = re.findall(r"\] (\w+)$", said.partition("[Ordinal/Name Pointer]")[2], re.M)
+    exports = re.findall(r"^\t\[ *\d+\] (\w+)$", said, re.M)
     return set(exports) - {"NvOptimusEnablementCuda"}, set(re.findall(r"DLL Name: (\S+)", said))
 
 
@@ -81,12 +81,13 @@ def test_only_what_an_edit_touches_is_compiled_again(sums, first):
 def test_the_variable_cl_reaches_the_compiler_and_the_cache(with_msvc):
     project = with_msvc.project("tiny")
     project.env |= {"CUDA_PATH": None}
+    project.option('include-dirs = ["src"]')
     code = "import tiny._core as c; print(c.__cuwheel__['reason'], c.scale(1))"
     assert project.build().python(code).endswith("no CUDA toolkit was found 2")
     assert project.build(CL="/DFACTOR=9").python(code).endswith(" 9")
     # A new header hides the one that was read.
     project.write("src/Python.h", "#error hidden")
-    assert "hidden" in project.fail(CXXFLAGS=r"/I.\src")
+    assert "hidden" in project.fail()
 
 
 def test_a_command_of_any_length_builds(with_msvc):

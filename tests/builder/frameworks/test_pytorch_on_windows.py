@@ -10,6 +10,8 @@ import wine
 
 pytestmark = [pytest.mark.full, pytest.mark.xdist_group("msvc")]
 
+# Intel's OpenMP would call what wine lacks.
+FOR_WINE = {"KMP_AFFINITY": "disabled"}
 SETUP = """
 from setuptools import setup
 from cuwheel.torch import BuildExtension, CppExtension
@@ -40,7 +42,7 @@ def site(tmp_path_factory):
 @pytest.fixture
 def project(with_msvc, site):
     project = with_msvc.project("tiny")
-    project.env["PYTHONPATH"] = [wine.BUILDER, site]
+    project.env |= {"PYTHONPATH": [wine.BUILDER, site], **FOR_WINE}
     return project
 
 
@@ -59,4 +61,4 @@ def test_framework_links_to_pytorch_and_needs_no_init_function(project, site):
     built = project.build()
     code = "import ctypes, tiny._core as c; print(ctypes.CDLL(c.__file__).float32())"
     # ScalarType::Float.
-    assert built.python(code, PYTHONPATH=site) == "6"
+    assert built.python(code, PYTHONPATH=site, **FOR_WINE) == "6"

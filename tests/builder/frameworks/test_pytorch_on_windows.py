@@ -1,4 +1,4 @@
-"""With PyTorch's own Windows wheel, under wine. The stand-in for MSVC cannot compile its headers."""
+"""With PyTorch's own Windows wheel, under wine. The stand-in MSVC cannot compile its headers."""
 
 import re
 import shutil

@@ -59,6 +59,11 @@ def _adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
             f"{target.name} gets -fopenmp, but target=win_amd64 has no OpenMP runtime. Remove the "
             "flag, or build on Windows."
         )
+    if build.settings.build_type == "check" and target.cpu == "emulate":
+        raise UserError(
+            f"{build.settings.origins['build-type']} asks for a check build, whose runtime is for "
+            "Linux, and target=win_amd64 is set. Check the kernels in a build for this machine."
+        )
     if isinstance(device := build.toolchain.device, ClangDevice):
         for name in target.cuda_libraries:
             toolkit.add_library(name, target, device.tools, cache)

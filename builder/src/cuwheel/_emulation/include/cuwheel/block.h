@@ -10,7 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "system.h"
+#ifdef _WIN32
+#include "windows_fiber.h"
+#else
 #include "fiber.h"
+#endif
 #include "grid.h"
 #include "path.h"
 

@@ -45,11 +45,9 @@ struct Argument<T&> : Argument<T*> {
   T& get() { return *Argument<T*>::get(); }
 };
 
-// On the heap, and aligned for any type of that size.
+// For free_aligned, and aligned for any type of that size.
 inline void* duplicate(const void* object, size_t bytes) {
-  const size_t alignment = bytes & -bytes;
-  void* const copy =
-      alignment > alignof(max_align_t) ? aligned_alloc(alignment, bytes) : malloc(bytes);
+  void* const copy = allocate_aligned(bytes & -bytes, bytes);
   if (!copy) abort();
   return memcpy(copy, object, bytes);
 }

@@ -61,7 +61,7 @@ struct KeptLaunch final : Job {
   void* body;
 
   KeptLaunch(Plan accepted, void* copy) : plan(accepted), body(copy) {}
-  ~KeptLaunch() override { free(body); }
+  ~KeptLaunch() override { free_aligned(body); }
   cudaError_t run() override { return plan.run(body), cudaSuccess; }
 };
 

@@ -149,12 +149,12 @@ class Heap {
   static void give_back(void* memory) { check::release(memory); }
 #else
   static void* obtain(size_t bytes, cudaMemoryType type) {
-    void* memory;
-    if (posix_memalign(&memory, 512, bytes)) return nullptr;
+    void* const memory = allocate_aligned(512, bytes);
+    if (!memory) return nullptr;
     // Programs count on a GPU's managed memory being zero. Larger blocks are fresh pages anyway.
     return type == cudaMemoryTypeManaged && bytes <= 64 << 20 ? memset(memory, 0, bytes) : memory;
   }
-  static void give_back(void* memory) { free(memory); }
+  static void give_back(void* memory) { free_aligned(memory); }
 #endif
 
   Allocation holding(const void* memory) const {

@@ -30,7 +30,7 @@ inline unsigned cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif
-  return unsigned(sysconf(_SC_NPROCESSORS_ONLN));
+  return processors();
 #endif
 }
 

@@ -182,7 +182,6 @@ enum cudaDeviceAttr : int {
 
 namespace cuwheel CUWHEEL_PRIVATE {
 
-inline size_t total_memory() { return size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
 
 inline cudaDeviceProp properties() {
   cudaDeviceProp all{};

@@ -43,6 +43,17 @@ inline bool is_static_shared(const void* pointer) {
   if (!own.end) each_module(find, nullptr);
   return uintptr_t(pointer) - own.at < own.end - own.at;
 }
+#elif defined(_WIN32)
+constexpr bool kKnowsStaticShared = true;
+
+// mingw-w64 puts these at the ends of the module's thread_local variables.
+extern __thread char first_thread_local __asm__("_tls_start");
+extern __thread char last_thread_local __asm__("_tls_end");
+
+inline bool is_static_shared(const void* pointer) {
+  const uintptr_t first = uintptr_t(&first_thread_local);
+  return uintptr_t(pointer) - first < uintptr_t(&last_thread_local) - first;
+}
 #else
 constexpr bool kKnowsStaticShared = false;
 inline bool is_static_shared(const void*) { return false; }

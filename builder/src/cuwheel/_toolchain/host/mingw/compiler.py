@@ -18,8 +18,6 @@ class Mingw(Gnu):
     library_dirs: tuple[str, ...] = ()
     """With Python's import libraries."""
 
-    can_emulate = False
-
     def tool(self, name: str) -> str:
         """One of LLVM's programs."""
         return os.path.join(os.path.dirname(self.path), name)
@@ -32,6 +30,8 @@ class Mingw(Gnu):
     def code_flags(self, build_type: str, hide_symbols: bool) -> list[str]:
         # A DLL exports only what its link lists.
         flags = super().code_flags(build_type, hide_symbols=False)
+        # Unlike glibc, mingw-w64 hides M_PI and its kin under -std=c++17.
+        flags.append("-D_USE_MATH_DEFINES=")
         headers = f"{self.gcc}/include/c++"
         for folder in (headers, f"{headers}/x86_64-w64-mingw32", f"{headers}/backward"):
             flags += ["-stdlib++-isystem", folder]

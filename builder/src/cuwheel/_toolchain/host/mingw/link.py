@@ -48,7 +48,7 @@ def link_task(host: "Mingw", link: Link) -> Task:
     command += [f"-L{path}" for path in (*host.library_dirs, host.gcc)]
     symbols = inputs.symbols(host, *link.objects)
     command += [f"-Wl,-Xlink=-alternatename:{a}={b}" for a, b in _kernel_names(symbols)]
-    exports = _exports(target, symbols.defined)
+    exports = _exports(target, symbols.defined.difference(*link.private.values()))
     return Task(
         folder,
         link.label,

@@ -11,7 +11,7 @@ struct KernelJob final : Job {
   List<void*> arguments;
 
   ~KernelJob() override {
-    for (void* argument : arguments) free(argument);
+    for (void* argument : arguments) free_aligned(argument);
   }
   cudaError_t run() override { return launch(); }
 };

@@ -32,8 +32,12 @@ unsigned poisson_by_rejection(State* state, float mean) {
     const float envelope = (below(count + 1) - below(count)) * 1.3f;
     const float height = uniform(state) * envelope;
     if (!(envelope >= 1e-20) || count < 0) continue;
+#ifdef _WIN32
+    const float log_factorial = float(::lgamma(count + 1.0));
+#else
     int sign;  // Plain lgamma writes this to a global, from every core.
     const float log_factorial = float(::lgamma_r(count + 1.0, &sign));
+#endif
     if (height < exponential(::fmaf(count, logarithm(mean), -mean) - log_factorial)) {
       return unsigned(count);
     }

@@ -33,6 +33,7 @@ extern "C" __attribute__((device, nothrow)) void free(void*);
 #define __funnelshift_lc __cuwheel_unused_lc
 #define __funnelshift_r __cuwheel_unused_r
 #define __funnelshift_rc __cuwheel_unused_rc
+#undef __SM_32_INTRINSICS_HPP__
 #include <sm_32_intrinsics.hpp>
 #undef __ldg
 #undef __ldcg

@@ -2,13 +2,17 @@
 
 import fcntl
 import functools
+import os
 import shlex
+import shutil
 import sys
 
-from harness import REPOSITORY, run
+from harness import REPOSITORY, run, run_cache
 
 DATA = (REPOSITORY / ".toolkits/windows/data").resolve()
 PREFIX = DATA / "cuwheel/win_amd64"
+SIZES = [4, 2, 8, 24, 16]
+"""Those that the project for_windows lists, on Windows with mingw-w64."""
 FIND = """
 from cuwheel._config.settings import Settings
 from cuwheel._toolchain.host.mingw.find import find
@@ -26,3 +30,18 @@ def variables():
         if found.returncode:
             run(*shlex.split(found.stdout.splitlines()[-1]))
     return {"CUWHEEL_TARGET": "win_amd64", "XDG_DATA_HOME": DATA}
+
+
+@functools.cache
+def cukernels_wheel(tmp_path_factory):
+    root = tmp_path_factory.mktemp("cukernels")
+    for folder in ("builder/src", "csrc", "cuda", "python"):
+        shutil.copytree(REPOSITORY / folder, root / folder)
+    for file in ("LICENSE", "pyproject.toml", "setup.py"):
+        shutil.copy(REPOSITORY / file, root)
+    cache = os.environ.get("CUWHEEL_CACHE_DIR") or run_cache(tmp_path_factory)
+    options = ["--no-build-isolation", "--no-deps", "-Ccuda=require", "-Carchs=90+PTX"]
+    pip = (sys.executable, "-m", "pip", "wheel", *options, ".")
+    run(*pip, cwd=root, CUWHEEL_CACHE_DIR=cache, **variables())
+    (path,) = root.glob("cukernels-*-win_amd64.whl")
+    return path

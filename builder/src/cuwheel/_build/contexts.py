@@ -126,7 +126,7 @@ def _relocation(build: BuildContext, contexts: Sequence[TargetContext]) -> Reloc
     folders = [*build.include_dirs, *(f for c in contexts for f in c.target.include_dirs)]
     folders += [f for context in contexts for f in context.target.provided.include_dirs]
     folders += filter(None, (context.cccl for context in contexts))
-    if any(context.target.cpu == "emulate" for context in contexts):
+    if build.settings.is_cross or any(context.target.cpu == "emulate" for context in contexts):
         named["cuwheel"] = os.path.dirname(_emulation.FOLDER)
     if toolkit := build.toolchain.toolkit:
         named["cuda"] = toolkit.root

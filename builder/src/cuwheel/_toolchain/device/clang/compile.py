@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 from cuwheel._cache import sha256
 from cuwheel._config.archs import Arch
@@ -16,10 +17,10 @@ from cuwheel._toolchain.job import Job
 
 # The build's own Python may find cuwheel only through pip's settings, or through backend-path.
 _LIST = (
-    "import sys; sys.path.append(sys.argv[1]);"
+    "import os, sys; sys.path.append(os.path.dirname(sys.argv[1]));"
     f"from {listing.__name__} import main; main(sys.argv[2], sys.argv[3:])"
 )
-_PACKAGES = listing.__file__.rsplit(os.sep, listing.__name__.count(".") + 1)[0]
+_PACKAGE = str(Path(__file__).parents[3])
 
 
 def ir_file(folder: str, arch: Arch) -> str:
@@ -78,7 +79,7 @@ def compile_source(
 
     irs, symbols = {a: ir_file(folder, a) for a in recipe.archs.all}, f"{folder}/symbols.json"
     steps = [Step(f"sm_{a}", (device(a, ir, "-emit-llvm"),), cost=cost) for a, ir in irs.items()]
-    python = (os.path.realpath(sys.executable), "-I", "-S", "-c", _LIST, _PACKAGES)
+    python = (os.path.realpath(sys.executable), "-I", "-S", "-c", _LIST, _PACKAGE)
     after = tuple(step.name for step in steps)
     steps.append(Step("list", ((*python, symbols, *irs.values()),), after, 0.1))
     early = dict.fromkeys([symbols, *irs.values()], "list")

@@ -17,8 +17,9 @@ INCLUDE = str(Path(__file__).with_name("include"))
 # The newest PTX that both the toolkit and clang know, where that does not follow the release.
 _PTX = {(12, 6): 85, (12, 8): 87, (12, 9): 88, (13, 0): 90}
 _NEWEST = max(_PTX)
-# nvcc only warns of the first, and is silent on a loop that it cannot unroll.
-_WARNINGS = ("-Wno-error=c++11-narrowing", "-Wno-pass-failed")
+# nvcc only warns of the first. It is silent on a loop that it cannot unroll, and on dynamic shared
+# memory in an unnamed namespace.
+_WARNINGS = ("-Wno-error=c++11-narrowing", "-Wno-pass-failed", "-Wno-undefined-internal")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from cuwheel._toolchain.host.interface import Link
 from cuwheel._toolchain.host.mingw import inputs
 from cuwheel._toolchain.host.mingw.link import link_task
 
+_INCLUDE = os.path.join(os.path.dirname(__file__), "include")
+
 
 @dataclass(frozen=True)
 class Mingw(Gnu):
@@ -31,7 +33,7 @@ class Mingw(Gnu):
         # A DLL exports only what its link lists.
         flags = super().code_flags(build_type, hide_symbols=False)
         # Unlike glibc, mingw-w64 hides M_PI and its kin under -std=c++17.
-        flags.append("-D_USE_MATH_DEFINES=")
+        flags += ["-D_USE_MATH_DEFINES=", "-isystem", _INCLUDE]
         headers = f"{self.gcc}/include/c++"
         for folder in (headers, f"{headers}/x86_64-w64-mingw32", f"{headers}/backward"):
             flags += ["-stdlib++-isystem", folder]

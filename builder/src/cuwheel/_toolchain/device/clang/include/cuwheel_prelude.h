@@ -67,9 +67,6 @@ CUWHEEL_MIN_MAX_OF(float, double)
 #undef __managed__
 #define __managed__ _Pragma("GCC error \"clang has no __managed__. Use cudaMallocManaged.\"")
 
-// libcu++ names this unless the compiler is MSVC. Windows' C library has none to call.
-extern "C" void* aligned_alloc(size_t alignment, size_t size);
-
 // What mingw-w64's assert() calls.
 extern "C" __device__ inline void _assert(const char* message, const char* file, unsigned line) {
   __assertfail(message, file, line, "", sizeof(char));

@@ -1,6 +1,7 @@
 """A PEP 517 backend: setuptools' own, with cuwheel's table and `-C` settings."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from setuptools import build_meta
@@ -70,7 +71,13 @@ prepare_metadata_for_build_editable = prepare_metadata_for_build_wheel
 def build_wheel(
     wheel_directory: str, config_settings: _Config = None, metadata_directory: str | None = None
 ) -> str:
-    return build_meta.build_wheel(wheel_directory, _configure(config_settings), metadata_directory)
+    name = build_meta.build_wheel(wheel_directory, _configure(config_settings), metadata_directory)
+    if (settings := _load()).is_cross:
+        from cuwheel._setuptools.cross import check_wheel
+
+        with reported():
+            check_wheel(Path(wheel_directory, name), settings)
+    return name
 
 
 def build_editable(

@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cuwheel import _emulation
@@ -37,7 +38,7 @@ def build(source: str, output: Path, options: Sequence[str]) -> bool:
         raise UserError(
             f"{output} exists, and is no library of cuwheel emulate. Remove it, or rename one."
         )
-    settings = merge_settings({}, os.environ, {})
+    settings = replace(merge_settings({}, os.environ, {}), target=None)
     host = next(hosts(settings))
     assert isinstance(host, Gnu)
     flags = [*host.platform_flags(), "-std=c++17", "-O3", "-fvisibility=hidden"]

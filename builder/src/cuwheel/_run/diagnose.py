@@ -16,11 +16,12 @@ _FIXES = {
         "Two files that are linked together define the same device name. Make it static or rename "
         "it. If the files share no other device symbol, remove rdc = true."
     ),
-    r"multiple definition of|\bLNK2005\b": (
+    r"multiple definition of|duplicate symbol: |\bLNK2005\b": (
         "Two files define the same function or variable. Make it static or inline, or rename it."
     ),
     r"Unresolved extern function": (
-        "A device function from another file needs a device link: remove rdc = false."
+        "Define that device function, or add its file to cuda-sources. One from another file needs "
+        "a device link: remove rdc = false."
     ),
     r"Undefined reference to": (
         "Define that device function, or add its file to cuda-sources. If an override leaves that "

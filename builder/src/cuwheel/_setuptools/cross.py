@@ -2,20 +2,25 @@
 
 import sys
 import sysconfig
+import zipfile
+from pathlib import Path
+from typing import NoReturn
 
 from setuptools import Distribution
 
 from cuwheel._config.settings import Settings
 from cuwheel._config.target import Target
-from cuwheel._messages import UserError
+from cuwheel._messages import UserError, warn
 from cuwheel._setuptools.extension import CudaExtension, declared
 from cuwheel._toolchain.host.mingw.inputs import MSVC_REASON
 from cuwheel._toolchain.host.mingw.python import release
 
+_DECLARE = "Declare each as a CudaExtension with cpu_sources=[], which needs no CUDA source."
+
 
 def configure(dist: Distribution, settings: Settings) -> None:
     """Before any command has read its options."""
-    asks = f"{settings.origins['target']} asks for a Windows wheel"
+    asks = _asks(settings)
     is_usual = sys.implementation.name == "cpython" and not sysconfig.get_config_var("Py_DEBUG")
     if sys.platform != "linux" or not is_usual:
         raise UserError(f"{asks}, which requires Linux and a release build of CPython. Unset it.")
@@ -31,9 +36,12 @@ def configure(dist: Distribution, settings: Settings) -> None:
         if not isinstance(extension, CudaExtension):
             raise UserError(
                 f"{asks}, but setuptools would build the plain extension {extension.name} for "
-                "Linux. Declare it as a CudaExtension with cpu_sources=[], which has no CUDA."
+                f"Linux. {_DECLARE}"
             )
-        _check_framework(declared(extension), asks)
+        if (framework := declared(extension).framework) == "torch":
+            refuse_pytorch(extension.name, settings)
+        if framework:
+            raise UserError(f"{asks}, but JAX has no CUDA there, and {extension.name} is for JAX.")
     if dist.libraries:
         raise UserError(
             f"{asks}, but setuptools would build the `libraries` of setup() for Linux. Add their "
@@ -50,14 +58,27 @@ def configure(dist: Distribution, settings: Settings) -> None:
         dist.get_option_dict(command)[option] = ("cuwheel", value)
 
 
-def _check_framework(target: Target, asks: str) -> None:
-    if target.framework == "torch":
-        raise UserError(
-            f"{asks}, but {target.name} links PyTorch, which MSVC built. {MSVC_REASON} Build it "
-            "on Windows."
-        )
-    if target.framework:
-        raise UserError(f"{asks}, but JAX, which {target.name} is for, has no CUDA on Windows.")
+def refuse_pytorch(name: str, settings: Settings) -> NoReturn:
+    raise UserError(
+        f"{_asks(settings)}, but {name} links PyTorch, which MSVC built. {MSVC_REASON} Build it "
+        "on Windows."
+    )
+
+
+def check_wheel(path: Path, settings: Settings) -> None:
+    """Without an extension of ours, setuptools has built the project for Linux by itself."""
+    if not path.stem.endswith(("-win_amd64", "-any")):
+        path.unlink()
+        raise UserError(f"{_asks(settings)}, but the project's extensions are plain. {_DECLARE}")
+    with zipfile.ZipFile(path) as wheel:
+        for name in wheel.namelist():
+            with wheel.open(name) as file:
+                if file.read(4) == b"\x7fELF" and not name.endswith(".cubin"):
+                    warn(f"the wheel for Windows holds {name}, which was built for Linux.")
+
+
+def _asks(settings: Settings) -> str:
+    return f"{settings.origins['target']} asks for a Windows wheel"
 
 
 def file_name(target: Target) -> str:

@@ -70,6 +70,11 @@ class BuildExtension(_PyTorchs):
         """Along with an earlier one."""
 
     def build_extensions(self) -> None:
+        with _as_build_error():
+            if self._cuwheel_settings.is_cross:
+                from cuwheel._setuptools.cross import refuse_pytorch
+
+                refuse_pytorch(self.distribution.get_name(), self._cuwheel_settings)
         extensions = [ext for ext in self.extensions if not isinstance(ext, CudaExtension)]
         sources = [os.fspath(source) for ext in extensions for source in ext.sources]
         try:

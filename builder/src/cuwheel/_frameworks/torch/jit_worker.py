@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ def main() -> None:
 def _build(text: str, notices: list[str]) -> None:
     request = json.loads(text)
     torch, settings = Torch(**request["torch"]), drop_in_settings({}, os.environ, {})
+    settings = replace(settings, target=None)  # It is loaded here.
     uses_cuda = request["commands"]["nvcc_flags"] is not None
     if uses_cuda:
         root = matching_toolkit(torch, settings).root

@@ -190,12 +190,12 @@ def test_numpys_headers_are_windows(tiny):
 def test_each_function_that_pythons_dll_exports_can_be_linked(tiny):
     def names(library):
         listing = run(mingw.PREFIX / "bin/llvm-nm", library).stdout
-        return set(re.findall(r"__imp_(Py\w+)", listing))
+        return set(re.findall(r"__imp_(P[yY]\w+)", listing))
 
     build(tiny, {"cuda": "off"})
     (ours,) = tiny.root.glob("build/cuwheel/win_amd64/libs/python3?*.lib")
     headers = "".join(p.read_text("latin-1") for p in wine.PYTHON.parent.glob("include/**/*.h"))
-    declared = set(re.findall(r"\w+", headers))
+    declared = set(re.findall(r"\w+", headers)) - set(re.findall(r"#\s*define (\w+)", headers))
     assert names(wine.PYTHON.parent / "libs" / ours.name) & declared <= names(ours)
 
 

@@ -7,6 +7,7 @@ import shlex
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from cuwheel._build import contexts
@@ -24,7 +25,7 @@ from cuwheel._toolchain.host.mingw import python
 from cuwheel._toolchain.host.mingw.compiler import Mingw
 
 # The flags of CFLAGS and CXXFLAGS that mean the same for every system and compiler.
-_PORTABLE = re.compile(r"-[DU].+|-O\w?|-g\d?|-std=.+|-w|-W[\w=+-]+|-pedantic")
+_PORTABLE = re.compile(r"-[DU].*|-O\w?|-g\d?|-std=.+|-w|-W[\w=+-]+|-pedantic")
 _SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 _NUMPY = "numpy/_numpyconfig.h"
 
@@ -76,13 +77,14 @@ def _adapt(build: BuildContext, target: Target, cache: Cache) -> Target:
 def _portable(flags: Flags, settings: Settings) -> Flags:
     """The environment describes a build for Linux."""
 
-    def kept(words: Sequence[str]) -> tuple[str, ...]:
-        pairs = zip(("", *words), words, strict=False)
-        joined = (before + word if before in ("-D", "-U") else word for before, word in pairs)
-        return tuple(filter(_PORTABLE.fullmatch, joined))
+    def is_kept(before: str, word: str) -> bool:
+        return before in ("-D", "-U") or bool(_PORTABLE.fullmatch(word))
 
-    portable = replace(flags, c=kept(flags.c), cxx=kept(flags.cxx), link=())
-    others = [w for w in dict.fromkeys(flags.c + flags.cxx) if w not in portable.c + portable.cxx]
+    def those(words: Sequence[str], kept: bool) -> tuple[str, ...]:
+        return tuple(b for a, b in pairwise(["", *words]) if is_kept(a, b) == kept)
+
+    portable = replace(flags, c=those(flags.c, True), cxx=those(flags.cxx, True), link=())
+    others = dict.fromkeys(those(flags.c, False) + those(flags.cxx, False))
     # clang would read these itself. This process ends with its build.
     ignored = [name for name in _SEARCH_PATHS if os.environ.pop(name, None)]
     if settings.host_compiler and not settings.is_own("host-compiler"):

@@ -22,7 +22,7 @@ cudaError_t tell(T* out, int device, Value value) {
 }
 
 // What clock() is in device code. The C library's counts microseconds.
-inline clock_t cycles() { return running ? clock_t(1e9 * seconds()) : clock(); }
+inline clock_t cycles() { return running ? clock_t(int64_t(1e9 * seconds())) : clock(); }
 
 }  // namespace cuwheel CUWHEEL_PRIVATE
 

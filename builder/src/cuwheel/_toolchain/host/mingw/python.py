@@ -15,7 +15,7 @@ _CONFIG = Path(__file__).with_name("pyconfig.h")
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.S)
 _DECLARATION = re.compile(r"\bPyAPI_(FUNC|DATA)\s*\([^;]*?\)([^;]*);")
 # The first is an attribute.
-_NAME = re.compile(r"\b(?!_Py_NO_RETURN\b)_?Py\w+")
+_NAME = re.compile(r"\b(?!_Py_NO_RETURN\b)_?P[yY]\w+")
 
 
 def release() -> str:

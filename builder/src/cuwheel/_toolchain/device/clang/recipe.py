@@ -31,7 +31,8 @@ class ClangRecipe(Recipe):
     def device_flags(self, arch: Arch) -> list[str]:
         """They follow the host's flags, which must not change the GPU's arithmetic."""
         options = self.options
-        flags = ["-fno-fast-math", "-fno-math-errno", "-g0"]
+        # The host pass warns of attributes, and knows dllexport.
+        flags = ["-Wno-ignored-attributes", "-fno-fast-math", "-fno-math-errno", "-g0"]
         flags.append("-ffp-contract=fast" if options.fmad else "-ffp-contract=off")
         # clang's default is the approximate square root, and nvcc's the exact one.
         flags += ["-mllvm", f"-nvvm-reflect-add=__CUDA_PREC_SQRT={int(options.prec_sqrt)}"]

@@ -63,6 +63,10 @@ CUWHEEL_MIN_MAX_OF(float, double)
 
 #define nv_weak weak
 
+// libstdc++ defines it as 1, and sources that define it themselves do so as nvcc does.
+#undef NOMINMAX
+#define NOMINMAX
+
 // clang would take it for an ordinary variable of the host.
 #undef __managed__
 #define __managed__ _Pragma("GCC error \"clang has no __managed__. Use cudaMallocManaged.\"")

@@ -182,7 +182,6 @@ enum cudaDeviceAttr : int {
 
 namespace cuwheel CUWHEEL_PRIVATE {
 
-
 inline cudaDeviceProp properties() {
   cudaDeviceProp all{};
   strcpy(all.name, "CPU (emulated CUDA)");

@@ -15,7 +15,7 @@ import mingw
 from harness import REFERENCE
 from windows_kernels import MACHINE_CODE, PTX, Kernels
 
-pytestmark = [pytest.mark.gpu, pytest.mark.full, pytest.mark.xdist_group("windows-kernels")]
+pytestmark = [pytest.mark.gpu, pytest.mark.full, pytest.mark.xdist_group("cukernels-windows")]
 
 NULL = np.uint64(0)
 

@@ -10,6 +10,8 @@ from cuwheel._toolchain.host.interface import Link
 from cuwheel._toolchain.host.mingw import inputs
 from cuwheel._toolchain.host.mingw.link import link_task
 
+_INCLUDE = os.path.join(os.path.dirname(__file__), "include")
+
 
 @dataclass(frozen=True)
 class Mingw(Gnu):
@@ -17,8 +19,6 @@ class Mingw(Gnu):
     """The folder with libstdc++ and libgcc."""
     library_dirs: tuple[str, ...] = ()
     """With Python's import libraries."""
-
-    can_emulate = False
 
     def tool(self, name: str) -> str:
         """One of LLVM's programs."""
@@ -32,6 +32,8 @@ class Mingw(Gnu):
     def code_flags(self, build_type: str, hide_symbols: bool) -> list[str]:
         # A DLL exports only what its link lists.
         flags = super().code_flags(build_type, hide_symbols=False)
+        # Unlike glibc, mingw-w64 hides M_PI and its kin under -std=c++17.
+        flags += ["-D_USE_MATH_DEFINES=", "-isystem", _INCLUDE]
         headers = f"{self.gcc}/include/c++"
         for folder in (headers, f"{headers}/x86_64-w64-mingw32", f"{headers}/backward"):
             flags += ["-stdlib++-isystem", folder]

@@ -33,6 +33,7 @@ extern "C" __attribute__((device, nothrow)) void free(void*);
 #define __funnelshift_lc __cuwheel_unused_lc
 #define __funnelshift_r __cuwheel_unused_r
 #define __funnelshift_rc __cuwheel_unused_rc
+#undef __SM_32_INTRINSICS_HPP__
 #include <sm_32_intrinsics.hpp>
 #undef __ldg
 #undef __ldcg
@@ -62,12 +63,13 @@ CUWHEEL_MIN_MAX_OF(float, double)
 
 #define nv_weak weak
 
+// libstdc++ defines it as 1, and sources that define it themselves do so as nvcc does.
+#undef NOMINMAX
+#define NOMINMAX
+
 // clang would take it for an ordinary variable of the host.
 #undef __managed__
 #define __managed__ _Pragma("GCC error \"clang has no __managed__. Use cudaMallocManaged.\"")
-
-// libcu++ names this unless the compiler is MSVC. Windows' C library has none to call.
-extern "C" void* aligned_alloc(size_t alignment, size_t size);
 
 // What mingw-w64's assert() calls.
 extern "C" __device__ inline void _assert(const char* message, const char* file, unsigned line) {

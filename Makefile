@@ -40,6 +40,7 @@ lint: $(VENV)/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 builder/src python
 	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 	find csrc cuda tests builder/src benchmarks/*.cu -regex '.*\.\(c\|cpp\|h\|cu\|cuh\|inl\)' \
 	  -exec $(BIN)/clang-format --dry-run --Werror {} +

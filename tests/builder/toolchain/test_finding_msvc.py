@@ -53,6 +53,14 @@ def test_the_error_says_what_to_install(choose):
     assert "add the MSVC build tools of Visual Studio 2022" in said
 
 
+def test_a_toolkit_that_nobody_chose_does_not_stop_a_build(with_msvc):
+    variables = {"STAND_IN_STUDIOS": "2026", "CUDA_PATH": wine.TOOLKIT}
+    project = with_msvc.project("tiny")
+    log = project.build(**variables, CUWHEEL_CUDA="auto").log
+    assert "add the MSVC build tools of Visual Studio 2022" in log and "building for the CPU" in log
+    assert "Visual Studio 2022" in project.fail(**variables, CUWHEEL_CUDA="require")
+
+
 def test_an_open_prompt_counts_if_it_is_for_this_processor(choose):
     assert choose(STAND_IN_STUDIOS=BOTH, **prompt(msvc.CL_2022)).endswith("19.44.35207")
     assert choose(STAND_IN_STUDIOS=BOTH, **prompt(msvc.CL_2022, "x86")).endswith("19.50.35717")

@@ -1,6 +1,7 @@
 """Choosing one toolkit, one host compiler and the architectures, with the reason for each."""
 
 import contextlib
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,7 +10,7 @@ from cuwheel._cache import Cache
 from cuwheel._config.archs import Arch, Archs
 from cuwheel._config.settings import Settings
 from cuwheel._config.target import Target
-from cuwheel._messages import UserError
+from cuwheel._messages import UserError, warn
 from cuwheel._process import ToolError
 from cuwheel._runtime import driver
 from cuwheel._toolchain.device.interface import Device
@@ -51,6 +52,27 @@ def choose(
     if not CAN_BUILD_CUDA:
         return _without_cuda(settings, "CUDA is built on Linux and x64 Windows only")
     answers.keep_in(cache)
+    try:
+        return _with_cuda(settings, environ, cache, targets)
+    except UserError as error:
+        if not _may_do_without(settings, targets):
+            raise
+        toolchain = _without_cuda(settings, "the CUDA toolkit that was found cannot build it")
+        warn(str(error).removesuffix(f"\n{_CPU_WAY_OUT}"))
+        return toolchain
+
+
+def _may_do_without(settings: Settings, targets: Sequence[Target]) -> bool:
+    """The first release ignored toolkits on Windows, so one that nobody chose stops no build."""
+    chosen = settings.origins.get("toolkit", "CUDA_PATH") not in ("CUDA_PATH", "CUDA_HOME")
+    if sys.platform != "win32" or settings.cuda != "auto" or chosen or not targets:
+        return False
+    return all((t.cpu != "none" or t.optional) and not t.framework for t in targets)
+
+
+def _with_cuda(
+    settings: Settings, environ: Mapping[str, str], cache: Cache, targets: Sequence[Target]
+) -> Toolchain:
     named = find.named(settings)
     refusals: list[Unfit] = []
     for candidate in [named] if named else find.search(environ):

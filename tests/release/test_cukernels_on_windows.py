@@ -1,22 +1,18 @@
 """cukernels, built for Windows on Linux, and installed and tested under wine."""
 
-import os
 import re
-import shutil
 import sys
 
 import pytest
 
 import mingw
 import wine
-from harness import REPOSITORY, run, run_cache
+from harness import REPOSITORY, run
 
 pytestmark = [pytest.mark.full, pytest.mark.xdist_group("cukernels-windows")]
 
 PIP = (sys.executable, "-m", "pip")
 FOR_WINDOWS = ("--platform", "win_amd64", "--python-version", "3.11", "--only-binary", ":all:")
-SOURCES = ("builder/src", "csrc", "cuda", "python")
-PROJECT_FILES = ("LICENSE", "pyproject.toml", "setup.py")
 
 # The loader would choose the CPU module, since there is no driver.
 USE_THE_CUDA_MODULE = """
@@ -36,16 +32,7 @@ except ck.NoDeviceError as error:
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    root = tmp_path_factory.mktemp("cukernels")
-    for folder in SOURCES:
-        shutil.copytree(REPOSITORY / folder, root / folder)
-    for file in PROJECT_FILES:
-        shutil.copy(REPOSITORY / file, root)
-    cache = os.environ.get("CUWHEEL_CACHE_DIR") or run_cache(tmp_path_factory)
-    options = ["--no-build-isolation", "--no-deps", "-Ccuda=require", "-Carchs=90+PTX"]
-    run(*PIP, "wheel", *options, ".", cwd=root, CUWHEEL_CACHE_DIR=cache, **mingw.variables())
-    (path,) = root.glob("cukernels-*-win_amd64.whl")
-    return path
+    return mingw.cukernels_wheel(tmp_path_factory)
 
 
 @pytest.fixture(scope="module")

@@ -35,7 +35,10 @@ def choose_host(
     nvcc: Nvcc, settings: Settings, cache: Cache, notices: list[str], allow: bool
 ) -> tuple[Msvc, Toolkit]:
     """The first that works with `nvcc`. `allow` turns off its check of versions. Raises Unfit."""
-    _check_code_page(nvcc)
+    origin = settings.origins.get("host-compiler")
+    if find.names_another(settings):
+        raise Unfit(f"requires MSVC, and {origin} names another compiler.", "Unset that.")
+    _check_paths(nvcc)
     faults: list[_Fault] = []
     for host in find.hosts(settings):
         try:
@@ -50,7 +53,6 @@ def choose_host(
         path = os.pathsep.join([os.path.dirname(nvcc.path), host.variables["PATH"]])
         variables = {**host.variables, "PATH": path}
         return replace(host, standard_preprocessor=standard, variables=variables), toolkit
-    origin = settings.origins.get("host-compiler")
     which = f"the host compiler that {origin} names" if origin else "any MSVC here"
     raise Unfit(f"does not work with {which}: {'; '.join(map(str, faults))}", _fix(faults, origin))
 
@@ -72,7 +74,12 @@ def _fix(faults: Sequence[_Fault], origin: str | None) -> str:
     return "Complete the toolkit, and check that Visual Studio Installer has added a Windows SDK."
 
 
-def _check_code_page(nvcc: Nvcc) -> None:
+def _check_paths(nvcc: Nvcc) -> None:
+    if os.getcwd().startswith("\\\\"):
+        raise UserError(
+            f"nvcc runs its steps through cmd, which cannot work in {os.getcwd()}. Map that share "
+            "to a drive letter and build there, or copy the project to a local disk."
+        )
     for path in (os.getcwd(), nvcc.path, temporary_folder()):
         if path.encode("mbcs", "replace").decode("mbcs") != path:
             raise UserError(

@@ -34,10 +34,14 @@ def _users_flags(job: Job) -> list[str]:
 
 def compiling(job: Job, toolkit: Toolkit, host: Command, folder: str, source: str) -> Invocation:
     start = replace(_nvcc(job, toolkit, host, folder), source=source)
-    if _PLAIN_PATH.fullmatch(source):
+    forced, _ = options.forced_includes(host)
+    if _PLAIN_PATH.fullmatch(source) and not forced:
         return start
-    # cl.exe reads this name, and neither nvcc nor cmd has to.
-    text = f'#include "{with_slashes(os.path.abspath(source))}"\n'
+    # cl.exe reads these names, and neither nvcc nor cmd has to.
+    beside = {name: os.path.abspath(os.path.join(source, os.pardir, name)) for name in forced}
+    names = [path if os.path.isfile(path) else name for name, path in beside.items()]
+    names.append(os.path.abspath(source))
+    text = "".join(f'#include "{with_slashes(name)}"\n' for name in names)
     return replace(start, source=f"{folder}/unit.cu", files={**start.files, "unit.cu": text})
 
 
@@ -49,19 +53,24 @@ def linking(job: Job, toolkit: Toolkit, host: Command, folder: str, lto: bool) -
     name = os.path.basename(toolkit.libnvvm or "")
     if not (lto and toolkit.libnvvm) or os.path.exists(f"{toolkit.libdevice}/../bin/{name}"):
         return start
-    # One copy serves all links, as it is large.
-    nvvm = job.folder("nvvm")
-    copy = Task(
-        nvvm,
-        "libnvvm",
+    nvvm = nvvm_folder(job, toolkit)
+    words = (*start.words, "--dont-use-profile", f"--libdevice-directory={nvvm.folder}/libdevice")
+    return replace(start, words=words, inputs=(*start.inputs, *nvvm.outputs), tools=(nvvm,))
+
+
+def nvvm_folder(job: Job, toolkit: Toolkit) -> Task:
+    """Its folder is laid out as nvlink expects. One serves all links, as the DLL is large."""
+    assert toolkit.libnvvm
+    folder, name = job.folder("nvvm"), os.path.basename(toolkit.libnvvm)
+    return Task(
+        folder,
+        name,
         (Step("copy", (), cost=0),),
-        outputs=(f"{nvvm}/ready",),
+        outputs=(f"{folder}/ready",),
         files={"ready": ""},
         symlinks={f"bin/{name}": toolkit.libnvvm, "libdevice": toolkit.libdevice},
         cacheable=False,
     )
-    words = (*start.words, "--dont-use-profile", f"--libdevice-directory={nvvm}/libdevice")
-    return replace(start, words=words, inputs=(*start.inputs, *copy.outputs), tools=(copy,))
 
 
 def drop_device_code(job: Job, folder: str, *paths: str) -> tuple[Command, dict[str, str]]:
@@ -73,7 +82,8 @@ def _nvcc(job: Job, toolkit: Toolkit, host: Command, folder: str) -> Invocation:
 
     nvcc puts its own flags into one, and Microsoft does not allow one to name another.
     """
-    flags = host[host.index(job.host.path) + 1 :]
+    # /FI would also reach the generated code, which holds that header already.
+    _, flags = options.forced_includes(host[host.index(job.host.path) + 1 :])
     words = [toolkit.nvcc.path, "--use-local-env", "--keep", "--keep-dir", folder]
     words += [f"-Xcompiler={flag}" for flag in flags if _FOR_NVCC_TOO.fullmatch(flag)]
     others = [flag for flag in flags if not _FOR_NVCC_TOO.fullmatch(flag)]

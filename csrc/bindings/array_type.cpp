@@ -62,23 +62,29 @@ PyObject* run(const Program& program, const Array* const* inputs, int count,
   }
 }
 
+bool holds_floats(const Array* array) { return array && is_float(array->dtype); }
+
+// Floats, with arrays and Python's numbers, are computed here. The package does the rest.
 template <Op kOp, bool kInPlace = false>
 PyObject* binary(PyObject* a, PyObject* b) {
   const Array* const inputs[] = {array_in(a), array_in(b)};
   PyObject* const target = kInPlace ? a : nullptr;
-  if (inputs[0] && inputs[1]) {
+  const bool gives_floats = holds_floats(inputs[0]) || (!kInPlace && holds_floats(inputs[1]));
+  if (gives_floats && inputs[0] && inputs[1]) {
     const Instruction step{kOp, 0, 0, 1};
     return run({&step, 1, nullptr, 0}, inputs, 2, target);
   }
   const bool on_left = inputs[0];
   PyObject* const other = on_left ? b : a;
   // NumPy's float64 derives from float, but unlike a float it decides the result's type.
-  if (!PyFloat_CheckExact(other) && !PyLong_Check(other)) {
+  if (!gives_floats || (!PyFloat_CheckExact(other) && !PyLong_Check(other))) {
     return PyObject_CallMethod(on_left ? a : b, "_operate", "iOOi", static_cast<int>(kOp), a, b,
                                int{kInPlace});
   }
-  const double number = PyFloat_AsDouble(other);
+  double number = PyFloat_AsDouble(other);
   if (number == -1 && PyErr_Occurred()) return nullptr;
+  // As in NumPy, a number takes the array's type before it is used.
+  if (inputs[!on_left]->dtype == DType::float16) number = widen(narrow(number));
   const Instruction step =
       on_left ? Instruction{kOp, 0, 0, kMaxSlots} : Instruction{kOp, 0, kMaxSlots, 0};
   return run({&step, 1, &number, 1}, inputs + !on_left, 1, target);
@@ -87,6 +93,8 @@ PyObject* binary(PyObject* a, PyObject* b) {
 template <Op kOp>
 PyObject* unary(PyObject* self) {
   const Array* const input = &self_of(self);
+  if (!holds_floats(input))
+    return PyObject_CallMethod(self, "_apply", "iO", static_cast<int>(kOp), self);
   const Instruction step{kOp, 0, 0, 0};
   return run({&step, 1, nullptr, 0}, &input, 1);
 }

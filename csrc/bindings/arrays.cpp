@@ -49,9 +49,9 @@ Array full(Backend& backend, const Dims& shape, DType dtype, Memory memory,
   return array;
 }
 
-// `code` holds instructions that _fuse.py has checked against the limits.
+// `code` holds instructions that the package has checked against the limits.
 Array run_program(const std::string& code, const std::vector<double>& constants,
-                  const py::tuple& arrays) {
+                  const py::tuple& arrays, std::optional<DType> work, std::optional<DType> result) {
   Instruction instructions[kMaxInstructions];
   const Array* inputs[kMaxInputs];
   const int count = static_cast<int>(arrays.size());
@@ -59,7 +59,13 @@ Array run_program(const std::string& code, const std::vector<double>& constants,
   for (int i = 0; i < count; ++i) inputs[i] = array_in(arrays[i].ptr());
   const Program program{instructions, static_cast<int>(code.size() / sizeof(Instruction)),
                         constants.data(), static_cast<int>(constants.size())};
-  return unlocked([&] { return evaluate(program, inputs, count); });
+  return unlocked([&] { return evaluate(program, inputs, count, {work, result}); });
+}
+
+// The package has checked that its elements are all `array`'s.
+Array view(const Array& array, Index offset, const Dims& shape, const Dims& strides) {
+  char* const data = array.data + offset * static_cast<Index>(item_size(array.dtype));
+  return {array.storage, data, array.dtype, shape, strides, array.read_only};
 }
 
 }  // namespace
@@ -96,10 +102,13 @@ void bind_arrays(py::module_& m) {
   m.def("copy_into",
         [](const Array& to, const Array& from) { without_gil([&] { copy_into(to, from); }); });
   m.def("slice", slice);
+  m.def("view", view);
   m.def("transpose", transpose);
   m.def("reshape", slow(reshape));
   m.def("run_program", run_program);
-  m.def("sum", slow(sum));
+  m.def("reduce", [](const Array& array, const Dims& axes, int fold, bool mean) {
+    return unlocked([&] { return reduce(array, axes, static_cast<Fold>(fold), mean); });
+  });
   m.def("empty_product", slow(empty_product));
   m.def("matmul", slow(matmul));
 }

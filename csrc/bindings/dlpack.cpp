@@ -34,8 +34,16 @@ struct Versioned {
   Tensor tensor;
 };
 
-constexpr std::uint8_t kInteger = 0, kFloat = 2, kBool = 6;
+constexpr std::uint8_t kInteger = 0, kUnsigned = 1, kFloat = 2, kBool = 6;
 constexpr std::uint64_t kReadOnly = 1, kIsCopy = 2;
+
+std::uint8_t type_code(DType dtype) {
+  if (is_float(dtype)) return kFloat;
+  if (dtype == DType::boolean) return kBool;
+  const bool is_unsigned =
+      dtype == DType::uint8 || dtype == DType::uint16 || dtype == DType::uint32;
+  return is_unsigned ? kUnsigned : kInteger;
+}
 
 template <class Managed>
 void release(void* pointer) {
@@ -56,7 +64,7 @@ py::object to_capsule(const Array& source, std::pair<int, int> device, std::uint
                     device.first,
                     device.second,
                     array.rank(),
-                    is_float(array.dtype) ? kFloat : kInteger,
+                    type_code(array.dtype),
                     static_cast<std::uint8_t>(8 * item_size(array.dtype)),
                     1,
                     array.shape.begin(),
@@ -81,16 +89,18 @@ py::object to_capsule(const Array& source, std::pair<int, int> device, std::uint
 }
 
 DType dtype_of(const Tensor& tensor) {
-  for (DType dtype : {DType::float16, DType::float32, DType::float64, DType::int32, DType::int64}) {
-    if (tensor.type_code == (is_float(dtype) ? kFloat : kInteger) &&
-        tensor.bits == 8 * item_size(dtype) && tensor.lanes == 1) {
+  for (size_t code = 0; code < std::size(kDTypeNames); ++code) {
+    const auto dtype = static_cast<DType>(code);
+    if (tensor.type_code == type_code(dtype) && tensor.bits == 8 * item_size(dtype) &&
+        tensor.lanes == 1) {
       return dtype;
     }
   }
   const char* const kinds[] = {"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
   const std::string kind = tensor.type_code < std::size(kinds) ? kinds[tensor.type_code] : "other";
-  throw TypeError("an array holds float16, float32, float64, int32 or int64, not " + kind +
-                  std::to_string(tensor.bits) + ". Convert it in its own library first.");
+  throw TypeError(
+      "an array holds bool, int8 to int64, uint8 to uint32 or float16 to float64, not " + kind +
+      std::to_string(tensor.bits) + ". Convert it in its own library first.");
 }
 
 Dims strides_of(const Tensor& tensor, const Dims& shape) {

@@ -24,34 +24,42 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-template <class To, class From>
-__device__ void put(void* to, Index offset, From value) {
-  static_cast<To*>(to)[offset] = cast<To>(value);
-}
-
-// The type written is chosen at run time, which keeps 25 pairs of types to five kernels.
-template <class From>
+// Both types are chosen at run time, which keeps all their pairs to three kernels. `Held` is the
+// wide type of the source.
+template <class Held>
 __global__ void __launch_bounds__(kThreads)
     convert_kernel(const Conversion work, Index count, Index first_block) {
   const int rank = work.layout.rank;
-  From values[kPerThread] = {};
+  bool exists[kPerThread];
+  Index offsets[kPerThread];
+  const auto locate = [&](int operand) {
 #pragma unroll
-  for (unsigned i = 0; i < kPerThread; ++i) {
-    const Index item = item_of_thread(first_block, i);
-    if (item >= count) break;
-    values[i] = static_cast<const From*>(work.from)[work.layout.offset(kFrom, rank, item)];
-  }
+    for (unsigned i = 0; i < kPerThread; ++i) {
+      const Index item = item_of_thread(first_block, i);
+      exists[i] = item < count;
+      offsets[i] = exists[i] ? work.layout.offset(operand, rank, item) : 0;
+    }
+  };
+
+  Held values[kPerThread] = {};
+  locate(kFrom);
+  with_type(work.from_type, [&](auto type) {
+    using From = decltype(type);
+    if constexpr (kIsFloat<From> ? std::is_same_v<Wide<From>, Held> : !kIsFloat<Held>) {
 #pragma unroll
-  for (unsigned i = 0; i < kPerThread; ++i) {
-    const Index item = item_of_thread(first_block, i);
-    if (item >= count) break;
-    const Index offset = work.layout.offset(kTo, rank, item);
-    if (work.to_type == DType::float16) put<Half>(work.to, offset, values[i]);
-    if (work.to_type == DType::float32) put<float>(work.to, offset, values[i]);
-    if (work.to_type == DType::float64) put<double>(work.to, offset, values[i]);
-    if (work.to_type == DType::int32) put<std::int32_t>(work.to, offset, values[i]);
-    if (work.to_type == DType::int64) put<std::int64_t>(work.to, offset, values[i]);
-  }
+      for (unsigned i = 0; i < kPerThread; ++i) {
+        values[i] = cast<Held>(static_cast<const From*>(work.from)[offsets[i]]);
+      }
+    }
+  });
+  locate(kTo);
+  with_type(work.to_type, [&](auto type) {
+    using To = decltype(type);
+#pragma unroll
+    for (unsigned i = 0; i < kPerThread; ++i) {
+      if (exists[i]) static_cast<To*>(work.to)[offsets[i]] = cast<To>(values[i]);
+    }
+  });
 }
 
 constexpr unsigned kTile = 64;
@@ -107,12 +115,12 @@ void launch_transpose(const Conversion& work, cudaStream_t stream) {
   });
 }
 
-template <class From>
+template <class Held>
 void launch_convert(const Conversion& work, cudaStream_t stream) {
   const Index count = work.layout.count(work.layout.rank);
   launch_in_runs(pieces(count, kBlockItems), kBlockItems, "launch a copy",
                  [&](Index first, unsigned blocks) {
-                   convert_kernel<From><<<blocks, kThreads, 0, stream>>>(work, count, first);
+                   convert_kernel<Held><<<blocks, kThreads, 0, stream>>>(work, count, first);
                  });
 }
 
@@ -131,9 +139,14 @@ void CudaGpu::convert(const Conversion& work) {
   if (work.transposes) {
     with_type_of_size(work.to_type,
                       [&](auto type) { launch_transpose<decltype(type)>(work, stream()); });
-  } else {
-    with_type(work.from_type, [&](auto type) { launch_convert<decltype(type)>(work, stream()); });
+    return;
   }
+  Conversion items = work;
+  if (work.from_type == DType::float16 && work.to_type == DType::float16) {
+    items.from_type = items.to_type = DType::uint16;  // A NaN would lose its bits in a float.
+  }
+  with_wide_type(items.from_type,
+                 [&](auto type) { launch_convert<decltype(type)>(items, stream()); });
 }
 
 void CudaGpu::fill(void* out, Index count, DType dtype, const void* value) {

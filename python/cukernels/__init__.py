@@ -3,7 +3,8 @@
 from cukernels import _pickle_names
 from cukernels._array.array import Array, asarray, copyto, from_dlpack
 from cukernels._array.creation import empty, full, ones, zeros
-from cukernels._array.fuse import fuse, relu
+from cukernels._array.functions import exp, log, maximum, minimum, relu, sqrt, tanh, where
+from cukernels._array.fuse import fuse
 from cukernels._devices.device import Device, devices, memory_info, peer_access_matrix
 from cukernels._devices.placement import backend
 from cukernels._devices.stream import (
@@ -50,6 +51,7 @@ __all__ = [
     "cosine_similarity",
     "devices",
     "empty",
+    "exp",
     "from_dlpack",
     "full",
     "fuse",
@@ -58,7 +60,10 @@ __all__ = [
     "infer",
     "load_index",
     "load_module",
+    "log",
+    "maximum",
     "memory_info",
+    "minimum",
     "nvtx_range",
     "ones",
     "path",
@@ -66,6 +71,9 @@ __all__ = [
     "relu",
     "semantic_search",
     "shortest_paths",
+    "sqrt",
+    "tanh",
+    "where",
     "zeros",
 ]
 

@@ -3,10 +3,12 @@
 import operator
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+Shape = SupportsIndex | Iterable[SupportsIndex]
 
 
 def as_numpy(value: ArrayLike, name: str) -> NDArray[Any]:

@@ -7,7 +7,9 @@ from numpy.typing import DTypeLike
 
 Memory = Literal["device", "pinned", "unified"]
 
-DTYPES: tuple[np.dtype[Any], ...] = tuple(map(np.dtype, ["f2", "f4", "f8", "i4", "i8"]))
+DTYPES: tuple[np.dtype[Any], ...] = tuple(
+    map(np.dtype, ["f2", "f4", "f8", "i4", "i8", "?", "i1", "u1", "i2", "u2", "u4"])
+)
 MEMORIES: tuple[Memory, ...] = ("device", "pinned", "unified")
 DEVICE_MEMORY = MEMORIES.index("device")
 
@@ -18,7 +20,8 @@ def dtype_code(dtype: DTypeLike) -> int:
     code = _CODES.get(np.dtype(dtype))
     if code is None:
         raise TypeError(
-            f"an array holds float16, float32, float64, int32 or int64, not {np.dtype(dtype)}. "
+            "an array holds bool, int8 to int64, uint8 to uint32 or float16 to float64, "
+            f"not {np.dtype(dtype)}. "
             'Pass one of them as dtype, as in ck.asarray(x, dtype="float32").'
         )
     return code

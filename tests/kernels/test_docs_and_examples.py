@@ -1,10 +1,14 @@
 """The code in cukernels' pages, and its examples."""
 
+import logging
 import re
+import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import cukernels as ck
 from peers import peer
 from processes import python
 
@@ -27,6 +31,17 @@ def test_each_block_of_a_page_runs(page, printed, tmp_path, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
     for code, pattern in zip(blocks, printed, strict=True):
         assert re.fullmatch(pattern, python("-c", code).strip())
+
+
+@pytest.mark.parametrize(("name", "arguments"), [("softmax", ()), ("kmeans", (3, 2))])
+def test_an_array_example_agrees_with_numpy_and_stays_on_the_device(
+    name, arguments, on, capsys, caplog
+):
+    example = runpy.run_path(ROOT / f"examples/{name}.py", run_name="__main__")
+    assert re.fullmatch(rf"On {on}.*\nNumPy agrees.\n", capsys.readouterr().out)
+    with caplog.at_level(logging.DEBUG, "cukernels"):
+        example[name](ck.asarray(np.eye(8)), *arguments)
+    assert not re.search("to (the host|cpu)", caplog.text)
 
 
 @pytest.mark.full

@@ -4,33 +4,48 @@
 #include <climits>
 
 #include "core/array/copy.h"
+#include "core/array/fold.h"
 #include "core/runtime/gpu.h"
 #include "core/runtime/nvtx.h"
 
 namespace ck {
 namespace {
 
-// The type of a result. Refuses arrays that cannot be combined.
-DType common_type(const Array* const* arrays, int count) {
+void check_one_device(const Array* const* arrays, int count) {
+  for (int i = 1; i < count; ++i) {
+    if (&arrays[i]->backend() == &arrays[0]->backend()) continue;
+    const std::string first = device_name(arrays[0]->backend().device);
+    throw std::invalid_argument("the arrays are on " + first + " and on " +
+                                device_name(arrays[i]->backend().device) +
+                                ". Move one first, as in b.to(\"" + first + "\").");
+  }
+}
+
+// The float that NumPy promotes a type to.
+DType float_for(DType dtype) {
+  if (is_float(dtype)) return dtype;
+  if (item_size(dtype) == 1) return DType::float16;
+  return item_size(dtype) == 2 ? DType::float32 : DType::float64;
+}
+
+DType common_float(const Array* const* arrays, int count) {
   DType dtype = DType::float16;
   bool any_float = false;
   for (int i = 0; i < count; ++i) {
-    const Array& array = *arrays[i];
-    if (&array.backend() != &arrays[0]->backend()) {
-      const std::string first = device_name(arrays[0]->backend().device);
-      throw std::invalid_argument("the arrays are on " + first + " and on " +
-                                  device_name(array.backend().device) +
-                                  ". Move one first, as in b.to(\"" + first + "\").");
-    }
-    any_float |= is_float(array.dtype);
-    dtype = std::max(dtype, is_float(array.dtype) ? array.dtype : DType::float64);
+    any_float |= is_float(arrays[i]->dtype);
+    dtype = std::max(dtype, float_for(arrays[i]->dtype));
   }
   if (!any_float) {
-    throw TypeError(std::string("arithmetic takes floats, not ") +
+    throw TypeError(std::string("this operation takes floats, not ") +
                     kDTypeNames[static_cast<int>(arrays[0]->dtype)] +
                     ". Convert the array first, as in a.astype(\"float64\").");
   }
   return dtype;
+}
+
+bool is_plain(const Program& program) {
+  return std::all_of(program.instructions, program.instructions + program.length,
+                     [](Instruction step) { return step.op <= Op::copy; });
 }
 
 bool contains(const Dims& axes, Index axis) {
@@ -122,11 +137,15 @@ Array as_matrices(const Array& array, Dims batch, Index rows, Index cols) {
 
 }  // namespace
 
-Array evaluate(const Program& program, const Array* const* inputs, int count, bool overwrite) {
+Array evaluate(const Program& program, const Array* const* inputs, int count, Types types,
+               bool overwrite) {
   const NvtxRange range("cukernels.elementwise");
   Elementwise work;
   work.program = program;
-  work.dtype = common_type(inputs, count);
+  check_one_device(inputs, count);
+  work.dtype = types.work ? *types.work : common_float(inputs, count);
+  work.out_type = types.result.value_or(work.dtype);
+  work.plain = is_float(work.dtype) && work.out_type == work.dtype && is_plain(program);
   work.input_count = count;
   Dims shape = inputs[0]->shape;
   for (int i = 1; i < count; ++i) {
@@ -147,18 +166,19 @@ Array evaluate(const Program& program, const Array* const* inputs, int count, bo
       operands[i] = &copies.emplace_back(transpose(broadcast_to(*inputs[i], shape), *order));
     }
     const bool fits = overwrite && inputs[0]->shape == shape;
-    return transpose(evaluate(program, operands, count, fits), sorting(*order));
+    return transpose(evaluate(program, operands, count, types, fits), sorting(*order));
   }
 
   Backend& backend = inputs[0]->backend();
-  const bool direct = overwrite && can_overwrite(inputs, count, work.dtype, shape);
-  Array result = direct ? *inputs[0] : empty(backend, shape, work.dtype);
+  const bool direct = overwrite && can_overwrite(inputs, count, work.out_type, shape);
+  Array result = direct ? *inputs[0] : empty(backend, shape, work.out_type);
   if (result.size() == 0) return result;
   for (int i = 0; i < count; ++i) {
     operands[i] = inputs[i];
-    if (inputs[i]->dtype != work.dtype || reads_across_rows(*inputs[i])) {
+    work.input_types[i] = work.plain ? work.dtype : inputs[i]->dtype;
+    if (inputs[i]->dtype != work.input_types[i] || reads_across_rows(*inputs[i])) {
       copies.reserve(count);
-      operands[i] = &copies.emplace_back(copy(*inputs[i], backend, work.dtype));
+      operands[i] = &copies.emplace_back(copy(*inputs[i], backend, work.input_types[i]));
     }
     operands[i]->storage->use(Access::read);
     work.inputs[i] = operands[i]->data;
@@ -170,22 +190,16 @@ Array evaluate(const Program& program, const Array* const* inputs, int count, bo
 }
 
 void update(const Program& program, const Array* const* inputs, int count) {
-  if (!is_float(inputs[0]->dtype)) {
-    throw TypeError(std::string(kDTypeNames[static_cast<int>(inputs[0]->dtype)]) +
-                    " cannot hold the results of arithmetic, which are floats. Use astype first.");
-  }
-  const Array result = evaluate(program, inputs, count, /*overwrite=*/true);
+  const Array result = evaluate(program, inputs, count, {}, /*overwrite=*/true);
   if (result.storage != inputs[0]->storage) copy_into(*inputs[0], result);
 }
 
-Array sum(const Array& array, const Dims& axes, bool mean) {
-  const NvtxRange range("cukernels.sum");
-  const Array* const operand = &array;
-  common_type(&operand, 1);
+Array reduce(const Array& array, const Dims& axes, Fold fold, bool mean) {
+  const NvtxRange range(fold == Fold::sum ? "cukernels.sum" : "cukernels.extreme");
   const Dims order = reduction_order(array, axes);
   const Array ordered = as_contiguous(transpose(array, order));
 
-  Reduction work{array.dtype, ordered.data, nullptr, 1, 1, 1, 1};
+  Reduction work{array.dtype, ordered.data, nullptr, 1, 1, 1, 1, fold};
   Dims kept, kept_shape;
   for (int i = 0; i < order.size(); ++i) {
     if (contains(axes, order[i])) {
@@ -197,7 +211,8 @@ Array sum(const Array& array, const Dims& axes, bool mean) {
     }
   }
   if (mean) work.divisor = static_cast<double>(work.length);
-  const Array result = empty(array.backend(), kept_shape, array.dtype);
+  const bool keeps_type = fold == Fold::max || fold == Fold::min || is_float_sum(work);
+  const Array result = empty(array.backend(), kept_shape, keeps_type ? array.dtype : DType::int64);
   work.out = result.data;
   ordered.storage->use(Access::read);
   if (result.size() > 0) array.backend().reduce(work);
@@ -206,7 +221,8 @@ Array sum(const Array& array, const Dims& axes, bool mean) {
 
 Array empty_product(const Array& a, const Array& b) {
   const Array* const operands[] = {&a, &b};
-  const DType dtype = common_type(operands, 2);
+  check_one_device(operands, 2);
+  const DType dtype = common_float(operands, 2);
   const auto refuse = [&](const char* why) {
     throw std::invalid_argument("matmul cannot multiply shapes " + a.shape.text() + " and " +
                                 b.shape.text() + ": " + why);
@@ -237,7 +253,8 @@ Array matmul(const Array& a, const Array& b) {
     const Array left = reshape(as_type(a, wide), {k}), right = reshape(as_type(b, wide), {k});
     const Array* const operands[] = {&left, &right};
     const Instruction multiply{Op::multiply, 0, 0, 1};
-    copy_into(result, sum(evaluate({&multiply, 1, nullptr, 0}, operands, 2), {0}, false));
+    copy_into(result,
+              reduce(evaluate({&multiply, 1, nullptr, 0}, operands, 2), {0}, Fold::sum, false));
     return result;
   }
 

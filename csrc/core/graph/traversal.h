@@ -74,11 +74,10 @@ struct ShortestPaths {
 // Reads an array whose type is known only at run time.
 template <class To>
 CK_HOST_DEVICE To element(const void* data, DType dtype, Index at) {
-  if (dtype == DType::int32) return cast<To>(static_cast<const std::int32_t*>(data)[at]);
-  if (dtype == DType::int64) return cast<To>(static_cast<const std::int64_t*>(data)[at]);
-  if (dtype == DType::float32) return cast<To>(static_cast<const float*>(data)[at]);
-  if (dtype == DType::float64) return cast<To>(static_cast<const double*>(data)[at]);
-  return cast<To>(static_cast<const Half*>(data)[at]);
+  To value{};
+  with_type(dtype,
+            [&](auto type) { value = cast<To>(static_cast<const decltype(type)*>(data)[at]); });
+  return value;
 }
 
 // The similarity of a query to some rows of a matrix; NaN for a row that is not finite.

@@ -31,10 +31,12 @@ struct ShortestPaths;
 struct Cosines;
 class Joiner;
 
-// A program over inputs of one float type, into a contiguous result of that type.
+// A program that is computed in the wide type of `dtype`, into a contiguous result.
 struct Elementwise {
   Program program;
-  DType dtype;
+  DType dtype, out_type, input_types[kMaxInputs];
+  // Plain arithmetic, and every array is of one float type. Each backend has a faster way for it.
+  bool plain;
   int input_count;
   const void* inputs[kMaxInputs];
   void* out;
@@ -52,13 +54,17 @@ struct Conversion {
   bool transposes;
 };
 
-// Sums the middle axis of a contiguous (outer, length, inner) array, and divides each sum.
+enum class Fold { sum, max, min, argmax, argmin };
+
+// Folds the middle axis of a contiguous (outer, length, inner) array. Sums of floats are divided.
+// Positions, and sums of other types, are int64.
 struct Reduction {
   DType dtype;
   const void* in;
   void* out;
   Index outer, length, inner;
   double divisor;
+  Fold fold;
 };
 
 // Never destroyed, because arrays may outlive the interpreter.

@@ -11,15 +11,35 @@
 namespace ck {
 
 // Floats come first, narrowest first.
-enum class DType { float16, float32, float64, int32, int64 };
+enum class DType {
+  float16,
+  float32,
+  float64,
+  int32,
+  int64,
+  boolean,
+  int8,
+  uint8,
+  int16,
+  uint16,
+  uint32
+};
 
-constexpr const char* kDTypeNames[] = {"float16", "float32", "float64", "int32", "int64"};
+constexpr const char* kDTypeNames[] = {"float16", "float32", "float64", "int32",  "int64", "bool",
+                                       "int8",    "uint8",   "int16",   "uint16", "uint32"};
 
-constexpr bool is_float(DType dtype) { return dtype <= DType::float64; }
+CK_HOST_DEVICE constexpr bool is_float(DType dtype) { return dtype <= DType::float64; }
 
 CK_HOST_DEVICE constexpr std::size_t item_size(DType dtype) {
-  return dtype == DType::float16 ? 2 : dtype == DType::float32 || dtype == DType::int32 ? 4 : 8;
+  if (dtype == DType::float32 || dtype == DType::int32 || dtype == DType::uint32) return 4;
+  if (dtype == DType::float16 || dtype == DType::int16 || dtype == DType::uint16) return 2;
+  return dtype == DType::float64 || dtype == DType::int64 ? 8 : 1;
 }
+
+// Another library's true may be any byte but 0, which C++'s bool does not allow.
+struct Bool {
+  std::uint8_t byte;
+};
 
 // float16 is only stored. Arithmetic on it is done in float.
 struct Half {
@@ -28,6 +48,9 @@ struct Half {
 
 template <class T>
 using Wide = std::conditional_t<std::is_same_v<T, Half>, float, T>;
+
+template <class T>
+constexpr bool kIsFloat = std::is_floating_point_v<Wide<T>>;
 
 // Each calls use(T{}) with the type that stands for `dtype`.
 template <class Use>
@@ -38,15 +61,45 @@ void with_float_type(DType dtype, const Use& use) {
 }
 
 template <class Use>
-void with_type(DType dtype, const Use& use) {
-  if (dtype == DType::int32) return use(std::int32_t{});
-  if (dtype == DType::int64) return use(std::int64_t{});
-  with_float_type(dtype, use);
+CK_HOST_DEVICE void with_type(DType dtype, const Use& use) {
+  switch (dtype) {
+    case DType::float16:
+      return use(Half{});
+    case DType::float32:
+      return use(float{});
+    case DType::float64:
+      return use(double{});
+    case DType::int32:
+      return use(std::int32_t{});
+    case DType::int64:
+      return use(std::int64_t{});
+    case DType::boolean:
+      return use(Bool{});
+    case DType::int8:
+      return use(std::int8_t{});
+    case DType::uint8:
+      return use(std::uint8_t{});
+    case DType::int16:
+      return use(std::int16_t{});
+    case DType::uint16:
+      return use(std::uint16_t{});
+    case DType::uint32:
+      return use(std::uint32_t{});
+  }
+}
+
+// The one of three types that holds every value of `dtype`, and that it is computed in.
+template <class Use>
+void with_wide_type(DType dtype, const Use& use) {
+  if (!is_float(dtype)) return use(std::int64_t{});
+  if (dtype == DType::float64) return use(double{});
+  use(float{});
 }
 
 // For code that only moves elements.
 template <class Use>
 void with_type_of_size(DType dtype, const Use& use) {
+  if (item_size(dtype) == 1) return use(std::uint8_t{});
   if (item_size(dtype) == 2) return use(Half{});
   if (item_size(dtype) == 4) return use(std::int32_t{});
   use(std::int64_t{});
@@ -112,12 +165,19 @@ CK_HOST_DEVICE To cast(From value) {
     return value;
   } else if constexpr (std::is_same_v<From, Half>) {
     return cast<To>(widen(value));
+  } else if constexpr (std::is_same_v<From, Bool>) {
+    return cast<To>(std::int32_t{value.byte != 0});
+  } else if constexpr (std::is_same_v<To, Bool>) {
+    return {static_cast<std::uint8_t>(value != 0)};
   } else if constexpr (std::is_same_v<To, Half>) {
     return narrow(
         static_cast<std::conditional_t<std::is_same_v<From, double>, From, float>>(value));
   } else if constexpr (std::is_integral_v<To> && !std::is_integral_v<From>) {
-    constexpr auto kEnd = static_cast<From>(std::uint64_t{1} << (8 * sizeof(To) - 1));
-    return static_cast<To>(((value > -kEnd) & (value < kEnd)) ? value : -kEnd);
+    constexpr bool kSigned = std::is_signed_v<To>;
+    constexpr From kEnd =
+        static_cast<From>(std::uint64_t{1} << (8 * sizeof(To) - 1)) * (kSigned ? 1 : 2);
+    constexpr From kLeast = kSigned ? -kEnd : 0;
+    return static_cast<To>(((value > kLeast) & (value < kEnd)) ? value : kLeast);
   } else {
     return static_cast<To>(value);
   }

@@ -82,6 +82,9 @@ struct Layout {
   // Where an operand holds the `position`th of those.
   CK_HOST_DEVICE Index offset(int operand, int axes, Index position) const {
     Index result = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll 1  // Each copy of a 64-bit division costs registers, and time to compile.
+#endif
     for (int axis = axes - 1; axis > 0; --axis) {
       result += position % shape[axis] * strides[operand][axis];
       position /= shape[axis];

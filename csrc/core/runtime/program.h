@@ -7,7 +7,30 @@
 
 namespace ck {
 
-enum class Op : std::uint8_t { add, subtract, multiply, divide, negative, relu, copy };
+// Those up to `copy` are plain arithmetic. core/array/functions.h defines the others.
+enum class Op : std::uint8_t {
+  add,
+  subtract,
+  multiply,
+  divide,
+  negative,
+  relu,
+  copy,
+  absolute,
+  maximum,
+  minimum,
+  less,
+  less_equal,
+  equal,
+  not_equal,
+  when,
+  unless,
+  power,
+  exp,
+  log,
+  sqrt,
+  tanh
+};
 
 // A GPU block keeps its slots in 48 KiB of shared memory, and a program is one kernel argument.
 constexpr int kMaxInputs = 16, kMaxSlots = 24, kMaxConstants = 32, kMaxInstructions = 128;
@@ -25,10 +48,9 @@ struct Program {
   const double* constants;
   int constant_count;
 
-  // As in NumPy, a number takes the arrays' type before it is used.
   template <class T>
   Wide<T> constant(int index) const {
-    return cast<Wide<T>>(cast<T>(constants[index]));
+    return cast<Wide<T>>(constants[index]);
   }
 };
 
@@ -55,7 +77,8 @@ struct Operation {
   }
 };
 
-// Calls use(Operation<op>{}), so that the choice is made outside of the loop over elements.
+// Calls use(Operation<op>{}) for plain arithmetic, so that the choice is made outside of the loop
+// over elements.
 template <class Use>
 CK_HOST_DEVICE void with_operation(Op op, const Use& use) {
   switch (op) {
@@ -71,7 +94,7 @@ CK_HOST_DEVICE void with_operation(Op op, const Use& use) {
       return use(Operation<Op::negative>{});
     case Op::relu:
       return use(Operation<Op::relu>{});
-    case Op::copy:
+    default:
       return use(Operation<Op::copy>{});
   }
 }

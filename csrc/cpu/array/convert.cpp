@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "cpu/array/casts.h"
 #include "cpu/array/walk.h"
 #include "cpu/runtime/backend.h"
 
@@ -9,37 +10,43 @@ namespace {
 constexpr int kTo = Conversion::kTo, kFrom = Conversion::kFrom;
 constexpr Index kTile = 64;
 
+// The types that conversions into a flat array are compiled for, in each instruction set.
+bool is_common(DType dtype) { return dtype <= DType::int64; }
+
+template <class Use>
+void with_common_type(DType dtype, const Use& use) {
+  if (dtype == DType::int32) return use(std::int32_t{});
+  if (dtype == DType::int64) return use(std::int64_t{});
+  with_float_type(dtype, use);
+}
+
 template <class To, class From>
+void convert_to_flat(const Conversion& work) {
+  const Layout<2>& layout = work.layout;
+  To* const to = static_cast<To*>(work.to);
+  const From* const from = static_cast<const From*>(work.from);
+  for_each_piece(layout.count(layout.rank), 2 * kTaskItems, [&](Index begin, Index end) {
+    if (std::is_same_v<To, From> && is_flat(layout, kFrom)) {
+      std::memcpy(to + begin, from + begin, (end - begin) * sizeof(To));
+      return;
+    }
+    Cursor source(layout, kFrom, begin);
+    gather(from, source, end - begin, to + begin);
+  });
+}
+
 void convert_rows(const Conversion& work) {
   const Layout<2>& layout = work.layout;
   const Index count = layout.count(layout.rank);
-  To* const to = static_cast<To*>(work.to);
-  const From* const from = static_cast<const From*>(work.from);
-  if (is_flat(layout, kTo)) {
-    return for_each_piece(count, 2 * kTaskItems, [&](Index begin, Index end) {
-      if (std::is_same_v<To, From> && is_flat(layout, kFrom)) {
-        std::memcpy(to + begin, from + begin, (end - begin) * sizeof(To));
-        return;
-      }
-      Cursor source(layout, kFrom, begin);
-      gather(from, source, end - begin, to + begin);
-    });
-  }
-  // Writing into a strided view is rare, and not worth compiling for each instruction set.
+  const CastRun convert = cast_run(work.to_type, work.from_type);
   parallel_for(pieces(count, kTaskItems), [&](size_t task) {
     Index begin = static_cast<Index>(task) * kTaskItems;
     const Index end = std::min(count, begin + kTaskItems);
     Cursor target(layout, kTo, begin), source(layout, kFrom, begin);
-    const Index to_step = target.step(), from_step = source.step();
     for (; begin < end; target.next_row(), source.next_row()) {
       const Index run = std::min(end - begin, target.left_in_row());
-      To* const row = to + target.offset;
-      const From* const values = from + source.offset;
-      if (to_step == 1 && from_step == 1) {
-        cast_all(values, run, row);
-      } else {
-        for (Index i = 0; i < run; ++i) row[i * to_step] = cast<To>(values[i * from_step]);
-      }
+      convert(item_at(work.to, work.to_type, target.offset), target.step(),
+              item_at(work.from, work.from_type, source.offset), source.step(), run);
       begin += run;
     }
   });
@@ -82,9 +89,12 @@ void Cpu::convert(const Conversion& work) {
   if (work.transposes) {
     return with_type_of_size(work.to_type, [&](auto type) { transpose<decltype(type)>(work); });
   }
-  with_type(work.to_type, [&](auto to) {
+  if (!is_common(work.to_type) || !is_common(work.from_type) || !is_flat(work.layout, kTo)) {
+    return convert_rows(work);
+  }
+  with_common_type(work.to_type, [&](auto to) {
     using To = decltype(to);
-    with_type(work.from_type, [&](auto from) { convert_rows<To, decltype(from)>(work); });
+    with_common_type(work.from_type, [&](auto from) { convert_to_flat<To, decltype(from)>(work); });
   });
 }
 

@@ -2,6 +2,7 @@
 // program of any length is one pass over memory.
 #include <type_traits>
 
+#include "cpu/array/general.h"
 #include "cpu/array/walk.h"
 #include "cpu/runtime/backend.h"
 
@@ -85,6 +86,7 @@ void run(const Elementwise& work, Index begin, Index end) {
 }  // namespace
 
 void Cpu::evaluate(const Elementwise& work) {
+  if (!work.plain) return evaluate_general(work);
   with_float_type(work.dtype, [&](auto type) {
     using T = decltype(type);
     for_each_piece(work.layout.count(work.layout.rank), 2 * kTaskItems,

@@ -2,6 +2,8 @@
 // double. The order depends on the shape alone, so the result does not vary with the threads.
 #include <vector>
 
+#include "core/array/fold.h"
+#include "cpu/array/general.h"
 #include "cpu/array/walk.h"
 #include "cpu/runtime/backend.h"
 
@@ -118,6 +120,7 @@ void sum(const Reduction& work) {
 }  // namespace
 
 void Cpu::reduce(const Reduction& work) {
+  if (!is_float_sum(work)) return fold(work);
   with_float_type(work.dtype, [&](auto type) { sum<decltype(type)>(work); });
 }
 

@@ -1,42 +1,30 @@
-"""The array class, and getting data into and out of it."""
+"""The array class. Its methods' work is in the modules beside it."""
 
 from __future__ import annotations
 
 import math
-import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cukernels import _core
-from cukernels._arguments import as_axes, as_numpy, as_shape
-from cukernels._array.interop import (
-    dlpack_device,
-    from_foreign,
-    from_host,
-    is_host_data,
-    to_dlpack,
-    to_interface,
-)
-from cukernels._devices.libraries import offer_cublas
-from cukernels._devices.placement import (
-    DeviceLike,
-    name_of,
-    native,
-    on_device_or_cpu,
-    place,
-    resolve,
-)
+from cukernels._arguments import Shape, as_axes, as_shape
+from cukernels._array import elementwise, indexing, reductions
+from cukernels._array.interop import dlpack_device, to_dlpack, to_interface
+from cukernels._array.matmul import matmul
+from cukernels._array.moving import as_array, asarray, copyto, from_dlpack, moved
+from cukernels._array.operations import Op, Operators
+from cukernels._array.reductions import Fold
+from cukernels._devices.placement import DeviceLike, name_of, native, on_device_or_cpu, resolve
 from cukernels._dtypes import DEVICE_MEMORY, DTYPES, MEMORIES, Memory, dtype_code, memory_code
 from cukernels._messages import log
 
-Shape = SupportsIndex | Iterable[SupportsIndex]
+__all__ = ["Array", "as_array", "asarray", "copyto", "from_dlpack"]
 
-# In the native order.
-_OPERATORS = (operator.add, operator.sub, operator.mul, operator.truediv)
-_IN_PLACE = (operator.iadd, operator.isub, operator.imul, operator.itruediv)
+# NumPy would call the methods of these names, which lack some of its options.
+_ON_THE_HOST = {np.max, np.amax, np.min, np.amin, np.argmax, np.argmin}
 # What NumPy calls for `ndarray + Array` and the like.
 _REFLECTED = {
     np.add: "__radd__",
@@ -47,15 +35,16 @@ _REFLECTED = {
 }
 
 
-class Array(_core.ArrayBase):
+class Array(_core.ArrayBase, Operators):
     """An n-dimensional array on the CPU or a GPU. Make one with `asarray`, `zeros` and the like.
 
-    `+`, `-`, `*`, `/` and `@` have NumPy's meaning. On a GPU they queue work on the current stream
-    and return at once; whatever brings values to the host waits for it.
+    Operators and basic indexing have NumPy's meaning. On a GPU they queue work on the current
+    stream and return at once; whatever brings values to the host waits for it.
     """
 
     __module__ = "cukernels"
     __slots__ = ("__weakref__",)
+    __hash__ = None  # type: ignore[assignment]
     __array_priority__ = 100  # Makes masked arrays and matrices leave their operators to us.
 
     @property
@@ -126,7 +115,7 @@ class Array(_core.ArrayBase):
 
     def to(self, device: DeviceLike, *, memory: Memory = "device") -> Array:
         """Return the array on a device and in a kind of memory: itself if it is there already."""
-        return _moved(self, resolve(device), _core.dtype(self), memory_code(memory))
+        return moved(self, resolve(device), _core.dtype(self), memory_code(memory))
 
     def numpy(self) -> NDArray[Any]:
         """Wait for the values and return them: a copy from a GPU's own memory, else a view."""
@@ -152,7 +141,8 @@ class Array(_core.ArrayBase):
         keepdims: bool = False,
     ) -> Array:
         """Return the sum over an axis, a tuple of axes, or all. `dtype` converts the elements."""
-        return self._summand(dtype, out)._reduce(axis, keepdims, mean=False)
+        reductions.refuse_out(out)
+        return reductions.total(self, axis, dtype, keepdims, mean=False)
 
     def mean(
         self,
@@ -163,52 +153,40 @@ class Array(_core.ArrayBase):
         keepdims: bool = False,
     ) -> Array:
         """Return the mean over an axis, a tuple of axes, or all of them. Of nothing it is NaN."""
-        return self._summand(dtype, out)._reduce(axis, keepdims, mean=True)
+        reductions.refuse_out(out)
+        return reductions.total(self, axis, dtype, keepdims, mean=True)
 
-    def _summand(self, dtype: DTypeLike | None, out: object) -> Array:
-        if out is not None:  # np.sum and np.mean always pass it.
-            raise TypeError("sum and mean take no out. Pass their result to ck.copyto.")
-        return self if dtype is None or dtype == self.dtype else self.astype(dtype)
+    def max(self, axis: Shape | None = None, *, keepdims: bool = False) -> Array:
+        """Return the greatest element over an axis, a tuple of axes, or all. A NaN wins."""
+        return reductions.extreme(self, Fold.MAX, axis, keepdims)
 
-    def _reduce(self, axis: Shape | None, keepdims: bool, *, mean: bool) -> Array:
-        shape = _core.shape(self)
-        axes = range(len(shape)) if axis is None else as_axes(axis, len(shape))
-        result = _core.sum(self, axes, mean)
-        if keepdims:
-            return _core.reshape(result, [1 if i in axes else n for i, n in enumerate(shape)])
-        return result
+    def min(self, axis: Shape | None = None, *, keepdims: bool = False) -> Array:
+        """Return the least element over an axis, a tuple of axes, or all. A NaN wins."""
+        return reductions.extreme(self, Fold.MIN, axis, keepdims)
 
-    def _operand(self, value: Any) -> Array | None:
-        """Host data comes to this array's device, in the type of the result."""
-        if not is_host_data(value):
-            return as_array(value)
-        host = as_numpy(value, "the operand")
-        if host.dtype.kind not in "fiub":
-            return None
-        return asarray(host, dtype=np.promote_types(self.dtype, host.dtype), device=self.device)
+    def argmax(self, axis: SupportsIndex | None = None, *, keepdims: bool = False) -> Array:
+        """Return the first position of `max`, along an axis or in the flattened array."""
+        return reductions.position(self, Fold.ARGMAX, axis, keepdims)
 
-    def _operate(self, code: int, left: Any, right: Any, in_place: bool) -> Any:
-        """The native operators call this for anything but arrays and Python's numbers."""
-        this, other = self, right if left is self else left
-        is_number = isinstance(other, np.integer | np.floating) and self.dtype.kind == "f"
-        if is_number and (dtype := np.promote_types(self.dtype, other.dtype)) == self.dtype:
-            other = float(other)
-        elif is_number and not in_place:
-            this, other = self.astype(dtype), float(other)
-        elif (other := self._operand(other)) is None:
-            if in_place:  # For +=, CPython would hand NotImplemented to the user as the result.
-                raise TypeError(f"unsupported operand for an Array: {type(right).__name__}.")
-            return NotImplemented
-        compute: Any = (_IN_PLACE if in_place else _OPERATORS)[code]
-        return compute(this, other) if left is self else compute(other, this)
+    def argmin(self, axis: SupportsIndex | None = None, *, keepdims: bool = False) -> Array:
+        """Return the first position of `min`, along an axis or in the flattened array."""
+        return reductions.position(self, Fold.ARGMIN, axis, keepdims)
+
+    def _apply(self, op: int, *operands: Any) -> Any:
+        return elementwise.compute(Op(op), *operands)
+
+    _operate = elementwise.operate  # The native operators call it for what they do not compute.
+
+    def __ipow__(self, other: Any) -> Array:
+        return elementwise.update(Op.POWER, self, other)
 
     def __matmul__(self, other: Any) -> Array:
-        other = other if isinstance(other, Array) else self._operand(other)
-        return NotImplemented if other is None else _matmul(self, other)
+        other = other if isinstance(other, Array) else elementwise.beside(self, other)
+        return NotImplemented if other is None else matmul(self, other)
 
     def __rmatmul__(self, other: Any) -> Array:
-        other = self._operand(other)
-        return NotImplemented if other is None else _matmul(other, self)
+        other = elementwise.beside(self, other)
+        return NotImplemented if other is None else matmul(other, self)
 
     def __imatmul__(self, other: Any) -> Array:
         result = self @ other
@@ -219,11 +197,18 @@ class Array(_core.ArrayBase):
         copyto(self, result)
         return self
 
-    def __eq__(self, other: Any) -> bool:
-        """Python would compare identities, and quietly find `a.sum() == 0` false."""
-        if isinstance(other, int | float | list | tuple) or hasattr(other, "__array__"):
-            raise TypeError("an Array has no comparisons. Compare its numpy() or its item().")
-        return NotImplemented
+    def __getitem__(self, key: Any) -> Array:
+        return indexing.get(self, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        indexing.put(self, key, value)
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        matches = self._apply(Op.EQUAL, self, value)
+        return matches is not NotImplemented and bool(matches.sum())
 
     def __len__(self) -> int:
         if not self.shape:
@@ -235,6 +220,11 @@ class Array(_core.ArrayBase):
 
     def __int__(self) -> int:
         return int(self.item())
+
+    def __index__(self) -> int:
+        if self.shape or self.dtype.kind not in "iu":
+            raise TypeError(f"an index is one integer, not {self.dtype} of shape {self.shape}.")
+        return int(self)
 
     def __bool__(self) -> bool:
         return bool(self.item())
@@ -269,6 +259,13 @@ class Array(_core.ArrayBase):
         hosts = [x.numpy() if isinstance(x, Array) else x for x in inputs]
         return getattr(ufunc, method)(*hosts, **options)
 
+    def __array_function__(
+        self, function: Callable[..., Any], _: object, args: tuple[Any, ...], named: dict[str, Any]
+    ) -> Any:
+        if function in _ON_THE_HOST and args and args[0] is self:
+            args = (self.numpy(), *args[1:])
+        return function.__wrapped__(*args, **named)  # type: ignore[attr-defined]
+
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
         return to_interface(self)
@@ -294,84 +291,9 @@ def _host_can_read(array: Array) -> bool:
     return _core.gpu_of(array) is None or _core.memory(array) != DEVICE_MEMORY
 
 
-def _moved(array: Array, gpu: int | None, dtype: int, memory: int) -> Array:
-    source = _core.gpu_of(array)
-    if (source, _core.dtype(array), _core.memory(array)) == (gpu, dtype, memory):
-        return array
-    if source != gpu:
-        log.debug("copying %d bytes from %s to %s", array.nbytes, name_of(source), name_of(gpu))
-    return _core.copy(array, native(gpu), dtype, memory)
-
-
-def _matmul(a: Array, b: Array) -> Array:
-    if _core.gpu_of(a) is not None:
-        offer_cublas()
-        return _core.matmul(a, b)
-    result = _core.empty_product(a, b)
-    out = result.numpy()
-    with np.errstate(all="ignore"):  # As on a GPU.
-        if out.dtype == np.float16:  # No BLAS takes it.
-            out[...] = np.matmul(a.numpy().astype(np.float32), b.numpy().astype(np.float32))
-        else:
-            np.matmul(a.numpy(), b.numpy(), out=out)
-    return result
-
-
 def _restore(host: NDArray[Any], device: str, memory: Memory) -> Array:
     """Pickles name this function, so its place and its arguments are kept for good."""
     return on_device_or_cpu(lambda on: asarray(host, device=on, memory=memory), device)
 
 
 _restore.__module__ = "cukernels._array"
-
-
-def as_array(value: Any) -> Array:
-    """Return `value` as an Array where it is. Host data is on the CPU."""
-    if isinstance(value, Array):
-        return value
-    if is_host_data(value):
-        return from_host(value)
-    return from_foreign(value)
-
-
-def asarray(
-    x: Any, *, dtype: DTypeLike | None = None, device: DeviceLike = None, memory: Memory = "device"
-) -> Array:
-    """Return `x` as an Array, sharing its memory unless the type, device or memory must change.
-
-    `x` is host data (a NumPy array, a list or a number), an Array, or another library's array with
-    `__dlpack__` or `__cuda_array_interface__`. By default an array stays on its device, and host
-    data goes to the current one, or to the CPU with a warning if that is full.
-    """
-    kind = memory_code(memory)
-    if is_host_data(x):
-        host = from_host(x, dtype)
-        return place(lambda gpu: _moved(host, gpu, _core.dtype(host), kind), device)
-    array = as_array(x)
-    gpu = _core.gpu_of(array) if device is None else resolve(device)
-    return _moved(array, gpu, _core.dtype(array) if dtype is None else dtype_code(dtype), kind)
-
-
-def from_dlpack(x: Any) -> Array:
-    """Return an Array that shares the memory of any array with `__dlpack__`, on its device."""
-    if not hasattr(x, "__dlpack__"):
-        raise TypeError(f"{type(x).__name__} has no __dlpack__ method. Use ck.asarray.")
-    return as_array(x)
-
-
-def copyto(dst: Any, src: Any) -> None:
-    """Write `src`, broadcast and converted, into the array `dst`. They may be on any devices.
-
-    Between a GPU's memory and pinned memory the copy is queued, and can overlap other work.
-    """
-    if is_host_data(dst) and not isinstance(dst, np.ndarray):
-        raise TypeError(f"dst must be an array, not {type(dst).__name__}.")
-    if isinstance(dst, np.ndarray) and not (dst.flags.aligned and dst.dtype.isnative):
-        raise ValueError("dst must be aligned and in native byte order. Use np.copyto for others.")
-    target = as_array(dst)
-    source = as_numpy(src, "src") if is_host_data(src) else as_array(src)
-    if source.dtype.kind == "f" and target.dtype.kind != "f":
-        raise TypeError(f"{target.dtype} cannot hold {source.dtype} values. Use astype first.")
-    if isinstance(source, np.ndarray):
-        source = from_host(src, target.dtype)
-    _core.copy_into(target, source)

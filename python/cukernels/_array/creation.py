@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from cukernels import _core
-from cukernels._arguments import as_shape
-from cukernels._array.array import Array, Shape
+from cukernels._arguments import Shape, as_shape
+from cukernels._array.array import Array
 from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._dtypes import Memory, dtype_code, memory_code
 
@@ -31,7 +31,7 @@ def full(
     memory: Memory = "device",
 ) -> Array:
     """Return an array filled with one number, by default in the type that NumPy gives it."""
-    if not isinstance(fill_value, int | float | np.integer | np.floating):
+    if not isinstance(fill_value, int | float | np.integer | np.floating | np.bool_):
         raise TypeError(f"fill_value must be a real number, not {fill_value!r}.")
     try:
         value = np.array(fill_value, dtype)

@@ -11,14 +11,18 @@ from cukernels import _core
 from cukernels._arguments import as_numpy
 from cukernels._array.array import Array, as_array, asarray
 from cukernels._array.interop import is_host_data
-from cukernels._array.trace import Program, Value, trace
+from cukernels._array.trace import Program, trace
+from cukernels._array.value import Value
 from cukernels._devices.placement import name_of, place
+from cukernels._dtypes import dtype_code
+
+_BOOL = dtype_code(np.bool_)
 
 
 def _run(program: Program, numbers: list[float], inputs: Sequence[Any]) -> Array | NDArray[Any]:
-    constants = numbers + program.constants
+    constants, result_type = numbers + program.constants, _BOOL if program.gives_bools else None
     if all(type(value) is Array for value in inputs):
-        return _core.run_program(program.code, constants, tuple(inputs))
+        return _core.run_program(program.code, constants, tuple(inputs), None, result_type)
     arrays = [as_numpy(x, "an argument") if is_host_data(x) else as_array(x) for x in inputs]
     dtype = np.result_type(*(array.dtype for array in arrays))
 
@@ -27,7 +31,7 @@ def _run(program: Program, numbers: list[float], inputs: Sequence[Any]) -> Array
             x if isinstance(x, Array) else asarray(x, dtype=dtype, device=name_of(gpu))
             for x in arrays
         )
-        return _core.run_program(program.code, constants, moved)
+        return _core.run_program(program.code, constants, moved, None, result_type)
 
     for array in arrays:
         if isinstance(array, Array):
@@ -38,9 +42,10 @@ def _run(program: Program, numbers: list[float], inputs: Sequence[Any]) -> Array
 def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     """Return a version of an elementwise function that makes one pass over memory.
 
-    It may use `+`, `-`, `*`, `/`, `relu` and other fused functions, on its arguments and on
-    numbers. It runs only at the first call, so numbers that change must be arguments. Arguments are
-    positional, and broadcast. If all are host data, the result is a NumPy array.
+    It may use `+`, `-`, `*`, `/`, `**`, `abs`, comparisons, cukernels' elementwise functions and
+    other fused functions, on its arguments and on numbers. It runs only at the first call, so
+    numbers that change must be arguments. Arguments are positional, and broadcast. At least one
+    holds floats. If all are host data, the result is a NumPy array.
     """
     if not callable(function):
         raise TypeError(f"fuse requires a function, not {function!r}.")
@@ -64,11 +69,3 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
         return _run(program_for(is_number), numbers, inputs)
 
     return fused
-
-
-_relu = fuse(Value._relu)
-
-
-def relu(x: Any) -> Any:
-    """Return max(x, 0) for each element. NaN stays NaN. Host data gives a NumPy array."""
-    return x._relu() if isinstance(x, Array | Value) else _relu(x)

@@ -40,7 +40,7 @@ def from_host(value: Any, dtype: DTypeLike | None = None) -> _core.RegisteredArr
         given, host = host, host.astype(wanted)
         # As in NumPy, an array's integers wrap around, and Python's must fit.
         is_python = not isinstance(value, np.ndarray | np.generic)
-        if is_python and given.dtype.kind in "iu" and wanted.kind == "i" and (host != given).any():
+        if is_python and {given.dtype.kind, wanted.kind} <= {"i", "u"} and (host != given).any():
             raise ValueError(f"{wanted} cannot hold {given[host != given][0]}. Pass a wider dtype.")
     return _core.from_numpy(host, code)
 

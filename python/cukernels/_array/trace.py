@@ -2,105 +2,60 @@
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cukernels import _core
+from cukernels._array.operations import COMPARISONS, NUMBERS, Op, cheaper_power, check_for_bools
+from cukernels._array.value import Value
 
-NUMBERS = (int, float, np.integer, np.floating)
-
-
-class Op(enum.IntEnum):
-    """In the native order."""
-
-    ADD, SUBTRACT, MULTIPLY, DIVIDE, NEGATIVE, RELU, COPY = range(7)
+# These give a bool when their operands are bools.
+_LOGICAL = frozenset({Op.MAXIMUM, Op.MINIMUM, Op.MULTIPLY, Op.ABSOLUTE, Op.RELU, Op.COPY})
 
 
 class Program(NamedTuple):
     code: bytes
     constants: list[float]  # They follow the numbers that the function is called with.
+    gives_bools: bool
 
 
-def _unsupported(what: str) -> Callable[..., NoReturn]:
-    def refuse(*_: object, **__: object) -> NoReturn:
-        raise TypeError(
-            f"a fused function cannot use {what}. It may use +, -, *, / and ck.relu on its "
-            "arguments and on numbers; do the rest outside of it."
-        )
-
-    return refuse
-
-
-class Value:
-    """Stands for an argument, or for something computed from the arguments."""
-
-    __array_ufunc__ = None  # Makes NumPy's scalars leave the arithmetic to us.
-
-    def __init__(self, trace: _Trace, operands: tuple[Value, ...] = (), op: Op = Op.COPY) -> None:
-        self._trace, self._operands, self._op = trace, operands, op
-
-    def _apply(self, op: Op, *operands: object) -> Value:
-        return self._trace.operation(op, *operands)
-
-    def __add__(self, other: object) -> Value:
-        return self._apply(Op.ADD, self, other)
-
-    def __radd__(self, other: object) -> Value:
-        return self._apply(Op.ADD, other, self)
-
-    def __sub__(self, other: object) -> Value:
-        return self._apply(Op.SUBTRACT, self, other)
-
-    def __rsub__(self, other: object) -> Value:
-        return self._apply(Op.SUBTRACT, other, self)
-
-    def __mul__(self, other: object) -> Value:
-        return self._apply(Op.MULTIPLY, self, other)
-
-    def __rmul__(self, other: object) -> Value:
-        return self._apply(Op.MULTIPLY, other, self)
-
-    def __truediv__(self, other: object) -> Value:
-        return self._apply(Op.DIVIDE, self, other)
-
-    def __rtruediv__(self, other: object) -> Value:
-        return self._apply(Op.DIVIDE, other, self)
-
-    def __neg__(self) -> Value:
-        return self._apply(Op.NEGATIVE, self, self)
-
-    def _relu(self) -> Value:
-        return self._apply(Op.RELU, self, self)
-
-    __bool__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _unsupported("a comparison or a branch")
-    __pow__ = __rpow__ = _unsupported("**")
-    __matmul__ = __rmatmul__ = _unsupported("@")
-    __float__ = __abs__ = _unsupported("other functions")
-    sum = mean = reshape = transpose = astype = _unsupported("an array's methods")
-    __hash__ = object.__hash__
-
-
-class _Trace:
+class Trace:
     def __init__(self) -> None:
-        self.steps: dict[tuple[Op, int, int], Value] = {}
-        self.constants: dict[str, Value] = {}  # By their hex form, which tells -0 from 0.
+        self.steps: dict[tuple[Op, int, int, bool], Value] = {}
+        # By their hex form, which tells -0 from 0, and by whether they are bools.
+        self.constants: dict[tuple[str, bool], Value] = {}
 
     def value_of(self, operand: Any) -> Value:
         if isinstance(operand, Value) and operand._trace is self:
             return operand
         if isinstance(operand, NUMBERS):
-            return self.constants.setdefault(float(operand).hex(), Value(self))
+            is_bool = isinstance(operand, bool | np.bool_)
+            key = float(operand).hex(), is_bool
+            return self.constants.setdefault(key, Value(self, is_bool=is_bool))
         raise TypeError(
             f"a fused function computes one array from its arguments and numbers, but met "
             f"{type(operand).__name__}. Pass each array as an argument, and return one result."
         )
 
     def operation(self, op: Op, *operands: object) -> Value:
-        a, b = map(self.value_of, operands)
-        step = self.steps.setdefault((op, id(a), id(b)), Value(self, (a, b), op))
+        if op is Op.POWER and (cheaper := cheaper_power(operands[1])) is not None:
+            base = self.value_of(operands[0])
+            return self._step(cheaper, base, base, is_bool=False)
+        values = list(map(self.value_of, operands))
+        a, b = values[0], values[-1]
+        if op is Op.WHERE:
+            x, y = self._step(Op.WHEN, a, values[1]), self._step(Op.UNLESS, a, b)
+            return self._step(Op.ADD, x, y, is_bool=values[1]._is_bool and b._is_bool)
+        on_bools = a._is_bool and b._is_bool
+        if on_bools:
+            check_for_bools(op)
+            op = Op.MAXIMUM if op is Op.ADD else op
+        return self._step(op, a, b, is_bool=op in COMPARISONS or (on_bools and op in _LOGICAL))
+
+    def _step(self, op: Op, a: Value, b: Value, *, is_bool: bool = False) -> Value:
+        step = self.steps.setdefault((op, id(a), id(b), is_bool), Value(self, (a, b), op, is_bool))
         _check_limit(len(self.steps), _core.MAX_INSTRUCTIONS, "operations")
         return step
 
@@ -112,11 +67,11 @@ def _check_limit(count: int, limit: int, what: str) -> None:
 
 def trace(function: Callable[..., Any], is_number: Sequence[bool]) -> Program:
     """Call `function` once, with stand-ins for arguments that are numbers or arrays."""
-    recorded = _Trace()
+    recorded = Trace()
     arguments = [Value(recorded) for _ in is_number]
     result = recorded.value_of(function(*arguments))
     if not result._operands:
-        result = recorded.operation(Op.COPY, result, result)
+        result = recorded.operation(Op.COPY, result)
 
     # Going backwards finds the steps that the result needs, and the last use of each value.
     last_use: dict[int, Value] = {id(result): result}
@@ -141,4 +96,5 @@ def trace(function: Callable[..., Any], is_number: Sequence[bool]) -> Program:
         _check_limit(slot + 1, _core.MAX_SLOTS, "arrays and results in use at once")
         taken.add(slot)
         code.extend([step._op, slot, *(slots[id(x)] for x in step._operands)])
-    return Program(bytes(code), [float.fromhex(text) for text in recorded.constants])
+    constants = [float.fromhex(text) for text, _ in recorded.constants]
+    return Program(bytes(code), constants, result._is_bool)

@@ -166,9 +166,6 @@ def test_threads_compute_together(on):
     ("call", "error", "message"),
     [
         (lambda: ck.zeros(2) + ck.zeros(3), ValueError, r"\(2,\) and \(3,\) do not broadcast"),
-        (lambda: ck.asarray([1]) + ck.asarray([1]), TypeError, "takes floats, not int.*astype"),
-        (lambda: ck.asarray([1]) * 2, TypeError, "takes floats"),
-        (lambda: ck.relu([1]), TypeError, "takes floats"),
         (lambda: ck.zeros(2) + "a", TypeError, "unsupported operand"),
         (lambda: ck.zeros(2) * 1j, TypeError, "unsupported operand"),
         (lambda: ck.zeros(2) + None, TypeError, "unsupported operand"),
@@ -180,8 +177,6 @@ def test_threads_compute_together(on):
             "cannot be written",
         ),
         (lambda: operator.imatmul(ck.ones((2, 2)), ck.ones(2)), ValueError, "cannot write shape"),
-        (lambda: ck.zeros(2).sum() == 0, TypeError, "no comparisons"),
-        (lambda: ck.zeros(2) != ck.zeros(2), TypeError, "no comparisons"),
         (lambda: np.exp(1.0, out=ck.zeros(())), TypeError, "ck.copyto"),
         (lambda: np.sum(ck.zeros(2), out=np.zeros(())), TypeError, "no out"),
         (lambda: ck.zeros(2) + np.ma.masked_equal([1.0, 2.0], 1), ValueError, "masked elements"),

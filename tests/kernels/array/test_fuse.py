@@ -1,12 +1,14 @@
 """ck.fuse, against the same expression in NumPy."""
 
+import copy
+import math
 import operator
 
 import numpy as np
 import pytest
 
 import cukernels as ck
-from array_reference import assert_same, random_pair, random_shape
+from array_reference import assert_same, edge_values, random_pair, random_shape
 
 pytestmark = [pytest.mark.usefixtures("on"), pytest.mark.filterwarnings("ignore:.* encountered in")]
 
@@ -79,6 +81,79 @@ def test_fused_functions_nest_and_take_host_data():
     assert_same(ck.fuse(lambda a: 4)(ck.zeros(2)), [4.0, 4.0])
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda xp, a, b: xp.where(a > b, a * 2, -b),
+        lambda xp, a, b: xp.where(a, 1, b),
+        lambda xp, a, b: xp.maximum(a, 0.5) - xp.minimum(abs(b), a),
+        lambda xp, a, b: a**2 + abs(b) ** 0.5 + xp.sqrt(a),
+        lambda xp, a, b: (a >= 0) * b + (np.float32(1) < b),
+        lambda xp, a, b: a != b,
+        lambda xp, a, b: (a <= b) + (a == 1),
+        lambda xp, a, b: ((a < b) + True) * (b > 0),
+        lambda xp, a, b: ((a > 0) + (b > 0)) * a,
+        lambda xp, a, b: xp.where(a < 0, b < 0, b > 1),
+    ],
+)
+def test_comparisons_and_choices_match_numpy(function, floats):
+    rng = np.random.default_rng(0)
+    (x, a), (y, b) = (random_pair(rng, shape, floats, edge_values) for shape in [(9, 33), (33,)])
+    wide = np.promote_types(floats, "f4")
+    expected = function(np, x.astype(wide), y.astype(wide))
+    result = ck.fuse(lambda a, b: function(ck, a, b))(a, b)
+    assert_same(result, expected if expected.dtype == bool else expected.astype(floats))
+
+
+def test_functions_fuse_with_masks_and_small_integers(floats):
+    def function(xp, x, mask, scale):
+        return xp.where(mask, xp.tanh(x) * scale, xp.log(1 + xp.exp(x)) + 2**x)
+
+    hosts = np.linspace(-3, 3, 50, dtype=floats), np.arange(50) % 3 == 0, np.arange(50, dtype="u1")
+    result = ck.fuse(lambda *all: function(ck, *all))(*map(ck.asarray, hosts))
+    assert result.dtype == floats
+    expected = function(np, hosts[0].astype("f8"), *hosts[1:])
+    np.testing.assert_allclose(result, expected, rtol=8 * np.finfo(floats).eps)
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_numbers_are_not_rounded_to_float16(step):
+    x = np.float16([0, 0, 0.001, 0.002, 0.5, 0.25])
+    a, wide = ck.asarray(x)[::step], x[::step].astype("f4")
+    for function in (lambda v: v / (v + 1e-8), lambda v: v * 1e5, lambda v: abs(v) * 1e5):
+        assert_same(ck.fuse(function)(a), function(wide).astype("f2"))
+    assert_same(ck.fuse(operator.mul)(a, 1e5), (wide * 1e5).astype("f2"))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        *(np.median, np.average, np.size, np.flip, np.sum, np.ones_like, np.isnan, np.add.reduce),
+        *(np.asarray, np.float32, ck.asarray, float, int, complex, round, math.exp, math.floor),
+        *(bool, len, list, range, hash, copy.copy, operator.pos, operator.invert),
+        lambda a: np.dot(a, a),
+        lambda a: np.where(a > 0, a, 0),
+        lambda a: np.array([a, a]).sum(),
+        lambda a: np.add(1, a, dtype="f4"),
+        lambda a: a if a > 0 else -a,
+        lambda a: max(a, 0),
+        lambda a: 0 < a < 1,
+        lambda a: (a > 0) & (a < 1),
+        lambda a: a / a.shape[0],
+        lambda a: a + hasattr(a, "ndim"),
+        lambda a: a.T,
+        lambda a: a[0],
+        lambda a: 1 in a,
+        lambda a: a // 2,
+        lambda a: 2 % a,
+        lambda a: a @ a,
+    ],
+)
+def test_what_cannot_be_recorded_is_refused_with_a_fix(function):
+    with pytest.raises(TypeError, match=r"^a fused function cannot use .+\. [A-Z].+\.$"):
+        ck.fuse(function)(ck.ones((2, 2)))
+
+
 def keeps_alive(count):
     def function(a):
         values = [a * (i + 1) for i in range(count)]
@@ -101,8 +176,7 @@ def test_the_limits_can_be_reached():
         (lambda *all: sum(all), 17, ValueError, "at most 16 arrays"),
         (lambda a: sum([a] * 1_000_000), 1, ValueError, "at most 128 operations"),
         (lambda a: sum(range(40), a), 1, ValueError, "at most 32 numbers"),
-        (lambda a: a if a > 0 else -a, 1, TypeError, "comparison or a branch"),
-        (lambda a: a**2, 1, TypeError, r"cannot use \*\*"),
+        (lambda a: -(a > 0), 1, TypeError, "bools have no -"),
         (lambda a: a.sum(), 1, TypeError, "an array's methods"),
         (lambda a: np.exp(a), 1, TypeError, "ufunc"),
         (lambda a: (a, a), 1, TypeError, "return one result"),

@@ -89,8 +89,8 @@ def test_other_libraries_arrays_give_arrays(on):
 
 
 def test_what_cannot_be_shared_is_named():
-    with pytest.raises(TypeError, match="not uint8"):
-        ck.asarray(Producer(np.zeros(2, "u1")))
+    with pytest.raises(TypeError, match="not uint64"):
+        ck.asarray(Producer(np.zeros(2, "u8")))
     with pytest.raises(ValueError, match="at most 8 axes"):
         ck.asarray(Producer(np.zeros((1,) * 9)))
     with pytest.raises(TypeError, match=r"ck\.asarray"):

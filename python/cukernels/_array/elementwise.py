@@ -86,7 +86,7 @@ def _run(op: Op, values: Sequence[Any], dtype: np.dtype[Any], gpu: int | None) -
 def _has_negatives(value: Any) -> bool:
     if isinstance(value, NUMBERS):
         return bool(value < 0)
-    return value.dtype.kind == "i" and value.size > 0 and value.min().item() < 0
+    return value.dtype.kind == "i" and value.size > 0 and bool(value.min().item() < 0)
 
 
 def compute(op: Op, *operands: Any) -> Any:

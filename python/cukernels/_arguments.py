@@ -9,8 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 
+def _is_masked(value: Any) -> bool:
+    """Also for a list of masked rows, whose masks NumPy would drop."""
+    if "numpy.ma" not in sys.modules:
+        return False
+    parts = value if isinstance(value, (list, tuple)) else [value]
+    may_be = any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, parts)))
+    return may_be and any(map(np.ma.is_masked, parts))
+
+
 def as_numpy(value: ArrayLike, name: str) -> NDArray[Any]:
-    if type(value) is not np.ndarray and isinstance(value, np.ndarray) and np.ma.is_masked(value):
+    if type(value) is not np.ndarray and _is_masked(value):
         raise ValueError(f"{name} has masked elements, which would count. Pass its filled(value).")
     try:
         return np.asarray(value)

@@ -1,26 +1,25 @@
-"""Reasoning. The native module takes small numbers for terms, and negative ones for variables."""
+"""Inference over integers, over any terms, and over rdflib's graphs."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cukernels import _core
 from cukernels._arguments import as_index, as_integer
-from cukernels._array.array import as_array
 from cukernels._array.creation import empty
-from cukernels._array.inputs import device_for
-from cukernels._array.interop import from_host, is_host_data
-from cukernels._devices.placement import DeviceLike, native, place
-from cukernels._reasoning.rules import RDFS, Rule, Triple, as_triple, is_variable, variables
+from cukernels._array.inputs import device_for, to_host
+from cukernels._array.interop import is_host_data
+from cukernels._devices.placement import DeviceLike
+from cukernels._reasoning import rdf_graphs
+from cukernels._reasoning.rules import OWL, RDFS, Rule, as_triple
+from cukernels._reasoning.solver import Solver, terms_in
+from cukernels._reasoning.terms import Numbering, is_rdflib, is_standard, key_of, spelled_like
 
-Coded = NDArray[np.int32]
-CodedRule = list[list[int]]  # The head, and then the body.
-Solver = Callable[[Coded, Mapping[Hashable, int]], Coded]
+Renamed = dict[Hashable, Any]  # From the key of a rule's term to the user's term.
 
 
 def infer(
@@ -34,8 +33,9 @@ def infer(
     """Apply rules until nothing new follows. Return the given triples, and then the new ones.
 
     Args:
-        triples: An (n, 3) integer array, which gives a NumPy array; an rdflib graph, which gives
-            a new one; or any other iterable of triples of hashable terms, which gives a list.
+        triples: An (n, 3) integer array, which gives a NumPy array; an rdflib graph or dataset,
+            which gives a new graph; or any other iterable of triples of hashable terms, which gives
+            a list. An IRI may be a string, a URIRef, "<IRI>", or a name such as "rdf:type".
         rules: `RDFS`, `OWL`, or your own Rules.
         vocabulary: Maps the rules' terms to those of the triples, as integer triples require.
         max_triples: The most that the result may hold.
@@ -43,97 +43,77 @@ def infer(
 
     Raises:
         ValueError: The result would pass `max_triples`.
+
+    Warns:
+        RuntimeWarning: No rule matches the triples, or a term looks misspelt.
     """
     chosen: list[Any] = list(rules) if isinstance(rules, Iterable) else [None]
     if not all(isinstance(rule, Rule) for rule in chosen):
         raise TypeError(f"rules must be a tuple of ck.Rule, such as ck.RDFS, not {rules!r:.200}.")
     if not isinstance(vocabulary, Mapping | None):
         raise TypeError(f"vocabulary must be a dict, not {type(vocabulary).__name__}.")
-    limit, where = as_integer(max_triples, "max_triples", 0), device_for(device, triples)
-    patterns = [pattern for rule in chosen for pattern in (rule.head, *rule.body)]
-    terms = [term for pattern in patterns for term in pattern if not is_variable(term)]
-
-    def solve(given: Coded, codes: Mapping[Hashable, int]) -> Coded:
-        coded = [_encode(rule, codes) for rule in chosen]
-        return place(lambda gpu: _fixed_point(native(gpu), given, coded, limit), where)
-
-    if not is_host_data(triples):
-        triples = as_array(triples).numpy()
-    if isinstance(triples, np.ndarray) and triples.dtype.kind not in "OUS":
-        return _infer_integers(np.asarray(triples), chosen, terms, vocabulary or {}, solve)
-    return _infer_terms(triples, terms, vocabulary or {}, solve)
+    solver = Solver(chosen, as_integer(max_triples, "max_triples", 0), device_for(device, triples))
+    if isinstance(triples, np.ndarray) or not is_host_data(triples):
+        triples = to_host(triples, "triples")
+        if triples.dtype.kind not in "OUST":
+            return _infer_integers(triples, solver, vocabulary or {})
+        triples = triples.tolist()
+    return _infer_terms(triples, solver, vocabulary or {})
 
 
-def _encode(rule: Rule, codes: Mapping[Hashable, int]) -> CodedRule:
-    numbers = {name: ~i for i, name in enumerate(sorted(variables(*rule.body), key=str))}
-    return [
-        [numbers[term] if is_variable(term) else codes[term] for term in pattern]
-        for pattern in (rule.head, *rule.body)
-    ]
+def _read_vocabulary(
+    vocabulary: Mapping[Any, Any], solver: Solver, graph: Any = None
+) -> tuple[Renamed, list[Hashable]]:
+    """Return what the rules' terms become, and the keys that are none of them."""
+    renamed: Renamed = {}
+    unused = []
+    for term, name in vocabulary.items():
+        key = key_of(term)
+        if graph is not None and key not in solver.terms:
+            key = rdf_graphs.expanded(key, graph)
+        if key not in solver.terms:
+            unused.append(key)
+        elif key_of(renamed.setdefault(key, name)) != key_of(name):
+            raise ValueError(
+                f"vocabulary spells {term!r} in two ways, and maps it to both {renamed[key]!r} and "
+                f"{name!r}. Keep one."
+            )
+    return renamed, unused
 
 
-def _declared(rule: CodedRule, triples: Coded) -> Iterable[CodedRule]:
-    """A rule with a declaration stands for a plain rule for each predicate that is declared."""
-    head, declaration, *body = rule
-    variable = min(declaration)
-    at = declaration.index(variable)
-    for position in (2, 1, 0):
-        if position != at:
-            term = declaration[position]
-            triples = triples[
-                triples[:, position] == (triples[:, at] if term == variable else term)
-            ]
-    for predicate in set(triples[:, at].tolist()):
-        yield [[predicate if t == variable else t for t in pattern] for pattern in (head, *body)]
-
-
-def _fixed_point(backend: _core.Backend, given: Coded, rules: list[CodedRule], limit: int) -> Coded:
-    """The given triples and then the new. Starts again if a declaration is derived, as is rare."""
-    every, applied = given, -1
-    while True:
-        plain = [rule for rule in rules if len(rule) <= 3]
-        plain += [it for rule in rules if len(rule) > 3 for it in _declared(rule, every)]
-        if len(plain) == applied:
-            return every
-        every, applied = _core.infer(backend, from_host(given), plain, limit).numpy(), len(plain)
-
-
-def _can_introduce(rules: list[Rule], terms: list[Hashable]) -> bool:
+def _can_introduce(rules: list[Rule], keys: list[Hashable]) -> bool:
     """Whether a rule can conclude one of the terms from triples that hold none."""
-    among = set(terms).intersection
-    return any(among(rule.head) and not any(map(among, rule.body)) for rule in rules)
+    among = set(keys).intersection
+    return any(among(terms_in([rule.head])) and not among(terms_in(rule.body)) for rule in rules)
 
 
 def _infer_integers(
-    triples: NDArray[Any],
-    rules: list[Rule],
-    terms: list[Hashable],
-    vocabulary: Mapping[Any, Any],
-    solve: Solver,
+    triples: NDArray[Any], solver: Solver, vocabulary: Mapping[Any, Any]
 ) -> NDArray[Any]:
     if triples.dtype.kind not in "iu":
         raise TypeError(f"an array of triples must hold integers, not {triples.dtype}.")
     if triples.ndim != 2 or triples.shape[1] != 3:
         raise ValueError(f"triples must have shape (n, 3), one triple a row, not {triples.shape}.")
     ids, bounds = {}, np.iinfo(triples.dtype)
-    names = _with_plain_iris(vocabulary)
-    for term in terms:
-        if term in names or isinstance(term, int | np.integer):
+    renamed, unused = _read_vocabulary(vocabulary, solver)
+    for key, term in solver.terms.items():
+        if key in renamed or isinstance(term, int | np.integer):
             name = f"the id of {term!r}"
-            ids[term] = as_index(names.get(term, term), name)
-            if not bounds.min <= ids[term] <= bounds.max:
+            ids[key] = as_index(renamed.get(key, term), name)
+            if not bounds.min <= ids[key] <= bounds.max:
                 raise ValueError(
-                    f"{name}, {ids[term]}, does not fit the triples' {triples.dtype}. "
+                    f"{name}, {ids[key]}, does not fit the triples' {triples.dtype}. "
                     "Pass triples of a wider type."
                 )
 
     # A term with no id matches no given triple, but a rule may still conclude it.
-    missing = list(dict.fromkeys(term for term in terms if term not in ids))
-    if missing and not any(term in names for term in terms):
+    missing = [key for key in solver.terms if key not in ids]
+    if missing and not renamed:
         raise ValueError(
             "integer triples require a vocabulary that gives ids to the rules' terms, such as "
-            f"vocabulary={{{missing[-1]!r}: 0}}."
+            f"vocabulary={{{solver.terms[missing[-1]]!r}: 0}}."
         )
+    solver.warn_of_lookalikes(missing, unused)
     known = np.array(list(ids.values()), triples.dtype)
     count = int(max(known.max(initial=0), triples.max(initial=0))) + 1
     coded, originals = triples, None
@@ -141,13 +121,13 @@ def _infer_integers(
         originals, places = np.unique(np.append(known, triples), return_inverse=True)
         known, coded, count = places[: len(ids)], places[len(ids) :], len(originals)
     codes = dict(zip(ids, known.tolist(), strict=True))
-    codes.update({term: count + i for i, term in enumerate(missing)})
+    codes.update({key: count + i for i, key in enumerate(missing)})
 
-    every = solve(np.require(coded, np.int32, ["C", "A"]).reshape(-1, 3), codes)
-    if _can_introduce(rules, missing) and (highest := every.max(initial=-1)) >= count:
+    every = solver.solve(np.require(coded, np.int32, ["C", "A"]).reshape(-1, 3), codes)
+    if _can_introduce(solver.rules, missing) and (highest := every.max(initial=-1)) >= count:
         raise ValueError(
-            f"the rules conclude a triple with {missing[highest - count]!r}, which has no id. "
-            "Add it to vocabulary."
+            f"the rules conclude a triple with {solver.terms[missing[highest - count]]!r}, which "
+            "has no id. Add it to vocabulary."
         )
     if originals is not None:
         return originals[every].astype(triples.dtype, copy=False)
@@ -160,54 +140,64 @@ def _infer_integers(
     return result
 
 
-def _with_plain_iris(mapping: Mapping[Any, Any]) -> Mapping[Any, Any]:
-    """rdflib's IRIs do not equal the strings with which rules spell them."""
-    if (rdflib := sys.modules.get("rdflib")) is None:
-        return mapping
-    iris = {str(key): value for key, value in mapping.items() if isinstance(key, rdflib.URIRef)}
-    return {**iris, **mapping} if iris else mapping
+def _rule_codes(
+    solver: Solver, renamed: Renamed, numbering: Numbering, graph: Any
+) -> dict[Hashable, int]:
+    """Number the rules' terms. One that the triples lack is spelled in the way that theirs are."""
+    samples = dict(zip(map(type, numbering.terms), numbering.terms, strict=True)).values()
+    uses_iris = graph is not None or any(is_rdflib(term, "URIRef") for term in samples)
+    example = next((numbering.terms[n] for k, n in numbering.codes.items() if is_standard(k)), None)
+    codes = {}
+    for key, term in solver.terms.items():
+        name = renamed.get(key, term)
+        wanted = key_of(name)
+        if graph is not None and wanted not in numbering.codes:
+            wanted = rdf_graphs.expanded(wanted, graph)
+        if wanted in numbering.codes:
+            name = numbering.terms[numbering.codes[wanted]]
+        elif type(wanted) is str and uses_iris:
+            name = sys.modules["rdflib"].URIRef(wanted)
+        elif key not in renamed and example and is_standard(wanted):
+            name = spelled_like(str(wanted), example)
+        elif key not in renamed and is_rdflib(name, "URIRef"):
+            name = str(name)
+        elif graph is not None and not isinstance(name, sys.modules["rdflib"].term.Node):
+            raise TypeError(
+                f"an rdflib graph cannot hold the rules' term {name!r}. Wrap it in rdflib.Literal."
+            )
+        codes[key] = numbering.code(name)
+    return codes
 
 
-def _infer_terms(
-    triples: Any, terms: list[Hashable], vocabulary: Mapping[Any, Any], solve: Solver
-) -> Any:
+def _infer_terms(triples: Any, solver: Solver, vocabulary: Mapping[Any, Any]) -> Any:
     if isinstance(triples, str | bytes) or not isinstance(triples, Iterable):
         raise TypeError(
             f"triples must be an array or an iterable of triples, not {type(triples).__name__}. "
             "To read a file, use rdflib.Graph().parse(file)."
         )
-    rdflib: Any = sys.modules.get("rdflib")
-    graph: Any = triples if rdflib and isinstance(triples, rdflib.Graph) else None
-    if graph is not None:
-        triples = graph.triples((None, None, None))  # A dataset would iterate over quads.
-    elif isinstance(triples, np.ndarray):
-        triples = triples.tolist()
-    given: list[Triple] = [as_triple(triple, "each triple") for triple in triples]
-    numbers: dict[Hashable, int] = {}
-    coded = [numbers.setdefault(term, len(numbers)) for triple in given for term in triple]
+    graph = triples if is_rdflib(triples, "Graph") else None
+    rows = triples if graph is None else rdf_graphs.triples_of(graph)
+    given, numbering = [as_triple(row, "each triple") for row in rows], Numbering()
+    flat = [numbering.code(term) for triple in given for term in triple]
+    coded, count = np.array(flat, np.int32).reshape(-1, 3), len(numbering.terms)
 
-    known, names = _with_plain_iris(numbers), _with_plain_iris(vocabulary)
-    uses_iris = graph is not None or known is not numbers
-    codes = {}
-    for term in terms:
-        name = names.get(term, term)
-        if name not in known and uses_iris and type(name) is str:
-            name = rdflib.URIRef(name)
-        elif rdflib and not uses_iris and name is term and isinstance(name, rdflib.URIRef):
-            name = str(name)
-        if graph is not None and not isinstance(name, str | rdflib.term.Node):
-            raise TypeError(
-                f"an rdflib graph cannot hold the rules' term {name!r}. Wrap it in rdflib.Literal."
-            )
-        codes[term] = known[name] if name in known else numbers.setdefault(name, len(numbers))
+    renamed, unused = _read_vocabulary(vocabulary, solver, graph)
+    # One vocabulary may serve both of the built-in sets.
+    built_in = terms_in(pattern for rule in OWL for pattern in rule.body) if unused else {}
+    if strays := [key for key in unused if key not in built_in]:
+        solver.warn(
+            f"vocabulary's key {strays[0]!r} is in no rule, so it has no effect. Keys are the "
+            'rules\' terms, and values are yours, as in {"rdfs:subClassOf": "is_a"}.'
+        )
+    codes = _rule_codes(solver, renamed, numbering, graph)
+    predicates = set(flat[1::3]).difference(codes.values())
+    solver.warn_of_lookalikes(
+        [key for key, code in codes.items() if code >= count and key not in renamed],
+        [key_of(numbering.terms[code]) for code in predicates],
+    )
 
-    objects = np.fromiter(numbers, object, len(numbers))
-    columns = objects[solve(np.array(coded, np.int32).reshape(-1, 3), codes)[len(given) :].T]
-    given.extend(zip(*columns, strict=True))
+    objects = np.fromiter(numbering.terms, object, len(numbering.terms))
+    derived = zip(*objects[solver.solve(coded, codes)[len(given) :].T], strict=True)
     if graph is None:
-        return given
-    result = rdflib.Graph()
-    for prefix, namespace in graph.namespaces():
-        result.bind(prefix, namespace)
-    result += given
-    return result
+        return [*given, *derived]
+    return rdf_graphs.graph_like(graph, given, derived, numbering.terms[count:])

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from cukernels._reasoning.terms import NAMESPACES
+
 Triple = tuple[Hashable, Hashable, Hashable]
 
 
@@ -18,8 +20,13 @@ def is_variable(term: object) -> bool:
     return (type(term).__module__, type(term).__name__) == ("rdflib.term", "Variable")
 
 
-def variables(*patterns: Triple) -> set[Hashable]:
-    return {term for pattern in patterns for term in pattern if is_variable(term)}
+def variable_name(variable: object) -> str:
+    """rdflib's Variable("x") is "?x"."""
+    return "?" + str(variable).removeprefix("?")
+
+
+def variables(*patterns: Triple) -> set[str]:
+    return {variable_name(term) for pattern in patterns for term in pattern if is_variable(term)}
 
 
 def as_triple(value: Any, name: str) -> Triple:
@@ -58,7 +65,8 @@ class Rule:
         object.__setattr__(self, "head", as_triple(head, "a rule's head"))
         object.__setattr__(self, "body", tuple(as_triple(it, "a pattern") for it in body))
         declares = len(body) == 3 and all(
-            variables(self.body[0]) == {pattern[1]} for pattern in self.body[1:]
+            is_variable(predicate) and variables(self.body[0]) == {variable_name(predicate)}
+            for _, predicate, _ in self.body[1:]
         )
         if len(body) not in (1, 2) and not declares:
             raise ValueError(
@@ -67,7 +75,7 @@ class Rule:
             )
         if unbound := variables(self.head) - variables(*self.body):
             raise ValueError(
-                f"the head's variable {min(map(str, unbound))} is not in the body, so nothing "
+                f"the head's variable {min(unbound)} is not in the body, so nothing "
                 "gives it a value. Use it in a pattern of the body, or replace it with a term."
             )
 
@@ -75,9 +83,7 @@ class Rule:
         return f"Rule{(self.head, *self.body)!r}"
 
 
-_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
-_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-_OWL = "http://www.w3.org/2002/07/owl#"
+_TYPE, _RDFS, _OWL = NAMESPACES["rdf"] + "type", NAMESPACES["rdfs"], NAMESPACES["owl"]
 _SUBCLASS, _SUBPROPERTY = _RDFS + "subClassOf", _RDFS + "subPropertyOf"
 
 # rdfs2, rdfs3, rdfs5, rdfs7, rdfs9 and rdfs11.

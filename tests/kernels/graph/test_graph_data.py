@@ -93,6 +93,7 @@ def test_schema_org(data):
         ("rdfs-container-membership-superProperty", "not1P.ttl", "not1C.ttl", False),
     ],
 )
+@pytest.mark.filterwarnings("ignore:no rule matches")
 def test_w3c_entailment(data, folder, premise, conclusion, entailed):
     given, wanted = (
         rdflib.Graph().parse(data / "ontology/rdf-mt" / folder / name)

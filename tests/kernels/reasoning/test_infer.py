@@ -45,6 +45,7 @@ def test_random_ontologies_agree_with_a_naive_reasoner(on, seed):
     check(triples, ck.OWL if seed % 3 else ck.RDFS)
 
 
+@pytest.mark.filterwarnings("ignore:no rule matches")
 def test_random_rules_agree_with_a_naive_reasoner(on):
     for seed in range(150):
         pick = random.Random(seed).choice

@@ -48,6 +48,7 @@ def test_a_graph_keeps_its_nodes_edges_and_weights(kind):
 
     graph = saved(f"graph-{kind}")
     assert (type(graph), len(graph), graph.device) == (ck.Graph, 6, "cpu")
+    assert graph.num_edges == len(EDGES) * (1 if directed else 2)  # It kept one for each way.
     np.testing.assert_array_equal([ck.bfs(graph, node)[0] for node in range(6)], hops)
     np.testing.assert_array_equal([ck.shortest_paths(graph, n)[0] for n in range(6)], distances)
 

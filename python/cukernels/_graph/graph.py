@@ -11,7 +11,7 @@ from cukernels import _core
 from cukernels._arguments import as_integer
 from cukernels._array.inputs import device_for
 from cukernels._devices.placement import DeviceLike, name_of, native, on_device_or_cpu, place
-from cukernels._graph.arguments import as_sources, as_vector, host_vector
+from cukernels._graph.arguments import as_ids, as_sources, as_vector, host_vector, whole_numbers
 
 Ints = NDArray[np.int32]
 
@@ -22,6 +22,7 @@ class Graph:
     Args:
         matrix: A square SciPy sparse matrix or array. Each stored entry (i, j) is an edge from i
             to j, and its value, which may be zero, is the edge's length.
+        directed: If False, each edge leads both ways, as in scipy.sparse.csgraph.
         device: "cpu", "cuda", "cuda:N", or None for the current one.
 
     Raises:
@@ -30,7 +31,7 @@ class Graph:
 
     __module__ = "cukernels"
 
-    def __init__(self, matrix: Any, *, device: DeviceLike = None) -> None:
+    def __init__(self, matrix: Any, *, directed: bool = True, device: DeviceLike = None) -> None:
         if not hasattr(matrix, "tocoo"):
             raise TypeError(
                 f"Graph requires a SciPy sparse matrix, not {type(matrix).__name__}. "
@@ -41,7 +42,7 @@ class Graph:
                 f"the matrix must be square, with a row and a column a node, not {matrix.shape}."
             )
         edges = matrix.tocoo(copy=False)
-        self._build(edges.row, edges.col, edges.data, matrix.shape[0], True, device)
+        self._build(edges.row, edges.col, edges.data, matrix.shape[0], directed, device)
 
     @classmethod
     def from_edges(
@@ -56,12 +57,12 @@ class Graph:
     ) -> Graph:
         """Return the graph with an edge from each source to its target.
 
+        Ids are integers, or floats with whole values.
         Without `weights`, each edge has the length 1. Of parallel edges the shortest counts.
         `num_nodes` is by default one more than the highest id. A ValueError names an edge whose id
         is out of range, or whose weight is negative or NaN.
         """
         graph = cls.__new__(cls)
-        device = device_for(device, sources, targets, weights)
         graph._build(sources, targets, weights, num_nodes, directed, device)
         return graph
 
@@ -74,15 +75,22 @@ class Graph:
         directed: bool,
         device: DeviceLike,
     ) -> None:
+        device = device_for(device, sources, targets, weights)
         nodes = None if num_nodes is None else as_integer(num_nodes, "num_nodes", 0)
-        starts = as_vector(sources, "sources", integers=True)
-        ends = as_vector(targets, "targets", integers=True)
+        starts = as_ids(sources, "sources")
+        ends = as_ids(targets, "targets")
         lengths = None if weights is None else as_vector(weights, "weights")
 
         def build(gpu: int | None) -> tuple[int | None, _core.Graph]:
             return gpu, _core.Graph(native(gpu), starts, ends, lengths, nodes, bool(directed))
 
         self._gpu, self._graph = place(build, device)
+        self._num_edges = len(starts)
+
+    @property
+    def num_edges(self) -> int:
+        """How many edges it was given: loops and parallel edges too, and undirected ones once."""
+        return self._num_edges
 
     @property
     def device(self) -> str:
@@ -95,11 +103,13 @@ class Graph:
     def __repr__(self) -> str:
         return f"<Graph of {len(self)} nodes, on {self.device}>"
 
-    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...], dict[str, int]]:
         offsets, targets, weights = self._graph.edge_lists()
         degrees = np.diff(offsets.numpy().view(np.uint32))
         lengths = None if weights is None else weights.numpy().copy()
-        return _restore, (degrees, targets.numpy().copy(), lengths, self.device)
+        # The lists lack the loops, and hold an undirected edge twice.
+        state = {"_num_edges": self._num_edges}
+        return _restore, (degrees, targets.numpy().copy(), lengths, self.device), state
 
 
 def _restore(
@@ -143,13 +153,15 @@ def shortest_paths(graph: Graph, source: Any) -> tuple[NDArray[np.float64], Ints
     return distances.numpy(), predecessors.numpy()
 
 
-def path(predecessors: Any, target: SupportsIndex) -> NDArray[np.int64]:
+def path(predecessors: Any, target: SupportsIndex | float) -> NDArray[np.int64]:
     """Return the nodes from a source to `target`, both included.
 
     A node without a predecessor gives just itself. Its distance tells whether it is a source or
     was not reached.
     """
-    tree = host_vector(predecessors, "predecessors", integers=True)
+    tree = host_vector(predecessors, "predecessors", "iu", "integers of up to 64 bits")
+    if isinstance(target, float | np.floating):
+        target = whole_numbers(np.array([target]), "target")[0]
     node, nodes = as_integer(target, "target", 0), list[int]()
     while node >= 0:
         if node >= len(tree):

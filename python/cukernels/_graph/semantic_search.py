@@ -76,7 +76,8 @@ def semantic_search(
     """
     if not isinstance(min_similarity, numbers.Real):
         raise TypeError(f"min_similarity must be a number, not {min_similarity!r}.")
-    if math.isnan(min_similarity):
+    threshold = float(min(max(min_similarity, -2), 2))  # Beyond any cosine, and within a float.
+    if math.isnan(threshold):
         raise ValueError("min_similarity is NaN. Pass -1 to enter every node.")
     scores, nodes, predecessors = native_graph(graph).semantic_search(
         _embeddings(embeddings),
@@ -84,7 +85,7 @@ def semantic_search(
         as_sources(sources),
         as_integer(k, "k", 1),
         as_integer(max_hops, "max_hops", 0),
-        float(min_similarity),
+        threshold,
         bool(return_predecessors),
     )
     found = scores.numpy(), nodes.numpy()

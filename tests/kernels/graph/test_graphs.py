@@ -113,6 +113,28 @@ def test_each_stored_entry_is_an_edge(on):
     assert matrix.nnz == 3
 
 
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_matrix_is_read_as_scipy_reads_it(on, directed):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        matrix = random_edges(rng, 30, 70, ["uniform", "ties and zeros"][seed % 2]).matrix()
+        graph = ck.Graph(matrix, directed=directed)
+        expected = scipy.sparse.csgraph.dijkstra(matrix, directed, seed)
+        assert_array_equal(ck.shortest_paths(graph, seed)[0], expected)
+        assert graph.num_edges == pickle.loads(pickle.dumps(graph)).num_edges == matrix.nnz
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", ">f8", np.longdouble])
+def test_a_table_of_floats_gives_ids(dtype):
+    table = np.loadtxt(["0 1 0.5", "1 2 2", "2 2 1", "0 1 4"]).astype(dtype)
+    graph = ck.Graph.from_edges(*table.T)
+    distances, predecessors = ck.shortest_paths(graph, table[0, 0])
+    assert (graph.num_edges, distances.tolist()) == (4, [0, 0.5, 2.5])
+    assert ck.path(predecessors, table[1, 1]).tolist() == [0, 1, 2]
+    with pytest.raises(ValueError, match=r"target is 0\.5"):
+        ck.path(predecessors, table[0, 2])
+
+
 def test_edges_may_be_device_arrays(backend):
     arrays = [ck.asarray(x, device=backend) for x in ([0, 1], [1, 2], [0.5, 2.0])]
     graph = ck.Graph.from_edges(*arrays)
@@ -132,7 +154,12 @@ def test_edges_may_be_device_arrays(backend):
         (([0], [1]), {"num_nodes": -1}, ValueError, "num_nodes must be at least 0"),
         (([0, 1], [1]), {}, ValueError, "2 sources, 1 targets"),
         (([0], [1], [1, 2]), {}, ValueError, "2 weights"),
-        (([0.0], [1]), {}, TypeError, "sources must hold integers"),
+        ((["0"], [1]), {}, TypeError, "sources must hold integers"),
+        (([0, 1], [1, 0.5]), {}, ValueError, r"targets\[1\] is 0\.5, .* whole number"),
+        (([np.nan], [1]), {}, ValueError, "sources is nan"),
+        (([0], [INF]), {}, ValueError, "targets is inf"),
+        (([0], np.float16([2049])), {}, ValueError, "below 2048.* read the ids as integers"),
+        (([-1.0], [1]), {}, ValueError, "id out of range"),
         (([0], [1], [1j]), {}, TypeError, "weights must hold real numbers"),
         (([[0]], [[1]]), {}, ValueError, "one axis"),
     ],

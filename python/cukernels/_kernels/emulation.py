@@ -97,6 +97,14 @@ def compile(source: str, options: Sequence[str]) -> bytes:
         return library.read_bytes()
 
 
+def _parameter_types(library: ctypes.CDLL, index: int) -> str:
+    types_at = getattr(library, "cuwheel_parameter_types_at", None)
+    if types_at is None:  # The first release of cuwheel does not tell.
+        return ""
+    types_at.restype, types_at.argtypes = ctypes.c_char_p, [ctypes.c_size_t]
+    return str(types_at(index).decode())
+
+
 class Library:
     """A loaded library. Like any that ctypes loads, it stays until exit."""
 
@@ -105,21 +113,24 @@ class Library:
             path = Path(folder, "kernels.so")
             path.write_bytes(code)
             try:
-                kernel_at = ctypes.CDLL(str(path)).cuwheel_kernel_at
+                library = ctypes.CDLL(str(path))
             except OSError as error:
                 raise KernelError(
                     f"the compiled source does not load: {error}. Define what it lacks, or point "
                     "TMPDIR at a folder from which programs may run."
                 ) from None
+        kernel_at = library.cuwheel_kernel_at
         kernel_at.restype, kernel_at.argtypes = ctypes.POINTER(_Function), [ctypes.c_size_t]
         self._functions: dict[str, _Function] = {}
-        while pointer := kernel_at(len(self._functions)):
+        self._declarations: dict[str, str] = {}
+        while pointer := kernel_at(index := len(self._functions)):
             name = pointer.contents.name.decode()
-            symbol = f"{name}#{len(self._functions)}"  # Overloads share a name.
+            symbol = f"{name}#{index}"  # Overloads share a name.
             self._functions[symbol] = pointer.contents
+            self._declarations[symbol] = name + _parameter_types(library, index)
 
     def kernels(self) -> list[tuple[str, str]]:
-        return [(symbol, function.name.decode()) for symbol, function in self._functions.items()]
+        return list(self._declarations.items())
 
     def find(self, symbol: str) -> _Function | None:
         return self._functions.get(symbol)

@@ -6,7 +6,7 @@ import contextlib
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, SupportsIndex
 
 from cukernels import _core
@@ -17,6 +17,7 @@ from cukernels._devices.stream import Stream
 from cukernels._errors import NoDeviceError
 from cukernels._kernels.image import checked_image
 from cukernels._kernels.launch_arguments import pack
+from cukernels._kernels.parameters import Parameter, describe, split_declaration, types_in_ptx
 
 Extent = tuple[int, ...]
 
@@ -56,8 +57,11 @@ class Kernel:
 
     __module__ = "cukernels"
 
-    def __init__(self, module: Module, name: str, function: Any) -> None:
+    def __init__(
+        self, module: Module, name: str, function: Any, parameters: list[Parameter] | None
+    ) -> None:
         self._module, self._name, self._function = module, name, function
+        self._parameters = parameters
 
     def launch(
         self,
@@ -69,9 +73,12 @@ class Kernel:
     ) -> None:
         """Queue the kernel on `stream`, or on the current stream.
 
-        An array passes its address, and None a null pointer. A Python int or float becomes an
-        integer or a float of the parameter's size. A NumPy scalar, a ctypes value or bytes pass as
-        they are. `shared_memory` is the bytes of `extern __shared__` memory for each block.
+        An array passes its address, and None a null pointer. A Python number takes the parameter's
+        type. A NumPy scalar, a ctypes value or bytes pass as they are. `shared_memory` is the bytes
+        of `extern __shared__` memory for each block.
+
+        Where the parameters' types are known, an argument that cannot be meant is a TypeError, and
+        one whose bits the kernel would reinterpret is a RuntimeWarning.
         """
         function, gpu = self._function, self._module._gpu
         blocks, threads = _extent(grid, "grid", _MAX_GRID), _extent(block, "block", _MAX_BLOCK)
@@ -93,7 +100,7 @@ class Kernel:
                     f"the stream is on {stream.device}, and the kernel on {name_of(gpu)}."
                 )
         with stream or contextlib.nullcontext():
-            values, arrays = pack(self._name, args, function.parameter_sizes, gpu)
+            values, arrays = pack(self._name, args, self._parameters, gpu)
             self._module._loaded.launch(function, blocks, threads, shared, values, arrays)
 
     def __repr__(self) -> str:
@@ -111,17 +118,10 @@ def _demangled(text: str) -> str:
     return pycxxfilt.demangle(text) or text
 
 
-def _plain_name(declaration: str) -> str:
-    """From "void ns::f<float>(float*)", or its symbol, to "ns::f<float>"."""
-    name = _demangled(declaration).replace("(anonymous namespace)::", "").removeprefix("void ")
-    if not name.endswith(")"):
-        return name
-    depth = 0
-    for at in reversed(range(len(name))):
-        depth += (name[at] == ")") - (name[at] == "(")
-        if depth == 0:
-            return name[:at]
-    return name
+def read_declaration(text: str) -> tuple[str, list[str] | None]:
+    """From "void ns::f<float>(float*)", or its symbol, to "ns::f<float>" and ["float*"]."""
+    plain = _demangled(text).replace("(anonymous namespace)::", "").removeprefix("void ")
+    return split_declaration(plain)
 
 
 class Module:
@@ -129,10 +129,17 @@ class Module:
 
     __module__ = "cukernels"
 
-    def __init__(self, loaded: Loaded, gpu: int | None) -> None:
-        self._loaded, self._gpu = loaded, gpu
-        self._names = {symbol: _plain_name(text) for symbol, text in loaded.kernels()}
-        self._functions: dict[str, Any] = {}
+    def __init__(
+        self, loaded: Loaded, gpu: int | None, types: Mapping[str, list[str]] | None = None
+    ) -> None:
+        """`types` has the parameters of kernels whose symbols do not hold them."""
+        self._loaded, self._gpu, self._types = loaded, gpu, dict(types or {})
+        self._names: dict[str, str] = {}
+        for symbol, text in loaded.kernels():
+            self._names[symbol], declared = read_declaration(text)
+            if declared is not None:
+                self._types[symbol] = declared
+        self._functions: dict[str, tuple[Any, list[Parameter] | None]] = {}
 
     @property
     def device(self) -> str:
@@ -145,16 +152,16 @@ class Module:
             raise TypeError(f"a kernel is named by a string, not {name!r}.")
         if name not in self._functions:
             self._functions[name] = self._find(name)
-        return Kernel(self, name, self._functions[name])
+        return Kernel(self, name, *self._functions[name])
 
-    def _find(self, name: str) -> Any:
+    def _find(self, name: str) -> tuple[Any, list[Parameter] | None]:
         squeezed = re.sub(r"\s", "", name)
         symbols = [s for s, plain in self._names.items() if plain.replace(" ", "") == squeezed]
         if len(symbols) > 1 and name not in self._names:
             raise ValueError(f"{name} is overloaded. Use one of its symbols: {', '.join(symbols)}.")
         symbol = name if name in self._names or not symbols else symbols[0]
         if "\0" not in symbol and (function := self._loaded.find(symbol)):
-            return function
+            return function, describe(name, function.parameter_sizes, self._types.get(symbol))
         if self._names:
             fix = f"It has {', '.join(sorted(self._names.values()))}."
         else:
@@ -184,4 +191,4 @@ def load_module(code: str | os.PathLike[str] | bytes, *, device: DeviceLike = No
             "PTX and machine code run only on a GPU, and the device is cpu. ck.compile runs "
             "CUDA C++ source on either."
         )
-    return Module(_core.load_module(native(gpu), image), gpu)
+    return Module(_core.load_module(native(gpu), image), gpu, types_in_ptx(image))

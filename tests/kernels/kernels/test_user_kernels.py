@@ -172,7 +172,7 @@ def test_host_arrays_and_launch_bounds_are_checked_on_a_gpu():
         kernel.launch(1, 1, np.ones(1, "f4"))
     with pytest.raises(ValueError, match="64 threads, not 65"):
         kernel.launch(1, 65, ck.ones(65))
-    kernel.launch(1, 1, ck.ones(1), shared_memory=kernel._function.max_shared_bytes)
+    kernel.launch(1, 1, ck.ones(1, dtype="f4"), shared_memory=kernel._function.max_shared_bytes)
 
 
 @pytest.mark.gpu

@@ -13,39 +13,59 @@ struct cuwheel_kernel {
 
 namespace cuwheel CUWHEEL_PRIVATE {
 
-// The rewriter defines one after each kernel.
-struct Listed {
+struct Described {
   cuwheel_kernel kernel;
+  const char* parameter_types;
+};
+
+// The rewriter defines one after each kernel.
+struct Listed : Described {
   Listed* next = nullptr;
   static inline Listed* first = nullptr;
   static inline Listed** end = &first;
 
-  explicit Listed(cuwheel_kernel entry) : kernel(entry) {
+  explicit Listed(Described entry) : Described(entry) {
     *end = this;
     end = &next;
   }
+
+  static const Listed* at(size_t index) {
+    const Listed* listed = first;
+    for (; listed && index; --index) listed = listed->next;
+    return listed;
+  }
 };
+
+// From the compiler's "... [with Function = void (*)(int, float*)]" to "(int, float*)".
+template <class Function>
+const char* spelled() {
+  static char text[sizeof __PRETTY_FUNCTION__];
+  __builtin_memcpy(text, __PRETTY_FUNCTION__, sizeof text - 2);
+  return __builtin_strstr(text, "(*)") + 3;
+}
 
 inline thread_local Fault reported;
 
 template <auto Function, class... Parameters>
-cuwheel_kernel entry(const char* name, void (*)(Parameters...)) {
+Described entry(const char* name, void (*)(Parameters...)) {
   static constexpr size_t sizes[] = {sizeof(Argument<Parameters>)..., 0};
-  return {name, sizeof...(Parameters), sizes,
-          [](const unsigned* grid, const unsigned* block, size_t shared_bytes,
-             void** arguments) -> const char* {
-            if (!arguments && sizeof...(Parameters)) return "the kernel's arguments are missing";
-            Launch launch({grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]},
-                          shared_bytes);
-            launch.fault = new (&reported) Fault;
-            Entry(Function).call(arguments);
-            return reported.code ? reported.text : nullptr;
-          }};
+  const cuwheel_kernel kernel{name, sizeof...(Parameters), sizes,
+                              [](const unsigned* grid, const unsigned* block, size_t shared_bytes,
+                                 void** arguments) -> const char* {
+                                if (!arguments && sizeof...(Parameters))
+                                  return "the kernel's arguments are missing";
+                                Launch launch({grid[0], grid[1], grid[2]},
+                                              {block[0], block[1], block[2]}, shared_bytes);
+                                launch.fault = new (&reported) Fault;
+                                Entry(Function).call(arguments);
+                                return reported.code ? reported.text : nullptr;
+                              }};
+  return {kernel, spelled<void (*)(Parameters...)>()};
 }
 
 // `Signature::of` is declared like the kernel, and so picks it from its overloads.
 template <class Signature, decltype(&Signature::of) Function>
-cuwheel_kernel entry(const char* name) {
+Described entry(const char* name) {
   return entry<Function>(name, Function);
 }
 
@@ -53,7 +73,12 @@ cuwheel_kernel entry(const char* name) {
 
 extern "C" __attribute__((visibility("default"))) const cuwheel_kernel* cuwheel_kernel_at(
     size_t index) {
-  const cuwheel::Listed* listed = cuwheel::Listed::first;
-  for (; listed && index; --index) listed = listed->next;
+  const cuwheel::Listed* listed = cuwheel::Listed::at(index);
   return listed ? &listed->kernel : nullptr;
+}
+
+extern "C" __attribute__((visibility("default"))) const char* cuwheel_parameter_types_at(
+    size_t index) {
+  const cuwheel::Listed* listed = cuwheel::Listed::at(index);
+  return listed ? listed->parameter_types : nullptr;
 }

@@ -83,7 +83,16 @@ def test_it_lists_kernels_and_instantiations_and_exports_nothing_else(library, k
         ("check", [4]),
     ]
     assert sizes["a::b::fill<float, 1>"] == [8, 4]
-    assert exports(library) == ["cuwheel_kernel_at"]
+    assert sorted(exports(library)) == ["cuwheel_kernel_at", "cuwheel_parameter_types_at"]
+
+
+def test_it_gives_the_types_of_each_kernels_parameters(library, kernels):
+    types_at = ctypes.CDLL(str(library)).cuwheel_parameter_types_at
+    types_at.restype, types_at.argtypes = ctypes.c_char_p, [ctypes.c_size_t]
+    types = {name: types_at(at).replace(b" *", b"*") for at, name in enumerate(kernels)}
+    assert (types["add"], types["a::b::nothing"]) == (b"(int*, char)", b"()")
+    assert types["a::b::fill<float, 1>"] == b"(float*, float)"
+    assert types_at(len(kernels)) is None
 
 
 def test_kernels_take_their_arguments(kernels):

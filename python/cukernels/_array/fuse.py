@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 from cukernels import _core
 from cukernels._arguments import as_numpy
 from cukernels._array.array import Array, as_array, asarray
+from cukernels._array.functions import relu
 from cukernels._array.interop import is_host_data
 from cukernels._array.trace import Program, trace
 from cukernels._array.value import Value
 from cukernels._devices.placement import name_of, place
 from cukernels._dtypes import dtype_code
+
+__all__ = ["fuse", "relu"]  # Pickles name both here.
 
 _BOOL = dtype_code(np.bool_)
 

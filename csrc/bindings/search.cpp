@@ -1,6 +1,7 @@
+#include "core/search/search.h"
 #include "bindings/bindings.h"
-#include "core/search/flat_index.h"
-#include "core/search/pq_index.h"
+#include "core/search/flat_rows.h"
+#include "core/search/pq_rows.h"
 #include "core/search/training.h"
 #include "cuda/entry_points.h"
 
@@ -10,21 +11,46 @@ namespace {
 template <class T>
 using Host = py::array_t<T, py::array::c_style>;
 
-// Rows of `code_bytes()` that work(data) fills.
+using OwnIds = std::optional<Host<Id>>;
+
+// Rows of `code_bytes()` that work(rows, data) fills.
 template <class Work>
-Host<std::uint8_t> codes_from(const PqIndex& index, size_t count, const Work& work) {
-  Host<std::uint8_t> codes({count, index.subspaces.code_bytes()});
+Host<std::uint8_t> codes_from(const IndexRows& rows, size_t count, const Work& work) {
+  const auto& pq = static_cast<const PqRows&>(rows);
+  Host<std::uint8_t> codes({count, pq.subspaces.code_bytes()});
   std::uint8_t* const data = codes.mutable_data();
-  without_gil([&] { work(data); });
+  without_gil([&] { work(pq, data); });
   return codes;
 }
 
-template <class Kind>
-Array read(const Kind& index, size_t first, size_t count) {
-  return unlocked([&] { return index.read(first, count); });
+template <class Make>
+std::unique_ptr<SearchIndex> index_of(const Make& make_rows) {
+  return unlocked([&] { return std::make_unique<SearchIndex>(make_rows()); });
 }
 
-void bind_pq(py::module_& m) {
+void bind_snapshot(py::module_& m) {
+  py::class_<Snapshot>(m, "Snapshot", py::module_local())
+      .def("__len__", [](const Snapshot& self) { return self.list.size; })
+      .def_readonly("next_id", &Snapshot::next_id)
+      .def("is_numbered",
+           [](const Snapshot& self) { return unlocked([&] { return self.is_numbered(); }); })
+      .def("ids",
+           [](const Snapshot& self, size_t first, size_t count) {
+             const std::vector<Id> ids = unlocked([&] { return self.ids(first, count); });
+             return Host<Id>(ids.size(), ids.data());
+           })
+      .def("vectors",
+           [](const Snapshot& self, size_t first, size_t count) {
+             return unlocked([&] { return self.rows->vectors(self.list.part(first, count)); });
+           })
+      .def("codes", [](const Snapshot& self, size_t first, size_t count) {
+        return codes_from(*self.rows, count, [&](const PqRows& pq, std::uint8_t* out) {
+          pq.read_codes(self.list.part(first, count), out);
+        });
+      });
+}
+
+void bind_pq(py::module_& m, py::class_<SearchIndex>& index) {
   py::class_<Training>(m, "Training", py::module_local())
       .def(py::init([](Backend& backend, const Array& vectors, Metric metric, size_t subspaces,
                        std::uint64_t seed) {
@@ -37,35 +63,36 @@ void bind_pq(py::module_& m) {
                            self.codebook().data());
       });
 
-  py::class_<PqIndex, SearchIndex>(m, "PqIndex", py::module_local())
-      .def(py::init([](Backend& backend, Metric metric, size_t subspaces,
-                       const Host<float>& codebook, size_t rerank) {
-        const Subspaces cut{static_cast<size_t>(codebook.shape(0)), subspaces};
-        const float* const data = codebook.data();
-        return unlocked(
-            [&] { return std::make_unique<PqIndex>(backend, metric, cut, data, rerank); });
-      }))
-      .def("reserve",
-           [](PqIndex& self, size_t count) { without_gil([&] { self.reserve(count); }); })
+  m.def("pq_index", [](Backend& backend, Metric metric, size_t subspaces,
+                       const Host<float>& codebook, size_t rerank, size_t capacity) {
+    const Subspaces cut{static_cast<size_t>(codebook.shape(0)), subspaces};
+    const float* const data = codebook.data();
+    return index_of([&] {
+      const auto rows = std::make_shared<PqRows>(backend, metric, cut, data, rerank);
+      rows->make_room(0, capacity);
+      return rows;
+    });
+  });
+  index
       .def("encode",
-           [](const PqIndex& self, const Array& vectors) {
-             return codes_from(self, vectors.shape[0],
-                               [&](std::uint8_t* out) { self.encode(vectors, out); });
+           [](const SearchIndex& self, const Array& vectors) {
+             return codes_from(
+                 *self.rows(), vectors.shape[0],
+                 [&](const PqRows& pq, std::uint8_t* out) { pq.encode(vectors, out); });
            })
-      .def("restore",
-           [](PqIndex& self, const Host<std::uint8_t>& codes, py::handle vectors) {
-             const Array* const kept = array_in(vectors.ptr());
-             const size_t count = codes.shape(0);
-             const std::uint8_t* const data = codes.data();
-             without_gil(
-                 [&] { self.restore(count, data, kept ? std::optional(*kept) : std::nullopt); });
-           })
-      .def("read_codes",
-           [](const PqIndex& self, size_t first, size_t count) {
-             return codes_from(self, count,
-                               [&](std::uint8_t* out) { self.read_codes(first, count, out); });
-           })
-      .def("read", read<PqIndex>);
+      .def("restore", [](SearchIndex& self, const Host<std::uint8_t>& codes, py::handle vectors,
+                         const OwnIds& ids) {
+        const Array* const kept = array_in(vectors.ptr());
+        const size_t count = codes.shape(0);
+        const std::uint8_t* const data = codes.data();
+        const Id* const own = ids ? ids->data() : nullptr;
+        without_gil([&] {
+          self.extend(own, count, [&](IndexRows& rows, size_t start) {
+            static_cast<PqRows&>(rows).restore(start, count, data,
+                                               kept ? std::optional(*kept) : std::nullopt);
+          });
+        });
+      });
 }
 
 }  // namespace
@@ -87,25 +114,46 @@ void bind_search(py::module_& m) {
         return Mask{backend.borrow(data, keep_alive(owner.ptr())), data, size};
       }));
 
-  py::class_<SearchIndex>(m, "SearchIndex", py::module_local())
-      .def("__len__", &SearchIndex::size)
+  bind_snapshot(m);
+  py::class_<SearchIndex> index(m, "SearchIndex", py::module_local());
+  index
+      .def("__len__", [](const SearchIndex& self) { return unlocked([&] { return self.size(); }); })
+      .def("streamed", [](const SearchIndex& self) { return self.rows()->streamed(); })
+      .def("raise_next_id",
+           [](SearchIndex& self, std::uint64_t next) { self.rows()->ids.raise_next(next); })
       .def("add",
-           [](SearchIndex& self, const Array& vectors, bool prepared, bool lasting) {
-             return unlocked([&] { return self.add(vectors, prepared, lasting); });
+           [](SearchIndex& self, const Array& vectors, const OwnIds& ids, bool prepared,
+              bool lasting) {
+             const Id* const own = ids ? ids->data() : nullptr;
+             return unlocked([&] { return self.add(vectors, own, prepared, lasting); });
+           })
+      .def("remove",
+           [](SearchIndex& self, const Host<Id>& ids) {
+             const Id* const data = ids.data();
+             const size_t count = ids.size();
+             return unlocked([&] { return self.remove(data, count); });
+           })
+      .def("pick",
+           [](const SearchIndex& self, const Host<Id>& ids) {
+             const Id* const data = ids.data();
+             const size_t count = ids.size();
+             return unlocked([&] { return self.pick(data, count); });
+           })
+      .def("snapshot",
+           [](const SearchIndex& self) { return unlocked([&] { return self.snapshot(); }); })
+      .def("copy",
+           [](const SearchIndex& self, Backend& target) {
+             return index_of([&] { return self.snapshot().copy(target); });
            })
       .def("search", [](const SearchIndex& self, const Array& queries, size_t k,
                         const std::optional<Mask>& mask) {
         return unlocked([&] { return self.search(queries, k, mask); });
       });
 
-  py::class_<FlatIndex, SearchIndex>(m, "FlatIndex", py::module_local())
-      .def(py::init([](Backend& backend, Metric metric, size_t dim, DType dtype) {
-        return unlocked([&] { return std::make_unique<FlatIndex>(backend, metric, dim, dtype); });
-      }))
-      .def("streamed", &FlatIndex::streamed)
-      .def("read", read<FlatIndex>);
-
-  bind_pq(m);
+  m.def("flat_index", [](Backend& backend, Metric metric, size_t dim, DType dtype) {
+    return index_of([&] { return std::make_shared<FlatRows>(backend, metric, dim, dtype); });
+  });
+  bind_pq(m, index);
 }
 
 }  // namespace ck

@@ -11,6 +11,10 @@
 
 namespace ck::cuda {
 
+// Copies the rows that `which` lists, of `words` words each, to `out`. All are on the GPU.
+void launch_gather(CudaGpu& gpu, const unsigned* rows, size_t words, const Row* which, size_t count,
+                   unsigned* out);
+
 template <class Interface>
 class HeldRows : public Interface {
  public:
@@ -35,10 +39,15 @@ class HeldRows : public Interface {
     workspace.wait();
   }
 
-  void read(size_t first, size_t count, void* rows) const override {
-    SearchWorkspace workspace(gpu_);
-    workspace.copy(static_cast<char*>(rows), row(first), count * row_bytes_);
-    workspace.wait();
+  void read(const Row* which, size_t count, void* rows) const override {
+    const size_t step = ceil_div(size_t{16} << 20, row_bytes_);
+    for (size_t first = 0; first < count; first += step) {
+      SearchWorkspace workspace(gpu_);
+      const size_t some = std::min(step, count - first);
+      workspace.copy(static_cast<char*>(rows) + first * row_bytes_,
+                     together(workspace, which + first, some), some * row_bytes_);
+      workspace.wait();
+    }
   }
 
  protected:
@@ -47,6 +56,18 @@ class HeldRows : public Interface {
   const int gpu_;
 
  private:
+  // Rows that lie in order already need no working memory, which a full GPU may lack.
+  const char* together(SearchWorkspace& workspace, const Row* which, size_t count) const {
+    const auto is_gap = [](Row a, Row b) { return b != a + 1; };
+    if (std::adjacent_find(which, which + count, is_gap) == which + count) return row(which[0]);
+    const size_t words = row_bytes_ / sizeof(unsigned);
+    Row* const listed = workspace.scratch<Row>(Scratch::candidates, count);
+    unsigned* const out = workspace.scratch<unsigned>(Scratch::scores, count * words);
+    workspace.copy(listed, which, count);
+    launch_gather(workspace.gpu(), data_.as<unsigned>(), words, listed, count, out);
+    return reinterpret_cast<const char*>(out);
+  }
+
   const size_t row_bytes_;
   Buffer data_;
   Charge charge_;

@@ -1,7 +1,8 @@
-// Rows on their way into a store, and keys on their way out.
+// Rows on their way into a store, and rows and keys on their way out.
 #include "core/array/pooled.h"
 #include "core/search/staging.h"
 #include "cuda/runtime/launch.cuh"
+#include "cuda/search/row_store.cuh"
 
 namespace ck::cuda {
 namespace {
@@ -39,7 +40,20 @@ __global__ void decode_kernel(Items items, Score kind, float* scores, std::int64
   if (items.mine() < items.end) decode_key(kind, scores[items.mine()], ids[items.mine()]);
 }
 
+// A thread takes a word.
+__global__ void gather_kernel(Items items, const unsigned* rows, size_t words, const Row* which,
+                              unsigned* out) {
+  if (items.mine() >= items.end) return;
+  const size_t at = items.mine();
+  out[at] = rows[which[at / words] * words + at % words];
+}
+
 }  // namespace
+
+void launch_gather(CudaGpu& gpu, const unsigned* rows, size_t words, const Row* which, size_t count,
+                   unsigned* out) {
+  launch_items(gpu, "gather rows", count * words, 1, gather_kernel, rows, words, which, out);
+}
 
 Fault CudaGpu::stage(Rows rows, Staging how, void* out) {
   const Scope scope(ordinal);

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
         ("cukernels", [r".*Device\('cpu'\).*free=.*\ncpu 8000"]),
         ("arrays", [r"\[ 4\. 26\.\]", r"[\d.]+ ms 2\.0"]),
         pytest.param("kernels", [r"2000\.0"], id="user_kernels", marks=pytest.mark.posix),
-        ("search", ["3 3"]),
+        ("search", ["3 3", r"\[70 50 91\] \[91\]"]),
         ("graphs", [r"2\.5 \[0 1 3\]\n\[3 1\]\n\[\('ann', 'grandparent', 'cy'\)\]"]),
     ],
 )

@@ -72,3 +72,21 @@ def check_search(index, vectors, queries, k, mask=None, *, exact=False, stored=N
         np.put_along_axis(true_costs, ids, np.inf, 1)
         true_costs += error
         assert (true_costs.min(axis=1) >= costs[:, -1]).all(), "a better vector was left out"
+
+
+def check_against(index, model, queries, k, mask=None):
+    """Check an index against a dictionary from ids to vectors, on which its scores are exact."""
+    ids = np.array(list(model), np.int64)
+    vectors = np.array(list(model.values()), np.float32).reshape(-1, index.dim)
+    assert len(index) == len(model)
+    np.testing.assert_array_equal(index.ids, ids, strict=True)
+    np.testing.assert_array_equal(index.reconstruct(ids[::-1]), vectors[::-1], strict=True)
+    if mask is not None:
+        ids, vectors = ids[mask], vectors[mask]
+    sign = 1 if index.metric == "l2" else -1
+    costs = sign * reference_scores(queries, vectors, index.metric)[0]
+    for cost, scores, found in zip(costs, *index.search(queries, k, mask=mask), strict=True):
+        best = np.lexsort((ids, cost))[:k]
+        padding = k - len(best)
+        assert found.tolist() == [*ids[best], *[-1] * padding]
+        assert (sign * scores).tolist() == [*cost[best], *[np.inf] * padding]

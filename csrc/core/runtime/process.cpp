@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "core/runtime/matrix.h"
+#include "core/runtime/pages.h"
 
 #ifdef _WIN32
 #ifndef NOMINMAX
@@ -131,6 +132,15 @@ void prefer_huge_pages([[maybe_unused]] char* start, [[maybe_unused]] size_t byt
   if (bytes < 2 * kHugePage) return;
   const size_t skipped = (0 - reinterpret_cast<std::uintptr_t>(start)) % kHugePage;
   madvise(start + skipped, bytes - skipped, MADV_HUGEPAGE);
+#endif
+}
+
+void discard_pages([[maybe_unused]] char* start, [[maybe_unused]] size_t bytes) {
+#ifdef __linux__
+  const size_t page = sysconf(_SC_PAGESIZE);
+  const size_t skipped = (0 - reinterpret_cast<std::uintptr_t>(start)) % page;
+  if (bytes < skipped + page) return;
+  madvise(start + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
 #endif
 }
 

@@ -16,12 +16,8 @@ namespace {
 
 using std::to_string;
 
-void check_same_dim(const Array& rows, const char* name, size_t dim, const char* owner) {
-  if (static_cast<size_t>(rows.shape[1]) == dim) return;
-  throw std::invalid_argument(std::string(name) + " have dimension " + to_string(rows.shape[1]) +
-                              ", but " + owner + " have dimension " + to_string(dim) +
-                              ". Pass one vector a row, all of one length.");
-}
+// Removed rows are still scored. Once they are one in this many, the rest are copied.
+constexpr size_t kRowsPerRemoved = 8;
 
 // The mask where a store on `backend` can read it, ordered before the current stream's next work.
 Mask within_reach(const Mask& mask, Backend& backend) {
@@ -32,6 +28,31 @@ Mask within_reach(const Mask& mask, Backend& backend) {
   static_cast<Gpu&>(holder).transfer(host->data, *host, mask.data, *mask.storage, mask.size);
   current_stream(holder)->synchronize();
   return {host, reinterpret_cast<const std::uint8_t*>(host->data), mask.size};
+}
+
+// Turns a mask of the rows that are left into one of all rows. Both arguments are on the host.
+Mask with_removed(const Mask& mask, const RowIds::View& view) {
+  const StoragePtr all = cpu::backend().allocate(view.rows, Memory::device);
+  auto* const out = reinterpret_cast<std::uint8_t*>(all->data);
+  const std::uint8_t *next = mask.data, *const live = view.mask();
+  for (size_t row = 0; row < view.rows; ++row) out[row] = live[row] ? *next++ : 0;
+  return {all, out, view.rows};
+}
+
+// The rows that are left without `dropped`, which is in order. The view is on the host.
+RowList rows_left(const RowIds::View& view, const std::vector<Row>& dropped = {}) {
+  RowList list{view.rows - view.removed - dropped.size(), {}};
+  if (list.size == view.rows) return list;
+  list.listed.reserve(list.size);
+  auto next = dropped.begin();
+  for (Row row = 0; row < view.rows; ++row) {
+    if (next != dropped.end() && *next == row) {
+      ++next;
+    } else if (view.removed == 0 || view.mask()[row]) {
+      list.listed.push_back(row);
+    }
+  }
+  return list;
 }
 
 // A fraction of a second on the CPU, in whole groups of the queries that share a pass over the
@@ -71,81 +92,146 @@ Array cosine_similarity(Backend& backend, const Array& queries, const Array& vec
   return out;
 }
 
-void SearchIndex::check_dim(const Array& rows, const char* name) const {
-  check_same_dim(rows, name, dim_, "the index's vectors");
+std::vector<Id> Snapshot::ids(size_t first, size_t count) const {
+  return rows->ids.of(list.part(first, count));
 }
 
-std::shared_lock<std::shared_mutex> SearchIndex::share() const {
-  const std::lock_guard turn(turn_);
-  return std::shared_lock(access_);
+bool Snapshot::is_numbered() const {
+  if (next_id != list.size) return false;
+  if (list.listed.empty() && rows->ids.state().numbered) return true;
+  bool numbered = true;
+  for_each_part(list, sizeof(Id), [&](size_t first, const std::vector<Row>& which) {
+    for (const Id id : rows->ids.of(which)) numbered = numbered && id == static_cast<Id>(first++);
+  });
+  return numbered;
 }
 
-void SearchIndex::grow(RowStore& store, size_t& capacity, size_t held, size_t needed) {
-  if (needed <= capacity) return;
-  const Exclusive exclusive(*this);
-  size_t wanted = std::max(needed, capacity + capacity / 2);
-  try {
-    store.reserve(wanted, held);
-  } catch (const OutOfMemoryError&) {
-    if (wanted == needed) throw;
-    wanted = needed;
-    store.reserve(wanted, held);
+std::shared_ptr<IndexRows> Snapshot::copy(Backend& target) const {
+  const std::shared_ptr<IndexRows> result = rows->copy(list, target);
+  for_each_part(list, sizeof(Id), [&](size_t, const std::vector<Row>& which) {
+    result->ids.append(rows->ids.of(which).data(), which.size(), [](size_t) {});
+  });
+  result->ids.raise_next(next_id);
+  return result;
+}
+
+std::shared_ptr<IndexRows> SearchIndex::rows() const {
+  const std::lock_guard lock(replacing_);
+  return rows_;
+}
+
+size_t SearchIndex::size() const {
+  const RowIds::State state = rows()->ids.state();
+  return state.rows - state.removed;
+}
+
+Snapshot SearchIndex::snapshot() const {
+  const auto held = rows();
+  const RowIds::View view = held->ids.view(cpu::backend());
+  return {held, rows_left(view), view.next};
+}
+
+Snapshot SearchIndex::pick(const Id* ids, size_t count) const {
+  const auto held = rows();
+  std::vector<Row> found = held->ids.find(ids, count);
+  const size_t missing = std::find(found.begin(), found.end(), kNoRow) - found.begin();
+  if (missing < count) {
+    throw std::invalid_argument("id " + to_string(ids[missing]) +
+                                " is not in the index. Pass only those in index.ids.");
   }
-  capacity = wanted;
+  return {held, {count, std::move(found)}, held->ids.state().next};
 }
 
-size_t SearchIndex::extend(size_t count, const std::function<void(size_t)>& write) {
-  const std::lock_guard adding(adding_);
-  const size_t start = size_;
-  if (count > kMaxRows - start) {
-    throw std::invalid_argument("an index holds at most " + to_string(kMaxRows) +
-                                " vectors. Split them over several indexes.");
-  }
-  if (count > 0) write(start);
-  size_ = start + count;
-  return start;
+Id SearchIndex::extend(const Id* ids, size_t count,
+                       const std::function<void(IndexRows&, size_t)>& write) {
+  const std::lock_guard changing(changing_);
+  return rows_->ids.append(ids, count, [&](size_t start) { write(*rows_, start); });
 }
 
-size_t SearchIndex::add(const Array& vectors, bool prepared, bool lasting) {
+Id SearchIndex::add(const Array& vectors, const Id* ids, bool prepared, bool lasting) {
   const NvtxRange range("cukernels.add");
-  check_dim(vectors, "vectors");
-  return extend(vectors.shape[0],
-                [&](size_t start) { append(start, vectors, staging(prepared), lasting); });
+  rows()->check_dim(vectors, "vectors");
+  return extend(ids, vectors.shape[0], [&](IndexRows& held, size_t start) {
+    held.append(start, vectors, held.staging(prepared), lasting);
+  });
+}
+
+size_t SearchIndex::remove(const Id* ids, size_t count) {
+  const NvtxRange range("cukernels.remove");
+  const std::lock_guard changing(changing_);
+  std::vector<Row> dropped = rows_->ids.find(ids, count);
+  dropped.erase(std::remove(dropped.begin(), dropped.end(), kNoRow), dropped.end());
+  std::sort(dropped.begin(), dropped.end());
+  dropped.erase(std::unique(dropped.begin(), dropped.end()), dropped.end());
+  if (dropped.empty()) return 0;
+  const RowIds::State state = rows_->ids.state();
+  const bool is_sparse = (state.removed + dropped.size()) * kRowsPerRemoved >= state.rows;
+  if (is_sparse && compact(dropped)) return dropped.size();
+  check_interrupt();
+  rows_->ids.remove(dropped);
+  return dropped.size();
+}
+
+// Returns false if there is no room for the copy. Removing must work on a full device too.
+bool SearchIndex::compact(const std::vector<Row>& dropped) {
+  std::shared_ptr<IndexRows> other;
+  try {
+    const RowIds::View view = rows_->ids.view(cpu::backend());
+    other = Snapshot{rows_, rows_left(view, dropped), view.next}.copy(rows_->backend());
+  } catch (const OutOfMemoryError&) {
+    return false;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  check_interrupt();
+  const std::lock_guard lock(replacing_);
+  rows_.swap(other);
+  return true;
 }
 
 std::pair<Array, Array> SearchIndex::search(const Array& queries, size_t k,
                                             std::optional<Mask> mask) const {
   const NvtxRange range("cukernels.search");
-  check_dim(queries, "queries");
-  const size_t count = size_;
-  if (mask && mask->size != count) {
+  const std::shared_ptr<const IndexRows> held = rows();
+  held->check_dim(queries, "queries");
+  Backend &backend = held->backend(), &host = cpu::backend();
+  const RowIds::View view = held->ids.view(mask ? host : backend);
+  const size_t count = view.rows, left = count - view.removed;
+  if (mask && mask->size != left) {
     throw std::invalid_argument("mask has " + to_string(mask->size) +
-                                " entries, but the index holds " + to_string(count) +
-                                " vectors. Pass one bool for each vector.");
+                                " entries, but the index holds " + to_string(left) +
+                                " vectors. Pass one bool for each of index.ids.");
   }
-  if (mask && count > 0) mask = within_reach(*mask, backend_);
+  if (mask && left > 0) {
+    mask = view.removed > 0 ? with_removed(within_reach(*mask, host), view)
+                            : within_reach(*mask, backend);
+  }
+  const Among among{count, mask ? mask->data : view.mask(), view.ascending};
 
-  Backend& place = queries.backend().device && !merges_on_host() ? backend_ : cpu::backend();
+  // Ids are on the host.
+  const bool stays = queries.backend().device && view.numbered && held->streamed() == 0;
+  Backend& place = stays ? backend : host;
   const Dims shape{queries.shape[0], static_cast<Index>(k)};
   const Array scores = empty(place, shape, DType::float32), ids = empty(place, shape, DType::int64);
   // A key is as wide as an id, so the result's own memory holds the keys until they are decoded.
   const Key none = kNoKey;
   fill(ids, &none);
-  const Staging how{metric_ == Metric::cosine, DType::float32, format_.width};
-  for_each_batch(queries, backend_, how, "queries", [&](size_t first, const Array& batch) {
-    if (count == 0) return;
-    const Rows given = matrix_of<const float>(batch);
-    const Matrix<Key> keys = matrix_of<Key>(ids).row_slice(first, given.rows).col_slice(0, count);
-    const size_t step = backend_.device ? given.rows : queries_between_signals(count, dim_);
-    for (size_t at = 0; at < given.rows; at += step) {
+  Staging how = held->staging(false);
+  how.dtype = DType::float32;
+  for_each_batch(queries, backend, how, "queries", [&](size_t first, const Array& batch) {
+    if (left == 0) return;
+    const size_t given = batch.shape[0];
+    const Matrix<Key> keys = matrix_of<Key>(ids).row_slice(first, given).col_slice(0, count);
+    const size_t step = backend.device ? given : queries_between_signals(count, queries.shape[1]);
+    for (size_t at = 0; at < given; at += step) {
       if (at > 0) check_interrupt();  // Without the lock, since a handler may use the index.
-      const auto access = share();
-      top_k(given.row_slice(at, step), count, mask ? mask->data : nullptr,
-            keys.row_slice(at, step));
+      const auto access = held->share();
+      held->top_k(slice(batch, 0, at, step), among, keys.row_slice(at, step));
     }
   });
-  place.decode_keys(score_kind(metric_), ids.size(), reinterpret_cast<float*>(scores.data),
-                    reinterpret_cast<std::int64_t*>(ids.data));
+  Id* const found = reinterpret_cast<Id*>(ids.data);
+  place.decode_keys(held->kind(), ids.size(), reinterpret_cast<float*>(scores.data), found);
+  if (!view.numbered) held->ids.translate(found, ids.size());
   return {scores, ids};
 }
 

@@ -1,18 +1,14 @@
 // What every kind of index shares, above both backends.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <utility>
 
-#include "core/search/staging.h"
+#include "core/search/index_rows.h"
 
 namespace ck {
 
-// One byte a stored vector, on any device; zero excludes it.
+// One byte a vector, on any device; zero excludes it.
 struct Mask {
   StoragePtr storage;
   const std::uint8_t* data;
@@ -22,69 +18,49 @@ struct Mask {
 // Every score. It is on the CPU if both inputs are, and else on `backend`.
 Array cosine_similarity(Backend& backend, const Array& queries, const Array& vectors);
 
-// Rows are only ever appended, so a search or a save works on as many as there were at its start,
-// while add() writes behind them. Safe to use from several threads.
+// Some of an index's vectors, which stay as they are whatever happens to the index.
+struct Snapshot {
+  std::shared_ptr<const IndexRows> rows;
+  RowList list;
+  std::uint64_t next_id;
+
+  std::vector<Id> ids(size_t first, size_t count) const;
+  // Whether the ids count from 0, and go on from the last.
+  bool is_numbered() const;
+  std::shared_ptr<IndexRows> copy(Backend& target) const;
+};
+
+// remove() marks rows, and replaces them all with a copy of the rest once many are marked. A search
+// keeps the rows and marks that there were at its start. Safe to use from several threads. Ids are
+// not negative, and a call that fails changes nothing.
 class SearchIndex {
  public:
-  virtual ~SearchIndex() = default;
+  explicit SearchIndex(std::shared_ptr<IndexRows> rows) : rows_(std::move(rows)) {}
 
-  size_t size() const { return size_; }
+  std::shared_ptr<IndexRows> rows() const;
+  size_t size() const;
 
-  // Returns the first new id. A failure adds nothing. With `prepared`, the rows were read from an
+  Snapshot snapshot() const;
+  Snapshot pick(const Id* ids, size_t count) const;
+
+  // Ids and the result are as in RowIds::append(). With `prepared`, the rows were read from an
   // index. With `lasting`, they are a memory map that the index may keep in place of a copy.
-  size_t add(const Array& vectors, bool prepared, bool lasting);
+  Id add(const Array& vectors, const Id* ids, bool prepared, bool lasting);
+  // The same for rows that write(rows, first_row) stores.
+  Id extend(const Id* ids, size_t count, const std::function<void(IndexRows&, size_t)>& write);
+
+  // Returns how many were there.
+  size_t remove(const Id* ids, size_t count);
 
   // Scores and ids, each queries x k: on the CPU if the queries are, and else on either device.
   std::pair<Array, Array> search(const Array& queries, size_t k, std::optional<Mask> mask) const;
 
- protected:
-  SearchIndex(Backend& backend, Metric metric, size_t dim, DType dtype)
-      : backend_(backend), metric_(metric), dim_(dim), format_(dim, dtype) {}
-
-  // Keeps searches out, for whatever moves the rows.
-  class Exclusive {
-   public:
-    explicit Exclusive(const SearchIndex& index) : turn_(index.turn_), access_(index.access_) {}
-
-   private:
-    std::lock_guard<std::mutex> turn_;
-    std::lock_guard<std::shared_mutex> access_;
-  };
-
-  std::shared_lock<std::shared_mutex> share() const;
-
-  // Makes `store`, which holds `held` rows, large enough for `needed`.
-  void grow(RowStore& store, size_t& capacity, size_t held, size_t needed);
-
-  Staging staging(bool prepared) const {
-    return {metric_ == Metric::cosine && !prepared, format_.dtype, format_.width};
-  }
-
-  void check_dim(const Array& rows, const char* name) const;
-
-  // Runs write(size()) as the only writer, and then counts `count` more rows.
-  size_t extend(size_t count, const std::function<void(size_t)>& write);
-
-  virtual void append(size_t start, const Array& vectors, Staging how, bool lasting) = 0;
-
-  // As RowStore::top_k(), called while share() is held.
-  virtual void top_k(Rows queries, size_t count, const std::uint8_t* mask,
-                     Matrix<Key> out) const = 0;
-
-  // Whether top_k() needs `out` on the host. Once true, it stays so.
-  virtual bool merges_on_host() const { return false; }
-
-  Backend& backend_;
-  const Metric metric_;
-  const size_t dim_;
-  const RowFormat format_;
-
  private:
-  std::atomic<size_t> size_{0};
-  std::mutex adding_;
-  mutable std::shared_mutex access_;
-  // Held while waiting for access_, which alone would let overlapping searches starve add().
-  mutable std::mutex turn_;
+  bool compact(const std::vector<Row>& dropped);
+
+  std::shared_ptr<IndexRows> rows_;  // Either lock is enough to read it.
+  std::mutex changing_;
+  mutable std::mutex replacing_;
 };
 
 }  // namespace ck

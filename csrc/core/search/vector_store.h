@@ -25,6 +25,8 @@ struct RowFormat {
   size_t width;
 };
 
+using Row = std::uint32_t;
+
 // Rows of one size, kept in one device's memory. Any calls but reserve() may run together, as long
 // as none reads the rows that another writes.
 class RowStore {
@@ -35,7 +37,8 @@ class RowStore {
   virtual void reserve(size_t capacity, size_t keep) = 0;
 
   virtual void write(size_t first, size_t count, const void* rows) = 0;
-  virtual void read(size_t first, size_t count, void* rows) const = 0;
+  // `which` is on the host.
+  virtual void read(const Row* which, size_t count, void* rows) const = 0;
 
   // Writes the best `out.cols` of the first `count` rows for each query, in order, where
   // 1 <= out.cols <= count. `out` arrives filled with kNoKey. `mask` is null or a byte a row.

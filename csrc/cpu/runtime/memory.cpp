@@ -1,11 +1,15 @@
 // Host memory. Large blocks are kept when freed: touching fresh pages for the first time
 // costs more than most operations on them.
+#include "cpu/runtime/memory.h"
+
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 #include <utility>
 #include <vector>
 
+#include "core/runtime/pages.h"
 #include "cpu/runtime/backend.h"
 
 namespace ck::cpu {
@@ -108,6 +112,22 @@ class Owned final : public Storage {
   Block block_;
 };
 
+class Uncached final : public Storage {
+ public:
+  Uncached(Backend& backend, size_t bytes)
+      : Storage(backend, Memory::device), charge_(backend.budget, bytes), block_(new_block(bytes)) {
+    data = align_up(block_.start.get(), kAlignment);
+    charge_.confirm();
+  }
+
+  // free() alone may keep tens of MiB for the process.
+  ~Uncached() override { discard_pages(data, block_.bytes); }
+
+ private:
+  Charge charge_;
+  Block block_;
+};
+
 struct Borrowed final : Storage {
   Borrowed(Backend& backend, void* start, Owner owner)
       : Storage(backend, Memory::device), owner(std::move(owner)) {
@@ -117,6 +137,18 @@ struct Borrowed final : Storage {
 };
 
 }  // namespace
+
+StoragePtr allocate_uncached(size_t bytes) { return std::make_shared<Uncached>(backend(), bytes); }
+
+void move_bytes(char* to, char* from, size_t bytes) {
+  constexpr size_t kPiece = size_t{4} << 20;  // Aligned, so that it holds whole huge pages.
+  for (char* const end = from + bytes; from < end;) {
+    const size_t piece = std::min(end - from, align_up(from + 1, kPiece) - from);
+    std::memcpy(to, from, piece);
+    discard_pages(from, piece);
+    to += piece, from += piece;
+  }
+}
 
 StoragePtr Cpu::allocate(size_t bytes, Memory memory) {
   return std::make_shared<Owned>(*this, bytes, memory);

@@ -9,6 +9,7 @@
 #include "core/runtime/backend.h"
 #include "core/runtime/thread_pool.h"
 #include "core/search/vector_store.h"
+#include "cpu/runtime/memory.h"
 #include "cpu/search/top_k.h"
 
 namespace ck::cpu {
@@ -19,8 +20,8 @@ class HeldRows : public Interface {
   explicit HeldRows(size_t row_bytes) : row_bytes_(row_bytes) {}
 
   void reserve(size_t capacity, size_t keep) override {
-    StoragePtr larger = backend().allocate(capacity * row_bytes_, Memory::device);
-    if (keep > 0) std::memcpy(larger->data, data_->data, keep * row_bytes_);
+    StoragePtr larger = allocate_uncached(capacity * row_bytes_);
+    if (keep > 0) move_bytes(larger->data, data_->data, keep * row_bytes_);
     data_ = std::move(larger);
   }
 
@@ -28,8 +29,10 @@ class HeldRows : public Interface {
     std::memcpy(row(first), rows, count * row_bytes_);
   }
 
-  void read(size_t first, size_t count, void* rows) const override {
-    std::memcpy(rows, row(first), count * row_bytes_);
+  void read(const Row* which, size_t count, void* rows) const override {
+    for (size_t i = 0; i < count; ++i) {
+      std::memcpy(static_cast<char*>(rows) + i * row_bytes_, row(which[i]), row_bytes_);
+    }
   }
 
  protected:

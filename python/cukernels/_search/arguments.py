@@ -69,7 +69,7 @@ def as_mask(value: Any) -> _core.Mask:
     if not is_bool:
         raise TypeError(
             f"mask must hold one bool for each vector, not {getattr(value, 'dtype', 'numbers')}. "
-            "To allow a list of ids, pass np.isin(np.arange(len(index)), ids)."
+            "To allow a list of ids, pass np.isin(index.ids, ids)."
         )
     if len(shape) != 1:
         raise ValueError(f"mask must have shape (n,), one bool a vector, not {shape}.")

@@ -16,7 +16,7 @@ CENTROIDS = 256
 
 Sections = dict[str, NDArray[Any]]
 
-_MAGIC, _VERSION = b"CKINDEX\0", 1
+_MAGIC, _VERSION = b"CKINDEX\0", 2
 _START, _END = struct.Struct("<8sII"), struct.Struct("<I")
 _ALIGNMENT = 64
 _MAX_HEADER = 1 << 16
@@ -36,6 +36,11 @@ class Header(NamedTuple):
     dtype: str
     subspaces: int = 0
     rerank: int = 0
+    next_id: int | None = None  # None where ids are row numbers, which version 1 can hold.
+
+    @property
+    def version(self) -> int:
+        return 1 if self.next_id is None else 2
 
 
 class _Section(NamedTuple):
@@ -48,19 +53,18 @@ class _Section(NamedTuple):
 def _sections(header: Header) -> list[_Section]:
     stored = np.dtype(header.dtype).newbyteorder("<")
     vectors = _Section("vectors", stored, header.count, header.dim)
+    ids = [] if header.version == 1 else [_Section("ids", np.dtype("<i8"), header.count, 1)]
     if header.kind == "flat":
-        return [vectors]
+        return [vectors, *ids]
     codebook = _Section("codebook", stored, header.dim, CENTROIDS)
     codes = _Section("codes", np.dtype(np.uint8), header.count, header.subspaces)
-    return [codebook, codes, vectors] if header.rerank else [codebook, codes]
+    return [codebook, codes, vectors, *ids] if header.rerank else [codebook, codes, *ids]
 
 
 def write(
-    file: io.BufferedIOBase,
-    header: Header,
-    pieces: Callable[[str, Iterator[tuple[int, int]]], Iterator[NDArray[Any]]],
+    file: io.BufferedIOBase, header: Header, piece: Callable[[str, int, int], NDArray[Any]]
 ) -> None:
-    """pieces(section, spans) gives the section's rows for each (first, count)."""
+    """piece(section, first, count) gives some of a section's rows."""
     checksum = length = 0
 
     def put(data: bytes) -> None:
@@ -68,13 +72,14 @@ def write(
         file.write(data)
         checksum, length = zlib.crc32(data, checksum), length + len(data)
 
-    text = json.dumps(header._asdict()).encode()
-    put(_START.pack(_MAGIC, _VERSION, len(text)) + text)
+    fields = {name: value for name, value in header._asdict().items() if value is not None}
+    text = json.dumps(fields).encode()
+    put(_START.pack(_MAGIC, header.version, len(text)) + text)
     for name, dtype, rows, cols in _sections(header):
         put(bytes(-length % _ALIGNMENT))
         step = -(-_PIECE_BYTES // (cols * dtype.itemsize))
-        for piece in pieces(name, ((at, min(step, rows - at)) for at in range(0, rows, step))):
-            put(piece.astype(dtype, copy=False).tobytes())
+        for at in range(0, rows, step):
+            put(piece(name, at, min(step, rows - at)).astype(dtype, copy=False).tobytes())
     file.write(_END.pack(checksum))
 
 
@@ -111,6 +116,9 @@ def _is_valid(header: Header) -> bool:
     numbers = header.count, header.dim, header.subspaces, header.rerank
     if not all(type(number) is int and 0 <= number < 1 << 63 for number in numbers):
         return False
+    next_id = header.count if header.next_id is None else header.next_id
+    if type(next_id) is not int or not header.count <= next_id <= 1 << 63:
+        return False
     if header.metric not in ("cosine", "dot", "l2") or not 1 <= header.dim < 1 << 40:
         return False
     if header.kind == "pq":
@@ -139,7 +147,7 @@ def read(data: NDArray[np.uint8], name: str) -> tuple[Header, Sections]:
         header = Header(**json.loads(data[_START.size : end][:_MAX_HEADER].tobytes()))
     except (ValueError, TypeError, RecursionError):
         raise damaged from None
-    if not _is_valid(header):
+    if header.version != version or not _is_valid(header):
         raise damaged
 
     sections = {}
@@ -154,4 +162,8 @@ def read(data: NDArray[np.uint8], name: str) -> tuple[Header, Sections]:
         checksum = zlib.crc32(data[at : min(end, at + _PIECE_BYTES)].data, checksum)
     if data.size != end + _END.size or data[end:].tobytes() != _END.pack(checksum):
         raise damaged
+    if header.next_id is not None and header.count:
+        ids = np.sort(sections["ids"], axis=None)
+        if ids[0] < 0 or int(ids[-1]) >= header.next_id or (ids[1:] == ids[:-1]).any():
+            raise damaged
     return header, sections

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import functools
 import io
 import os
-from collections.abc import Iterator
-from typing import Any, ClassVar, SupportsIndex
+from typing import Any, ClassVar, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cukernels import _core
-from cukernels._array.array import asarray, copyto
+from cukernels._array.array import Array, asarray, copyto
 from cukernels._array.interop import is_host_data
-from cukernels._devices.placement import DeviceLike, name_of, on_device_or_cpu, place
+from cukernels._devices.placement import (
+    DeviceLike,
+    name_of,
+    native,
+    on_device_or_cpu,
+    place,
+    resolve,
+)
+from cukernels._messages import warn
 from cukernels._search.arguments import as_k, as_mask, as_matrix, as_rows, result_like
 from cukernels._search.file import Header, Sections, read, replacing, write
+from cukernels._search.ids import Ids, as_ids, as_new_ids
+
+_Index = TypeVar("_Index", bound="SearchIndex")
 
 
 class SearchIndex:
@@ -25,7 +36,7 @@ class SearchIndex:
 
     _index: _core.SearchIndex
     _gpu: int | None
-    _header: Header  # Its count is not kept up.
+    _header: Header  # Its count and next id are not kept up.
 
     def __init_subclass__(cls, *, _kind: str | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -47,6 +58,12 @@ class SearchIndex:
         """Where it searches: "cpu" or "cuda:N"."""
         return name_of(self._gpu)
 
+    @property
+    def ids(self) -> Ids:
+        """A new NumPy array of the ids in the index, in the order in which they were added."""
+        snapshot = self._index.snapshot()
+        return snapshot.ids(0, len(snapshot))
+
     def __len__(self) -> int:
         return len(self._index)
 
@@ -54,18 +71,70 @@ class SearchIndex:
         size = f"{len(self)} x {self.dim}"
         return f"<{type(self).__name__} of {size}, {self.metric}, on {self.device}>"
 
-    def add(self, vectors: Any) -> Any:
-        """Append vectors of shape (n, d) and return their ids. A call that fails adds none."""
-        rows = as_rows(vectors, "vectors")
-        ids: Any = np.empty(len(rows), np.int64)
-        if not is_host_data(vectors):
-            ids = asarray(ids, device=self.device)  # Had first, because that too can fail.
-        first = self._add(rows, is_mapped=isinstance(vectors, np.memmap))
-        copyto(ids, np.arange(first, first + len(rows)))
-        return ids
+    def add(self, vectors: Any, *, ids: Any = None) -> Any:
+        """Append vectors of shape (n, d) and return their ids. A call that fails adds none.
 
-    def _add(self, rows: Any, *, is_mapped: bool) -> int:
-        return self._index.add(rows, False, is_mapped)
+        Without `ids`, they go on from the highest that the index has ever held.
+
+        Raises:
+            ValueError: An id is negative, repeated or in the index already. The message names it.
+        """
+        rows = as_rows(vectors, "vectors")
+        own = as_new_ids(ids, len(rows))
+        added: Any = np.empty(len(rows), np.int64)
+        if not is_host_data(vectors):
+            added = asarray(added, device=self.device)  # Had first, because that too can fail.
+        first = self._add(rows, own, is_mapped=isinstance(vectors, np.memmap))
+        copyto(added, np.arange(first, first + len(rows), dtype=np.int64) if own is None else own)
+        return added
+
+    def _add(self, rows: Array, ids: Ids | None, *, is_mapped: bool, prepared: bool = False) -> int:
+        was_resident = not self._index.streamed()
+        first = self._index.add(rows, ids, prepared, is_mapped)
+        if was_resident:
+            self._warn_if_streamed()
+        return first
+
+    def _warn_if_streamed(self) -> None:
+        if count := self._index.streamed():
+            warn(
+                f"{count} vectors do not fit on {self.device}, so each search streams them "
+                'from the host, which is slower. dtype="float16" requires half of the memory.'
+            )
+
+    def remove(self, ids: Any) -> int:
+        """Remove the vectors with these ids, and return how many were there.
+
+        A call that fails removes none. Searches that have begun may still return them.
+        """
+        return self._index.remove(as_ids(ids).reshape(-1))
+
+    def reconstruct(self, ids: Any) -> Any:
+        """Return the vectors with these ids as they are stored, in float32.
+
+        Ids of shape (n,) give (n, d), and one id gives (d,). For cosine they were scaled to length
+        1, and a PQIndex without `rerank` decodes them. Device ids give an Array.
+
+        Raises:
+            ValueError: An id is not in the index. The message names it.
+        """
+        wanted = as_ids(ids)
+        vectors = self._vectors(self._index.pick(wanted.reshape(-1)))
+        vectors = vectors.astype(np.float32, order="C").reshape(*wanted.shape, self.dim)
+        return vectors if is_host_data(ids) else asarray(vectors, device=self.device)
+
+    def _vectors(self, snapshot: _core.Snapshot) -> NDArray[Any]:
+        return snapshot.vectors(0, len(snapshot)).numpy()
+
+    def to(self: _Index, device: DeviceLike) -> _Index:
+        """Return the index on a device: itself if it is there already, and else a copy."""
+        gpu = resolve(device)
+        if gpu == self._gpu:
+            return self
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _gpu=gpu, _index=self._index.copy(native(gpu)))
+        other._warn_if_streamed()
+        return other
 
     def search(self, queries: Any, k: SupportsIndex, *, mask: Any = None) -> tuple[Any, Any]:
         """Return the scores and ids of the k best vectors for each query.
@@ -75,7 +144,7 @@ class SearchIndex:
         go to the lower id. Where fewer than k vectors qualify, the rest is id -1 with score -inf
         (inf for l2).
 
-        `mask` has one bool for each vector in the index; only those that are True are returned.
+        `mask` has one bool for each of `index.ids`; only those that are True are returned.
         """
         rows = as_rows(queries, "queries", allow_one=True)
         allowed = None if mask is None else as_mask(mask)
@@ -92,14 +161,20 @@ class SearchIndex:
             self._write(file)
 
     def _write(self, file: io.BufferedIOBase) -> None:
-        header = self._header._replace(count=len(self))
-        write(file, header, self._pieces)
+        snapshot = self._index.snapshot()
+        next_id = None if snapshot.is_numbered() else snapshot.next_id
+        header = self._header._replace(count=len(snapshot), next_id=next_id)
+        write(file, header, functools.partial(self._piece, snapshot))
 
-    def _pieces(self, section: str, spans: Iterator[tuple[int, int]]) -> Iterator[NDArray[Any]]:
-        """The rows of a section of the file, for each (first, count)."""
-        raise NotImplementedError
+    def _piece(
+        self, snapshot: _core.Snapshot, section: str, first: int, count: int
+    ) -> NDArray[Any]:
+        """Some rows of a section of the file."""
+        if section == "ids":
+            return snapshot.ids(first, count)
+        return snapshot.vectors(first, count).numpy()
 
-    def _read(self, gpu: int | None, sections: Sections, name: str) -> None:
+    def _read(self, gpu: int | None, sections: Sections, ids: Ids | None, name: str) -> None:
         """Fill a new index, which has only its header, from the file called `name`."""
         raise NotImplementedError
 
@@ -112,11 +187,13 @@ class SearchIndex:
 def from_bytes(data: NDArray[np.uint8], name: str, device: DeviceLike) -> SearchIndex:
     header, sections = read(data, name)
     cls = SearchIndex._classes[header.kind]
+    ids = sections["ids"][:, 0].astype(np.int64) if "ids" in sections else None
 
     def load(gpu: int | None) -> SearchIndex:
         index = cls.__new__(cls)
         index._header = header
-        index._read(gpu, sections, name)
+        index._read(gpu, sections, ids, name)
+        index._index.raise_next_id(header.next_id or 0)
         return index
 
     return place(load, device)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -17,6 +16,7 @@ from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._messages import progress
 from cukernels._search.arguments import as_matrix, as_metric, as_rows
 from cukernels._search.file import CENTROIDS, Header, Sections
+from cukernels._search.ids import Ids, as_new_ids
 from cukernels._search.index import SearchIndex
 
 _TRAINING_ROUNDS = 25
@@ -29,6 +29,7 @@ class PQIndex(SearchIndex, _kind="pq"):
     Args:
         vectors: Shape (n, d), with n at least 1. They train the index, and are then added to it.
             Training that takes seconds shows its progress on stderr, and stops on Ctrl-C.
+        ids: One integer for each vector, distinct and not negative. The default is 0 to n - 1.
         metric: "cosine" or "dot" (larger is better), or "l2" (squared distance; smaller is better).
         subspaces: The bytes of a code, from 1 to d. It need not divide d.
         seed: With the same vectors on the same device, a seed always gives the same index.
@@ -38,12 +39,12 @@ class PQIndex(SearchIndex, _kind="pq"):
     """
 
     __module__ = "cukernels"
-    _index: _core.PqIndex
 
     def __init__(
         self,
         vectors: Any,
         *,
+        ids: Any = None,
         metric: str = "cosine",
         subspaces: SupportsIndex = 16,
         seed: SupportsIndex = 0,
@@ -61,9 +62,10 @@ class PQIndex(SearchIndex, _kind="pq"):
                 f"vectors of dimension {dim} cannot be cut into {subspaces} subspaces. "
                 f"Pass subspaces={dim} or fewer."
             )
-        place(lambda gpu: self._train(gpu, rows, start), device_for(device, vectors))
+        own = as_new_ids(ids, count)
+        place(lambda gpu: self._train(gpu, rows, own, start), device_for(device, vectors))
 
-    def _train(self, gpu: int | None, rows: Array, seed: int) -> None:
+    def _train(self, gpu: int | None, rows: Array, ids: Ids | None, seed: int) -> None:
         with progress() as show:
             metric = as_metric(self.metric)
             training = _core.Training(native(gpu), rows, metric, self._header.subspaces, seed)
@@ -71,18 +73,21 @@ class PQIndex(SearchIndex, _kind="pq"):
                 show("training", done, _TRAINING_ROUNDS)
                 if not training.step():
                     break
-            self._start(gpu, training.codebook())
+            codebook = training.codebook()
             del training
-            self._index.reserve(len(rows))
+            self._start(gpu, codebook, len(rows))
             step = -(-_ELEMENTS_PER_BATCH // self.dim)
             for first in range(0, len(rows), step):
                 show("encoding", first, len(rows))
-                self._index.add(_core.slice(rows, 0, first, step), False, False)
+                own = None if ids is None else ids[first : first + step]
+                self._index.add(_core.slice(rows, 0, first, step), own, False, False)
 
-    def _start(self, gpu: int | None, codebook: NDArray[np.float32]) -> None:
+    def _start(self, gpu: int | None, codebook: NDArray[np.float32], capacity: int) -> None:
         header, metric = self._header, as_metric(self.metric)
         self._gpu, self._codebook = gpu, codebook
-        self._index = _core.PqIndex(native(gpu), metric, header.subspaces, codebook, header.rerank)
+        self._index = _core.pq_index(
+            native(gpu), metric, header.subspaces, codebook, header.rerank, capacity
+        )
 
     @property
     def subspaces(self) -> int:
@@ -114,22 +119,27 @@ class PQIndex(SearchIndex, _kind="pq"):
         parts = np.split(self._codebook, np.arange(1, count, dtype=np.int64) * self.dim // count)
         return np.concatenate([part.T[codes[..., i]] for i, part in enumerate(parts)], axis=-1)
 
-    def _read(self, gpu: int | None, sections: Sections, name: str) -> None:
+    def _vectors(self, snapshot: _core.Snapshot) -> NDArray[Any]:
+        if self.rerank:
+            return super()._vectors(snapshot)
+        return self.decode(self._piece(snapshot, "codes", 0, len(snapshot)))
+
+    def _read(self, gpu: int | None, sections: Sections, ids: Ids | None, name: str) -> None:
         codebook = np.array(sections["codebook"], np.float32)
         if not (abs(codebook) <= 1e18).all():
             raise ValueError(f"{name} is damaged: its centroids are not finite. Save it again.")
-        self._start(gpu, codebook)
         codes = sections["codes"]
+        self._start(gpu, codebook, len(codes))
         if padding := -self.subspaces % 4:
             codes = np.pad(codes, [(0, 0), (0, padding)])
         vectors = from_host(sections["vectors"]) if "vectors" in sections else None
-        self._index.restore(codes, vectors)
+        self._index.restore(codes, vectors, ids)
 
-    def _pieces(self, section: str, spans: Iterator[tuple[int, int]]) -> Iterator[NDArray[Any]]:
-        for first, count in spans:
-            if section == "codebook":
-                yield self._codebook[first : first + count]
-            elif section == "codes":
-                yield self._index.read_codes(first, count)[:, : self._header.subspaces]
-            else:
-                yield self._index.read(first, count).numpy()
+    def _piece(
+        self, snapshot: _core.Snapshot, section: str, first: int, count: int
+    ) -> NDArray[Any]:
+        if section == "codebook":
+            return self._codebook[first : first + count]
+        if section == "codes":
+            return snapshot.codes(first, count)[:, : self.subspaces]
+        return super()._piece(snapshot, section, first, count)

@@ -12,9 +12,10 @@ import numpy as np
 import pytest
 
 import cukernels as ck
-from search_reference import check_search, normal
+from search_reference import check_against, check_search, normal
 
 SAVED = Path(__file__).parents[1] / "saved"
+SAVED_IDS = [70, 3, 1 << 40, 0, 12, 11, 500, 8, 9, 41, 2, 1000]
 
 KINDS = {
     "flat32": lambda rows, **more: ck.FlatIndex(rows, **more),
@@ -68,8 +69,63 @@ def test_the_layout_is_the_documented_one():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_every_cut_and_every_changed_byte_is_refused(kind, tmp_path):
-    data, path = (SAVED / f"v1-{kind}.index").read_bytes(), tmp_path / "index"
+def test_files_of_format_2_still_open(kind, backend):
+    """These too are never written again. Each held an id of 2**41, which was removed."""
+    vectors = (np.arange(60).reshape(12, 5) * 7 % 23 - 11) / 4
+    index = ck.load_index(SAVED / f"v2-{kind}.index", device=backend)
+    check_against(index, dict(zip(SAVED_IDS, vectors, strict=True)), vectors + 1, 12)
+    assert index.add(vectors[:1]).tolist() == [(1 << 41) + 1]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_file_is_saved_again_byte_for_byte(kind, version, backend, tmp_path):
+    path = SAVED / f"v{version}-{kind}.index"
+    ck.load_index(path, device=backend).save(tmp_path / "index")
+    assert (tmp_path / "index").read_bytes() == path.read_bytes()
+
+
+def test_format_1_is_written_whenever_it_is_enough(tmp_path):
+    def saved(index):
+        index.save(tmp_path / "index")
+        return (tmp_path / "index").read_bytes()
+
+    vectors = normal(0, 20, 3)
+    index, plain = ck.FlatIndex(vectors, ids=range(20)), saved(ck.FlatIndex(vectors))
+    assert plain[8] == 1 and saved(index) == plain
+    index.remove(19)
+    assert saved(index)[8] == 2
+    index.add(vectors[19:], ids=[19])
+    assert saved(index) == plain
+    assert saved(ck.FlatIndex(vectors, ids=range(19, -1, -1)))[8] == 2
+
+
+def test_format_2_is_the_documented_one_and_its_ids_are_checked(tmp_path):
+    data, path = (SAVED / "v2-flat16.index").read_bytes()[:-4], tmp_path / "index"
+    version, length = struct.unpack_from("<II", data, 8)
+    header = json.loads(data[16 : 16 + length])
+    assert (version, header["next_id"]) == (2, (1 << 41) + 1)
+    assert len(data) % 64 == 12 * 8 % 64 and list(np.frombuffer(data[-96:], "<i8")) == SAVED_IDS
+
+    def with_header(**changes):
+        text = json.dumps(header | changes).encode()
+        return (data[:12] + struct.pack("<I", len(text)) + text).ljust(192, b"\0") + data[192:]
+
+    assert with_header() == data
+    for contents in [
+        *(data[:-8] + struct.pack("<q", last) for last in (SAVED_IDS[0], -1, header["next_id"])),
+        *(with_header(next_id=bad) for bad in (None, 11, 1e15, 1 << 64, "1")),
+        with_header(count=1 << 60, next_id=1 << 61),
+        data[:8] + b"\1" + data[9:],
+    ]:
+        path.write_bytes(contents + struct.pack("<I", zlib.crc32(contents)))
+        with pytest.raises(ValueError, match=r"index is (damaged|cut short)"):
+            ck.load_index(path)
+
+
+@pytest.mark.parametrize("name", [*(f"v1-{kind}" for kind in KINDS), "v2-flat16"])
+def test_every_cut_and_every_changed_byte_is_refused(name, tmp_path):
+    data, path = (SAVED / f"{name}.index").read_bytes(), tmp_path / "index"
     for at in [*range(1, 140), *range(140, len(data), 61), len(data) - 1]:
         path.write_bytes(data[:at])
         with pytest.raises(ValueError, match=f"index is cut short at {at} bytes"):
@@ -84,7 +140,7 @@ def test_other_files_are_named(tmp_path):
     for contents, message in [
         (b"", "is empty"),
         (pickle.dumps([1]), "not a cukernels index"),
-        (data[:8] + b"\2" + data[9:], "format version 2.*Upgrade"),
+        (data[:8] + b"\3" + data[9:], "format version 3.*Upgrade"),
         (data + b"\n", "damaged"),
         (data.replace(b'"count": 12, "dim": 5', b'"count":1e99,"dim":-5'), "damaged"),
     ]:

@@ -7,7 +7,7 @@ import pytest
 
 import cukernels as ck
 from array_reference import Interface, Producer, assert_same, random_pair
-from search_reference import check_search, normal, small_integers
+from search_reference import check_against, check_search, normal, small_integers
 
 
 @pytest.mark.parametrize("stored", ["float32", "float16"])
@@ -91,6 +91,37 @@ def test_vectors_that_do_not_fit_are_streamed(small_gpu, metric, stored, tmp_pat
     del index
     with pytest.warns(RuntimeWarning, match="streams"):
         check_search(ck.load_index(tmp_path / "index"), vectors, queries, 10)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("is_mapped", [False, True])
+def test_a_streamed_index_can_lose_vectors_until_it_fits(small_gpu, is_mapped, tmp_path):
+    vectors, ids = small_integers(0, 7000, 32), np.arange(7000)[::-1]
+    rest = np.memmap(tmp_path / "rows", "f4", "w+", shape=(6500, 32))
+    rest[:] = vectors[500:]
+    index = ck.FlatIndex(vectors[:500], ids=ids[:500], metric="l2")
+    with pytest.warns(RuntimeWarning, match="streams"):
+        index.add(rest if is_mapped else np.array(rest), ids=ids[500:])
+    model = dict(zip(ids.tolist(), vectors, strict=True))
+    for gone in (ids[::100], ids[::5], ids[300:]):
+        assert index.remove(gone) == sum(model.pop(each, None) is not None for each in gone)
+        check_against(index, model, vectors[:2], 5)
+        on_cpu = index.to("cpu")
+        check_against(on_cpu, model, vectors[:2], 5)
+    assert index._index.streamed() == 0
+    del index
+    with pytest.warns(RuntimeWarning, match="7000 vectors do not fit"):
+        index = ck.FlatIndex(vectors, metric="l2", device="cpu").to("cuda")
+    check_against(index, dict(enumerate(vectors)), vectors[:2], 5)
+
+
+@pytest.mark.gpu
+def test_a_mask_on_a_gpu_skips_removed_vectors(backend):
+    vectors, mask = small_integers(0, 101, 8), np.arange(99) % 3 == 1
+    index = ck.FlatIndex(vectors, metric="dot", device=backend)
+    index.remove([0, 50])
+    _, ids = index.search(ck.asarray(vectors[0], device="cuda"), 33, mask=bools_on_gpu(mask))
+    np.testing.assert_array_equal(np.sort(ids), index.ids[mask])
 
 
 @pytest.mark.gpu

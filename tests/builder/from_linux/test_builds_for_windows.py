@@ -266,3 +266,12 @@ def test_a_library_for_linux_is_refused(tiny, kind, file):
     tiny.run("g++", kind, "-fPIC", "src/cpu.cpp", "-o", file)
     tiny.option('libraries = ["other"]\nlibrary-dirs = ["."]')
     assert f"{file}, which was built for Linux" in tiny.fail({"cuda": "off"}, **mingw.variables())
+
+
+def test_awkward_paths_and_macros_arrive_as_written(copy_project):
+    project = copy_project("tiny", "a b,$é")
+    (project.root / "src/scale.cu").rename(project.root / "src/sca le,$é.cu")
+    project.option("""define-macros = ['TEXT="a, $b"']""")
+    wheel = build(project)
+    said = python(wheel, f"{LOAD}print(core.text(), core.scale(1))", module(wheel, "cuda"))
+    assert said == f"a, $b -{NO_DRIVER}"

@@ -162,6 +162,12 @@ def test_builds_for_both_systems_share_a_tree_and_the_cache(tiny):
     assert python(build(tiny), "from tiny._core import scale; print(scale(1))") == "3"
 
 
+def test_a_second_isolated_build_comes_from_the_cache(tiny, cuwheel_links):
+    tiny.join_kernels()
+    logs = [tiny.pip_wheel("-f", cuwheel_links, **mingw.variables()).log for _ in range(2)]
+    assert "4 of 4 from the cache" in logs[1]
+
+
 def test_without_a_toolkit_it_builds_the_cpu_module_and_ignores_linuxs_flags(tiny):
     linux = {"CXX": "g++", "LDFLAGS": "-Wl,-z,relro", "CPATH": "/usr/include"}
     wheel = build(tiny, no_toolkit=True, CXXFLAGS="-fPIC -I/usr/include -D FACTOR=5", **linux)

@@ -1,6 +1,7 @@
 #pragma once
 
 struct Shape {
+  __device__ __noinline__ Shape() {}
   __device__ virtual int corners() const = 0;
 };
 __device__ Shape* make_square(void* memory);

@@ -54,7 +54,8 @@ def compile_source(
         (),
         (),
         inputs=(source, *job.target.depends),
-        header_searches=((*tools.for_search(job, recipe), "--cuda-host-only"),),
+        # The default -cuid is a hash of the command, with the folders that pip moves.
+        header_searches=((*tools.for_search(job, recipe), "--cuda-host-only", "-cuid=0"),),
         relocatable=job.release,
         advice=(
             "For target=win_amd64, clang compiles CUDA. It defines neither __NVCC__ nor _MSC_VER, "

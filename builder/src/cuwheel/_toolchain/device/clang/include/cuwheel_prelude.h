@@ -71,6 +71,10 @@ CUWHEEL_MIN_MAX_OF(float, double)
 #undef __managed__
 #define __managed__ _Pragma("GCC error \"clang has no __managed__. Use cudaMallocManaged.\"")
 
+// What the table of an abstract class points to.
+extern "C" __device__ inline void __cxa_pure_virtual() { __trap(); }
+extern "C" __device__ inline void __cxa_deleted_virtual() { __trap(); }
+
 // What mingw-w64's assert() calls.
 extern "C" __device__ inline void _assert(const char* message, const char* file, unsigned line) {
   __assertfail(message, file, line, "", sizeof(char));

@@ -43,11 +43,22 @@ void convert_rows(const Conversion& work) {
     Index begin = static_cast<Index>(task) * kTaskItems;
     const Index end = std::min(count, begin + kTaskItems);
     Cursor target(layout, kTo, begin), source(layout, kFrom, begin);
-    for (; begin < end; target.next_row(), source.next_row()) {
+    while (begin < end) {
       const Index run = std::min(end - begin, target.left_in_row());
-      convert(item_at(work.to, work.to_type, target.offset), target.step(),
-              item_at(work.from, work.from_type, source.offset), source.step(), run);
-      begin += run;
+      const Index rows = target.rows_together(end - begin);
+      const auto line = [&](Index col, Index to_step, Index from_step, Index length) {
+        convert(item_at(work.to, work.to_type, target.offset + col * target.step()), to_step,
+                item_at(work.from, work.from_type, source.offset + col * source.step()), from_step,
+                length);
+      };
+      if (rows > 1) {
+        for (Index col = 0; col < run; ++col) line(col, target.row_step(), source.row_step(), rows);
+      } else {
+        line(0, target.step(), source.step(), run);
+      }
+      begin += rows * run;
+      target.next_row(rows);
+      source.next_row(rows);
     }
   });
 }

@@ -19,10 +19,20 @@ const T* read(const Elementwise& work, int input, DType wide, CastRun convert, I
   if (dtype == wide && cursor.step() == 1 && count <= cursor.left_in_row()) {
     return static_cast<const T*>(work.inputs[input]) + cursor.offset;
   }
-  for (Index done = 0; done < count; cursor.next_row()) {
+  for (Index done = 0; done < count;) {
     const Index run = std::min(count - done, cursor.left_in_row());
-    convert(spare + done, 1, item_at(work.inputs[input], dtype, cursor.offset), cursor.step(), run);
-    done += run;
+    const Index rows = cursor.rows_together(count - done);
+    const auto from = [&](Index col) {
+      return item_at(work.inputs[input], dtype, cursor.offset + col * cursor.step());
+    };
+    if (rows > 1) {
+      for (Index col = 0; col < run; ++col)
+        convert(spare + done + col, run, from(col), cursor.row_step(), rows);
+    } else {
+      convert(spare + done, 1, from(0), cursor.step(), run);
+    }
+    done += rows * run;
+    cursor.next_row(rows);
   }
   return spare;
 }

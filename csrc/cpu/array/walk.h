@@ -61,6 +61,15 @@ class Cursor {
   }
   Index row_step() const { return strides_[last_ - 1]; }
 
+  // How many rows of the next `count` elements to take together. Where rows are short, going down
+  // the columns makes the inner loop the long one.
+  Index rows_together(Index count) const {
+    constexpr Index kShortRow = 8, kRowsInCache = 256;
+    const Index run = std::min(count, left_in_row());
+    if (run >= kShortRow) return 1;
+    return std::clamp<Index>(std::min(count / run, even_rows()), 1, kRowsInCache);
+  }
+
   // `rows` is 1, or at most even_rows().
   void next_row(Index rows = 1) {
     offset -= place_[last_] * step();
@@ -100,16 +109,12 @@ void cast_all(const From* from, Index count, To* out) {
 // Converts `count` elements from the cursor on, and writes them side by side.
 template <class To, class From, int kOperands>
 void gather(const From* data, Cursor<kOperands>& cursor, Index count, To* out) {
-  constexpr Index kShortRow = 8, kRowsInCache = 256;
   const Index step = cursor.step();
   while (count > 0) {
     const Index run = std::min(count, cursor.left_in_row());
     const From* const from = data + cursor.offset;
-    const Index rows =
-        run < kShortRow
-            ? std::clamp<Index>(std::min(count / run, cursor.even_rows()), 1, kRowsInCache)
-            : 1;
-    if (rows > 1) {  // Going down the columns makes the inner loop the long one.
+    const Index rows = cursor.rows_together(count);
+    if (rows > 1) {
       const Index down = cursor.row_step();
       for (Index i = 0; i < run; ++i) {
         for (Index r = 0; r < rows; ++r) out[r * run + i] = cast<To>(from[r * down + i * step]);

@@ -141,8 +141,7 @@ class Array(_core.ArrayBase, Operators):
         keepdims: bool = False,
     ) -> Array:
         """Return the sum over an axis, a tuple of axes, or all. `dtype` converts the elements."""
-        reductions.refuse_out(out)
-        return reductions.total(self, axis, dtype, keepdims, mean=False)
+        return reductions.total(self, axis, dtype, out, keepdims, mean=False)
 
     def mean(
         self,
@@ -153,8 +152,7 @@ class Array(_core.ArrayBase, Operators):
         keepdims: bool = False,
     ) -> Array:
         """Return the mean over an axis, a tuple of axes, or all of them. Of nothing it is NaN."""
-        reductions.refuse_out(out)
-        return reductions.total(self, axis, dtype, keepdims, mean=True)
+        return reductions.total(self, axis, dtype, out, keepdims, mean=True)
 
     def max(self, axis: Shape | None = None, *, keepdims: bool = False) -> Array:
         """Return the greatest element over an axis, a tuple of axes, or all. A NaN wins."""
@@ -262,9 +260,13 @@ class Array(_core.ArrayBase, Operators):
     def __array_function__(
         self, function: Callable[..., Any], _: object, args: tuple[Any, ...], named: dict[str, Any]
     ) -> Any:
-        if function in _ON_THE_HOST and args and args[0] is self:
-            args = (self.numpy(), *args[1:])
-        return function.__wrapped__(*args, **named)  # type: ignore[attr-defined]
+        numpys_own = getattr(function, "__wrapped__", None)
+        if numpys_own is None:  # np.zeros(3, like=a) and its kind.
+            return NotImplemented
+        if function in _ON_THE_HOST:
+            args = tuple(self.numpy() if x is self else x for x in args)
+            named = {name: self.numpy() if x is self else x for name, x in named.items()}
+        return numpys_own(*args, **named)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
             raise TypeError(f"a fused function takes arguments by position: {', '.join(named)}.")
         is_number = tuple([type(value) in (int, float, bool) for value in arguments])
         if Value in map(type, arguments):
-            return function(*arguments)
+            return function(*(x._alike() if type(x) is Value else x for x in arguments))
         if not arguments:
             raise TypeError("a fused function requires at least one argument.")
         if not any(is_number):

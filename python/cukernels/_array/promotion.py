@@ -39,7 +39,8 @@ def working_type(op: Op, values: Sequence[Any]) -> np.dtype[Any]:
     if op in (Op.EXP, Op.LOG, Op.SQRT, Op.TANH):
         return np.promote_types(dtype, np.float16)
     if op in COMPARISONS:  # Any of Python's integers can be compared with.
-        return dtype
+        # The array beside a uint64 has at most 32 bits, so float64 orders the two exactly.
+        return np.dtype(np.float64) if dtype == np.uint64 else dtype
     if dtype.kind == "b":
         check_for_bools(op)
         return np.dtype(np.int8) if op is Op.POWER else dtype

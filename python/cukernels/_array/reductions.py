@@ -23,35 +23,50 @@ class Fold(enum.IntEnum):
     SUM, MAX, MIN, ARGMAX, ARGMIN = range(5)
 
 
-def refuse_out(out: object) -> None:
-    if out is not None:  # np.sum and np.mean always pass it.
-        raise TypeError("a reduction takes no out. Pass its result to ck.copyto.")
+_SUM = int(Fold.SUM)  # Looking up a member takes a tenth as long as a small sum.
 
 
 def _axes(array: Array, axis: Shape | None) -> Sequence[int]:
-    return range(array.ndim) if axis is None else as_axes(axis, array.ndim)
+    ndim = len(_core.shape(array))
+    return range(ndim) if axis is None else as_axes(axis, ndim)
 
 
 def _with_ones(result: Array, array: Array, axes: Sequence[int]) -> Array:
     return _core.reshape(result, [1 if i in axes else n for i, n in enumerate(array.shape)])
 
 
-def total(
-    array: Array, axis: Shape | None, dtype: DTypeLike | None, keepdims: bool, *, mean: bool
+def _total_of_integers(
+    array: Array, axes: Sequence[int], dtype: DTypeLike | None, mean: bool
 ) -> Array:
+    if mean and dtype is None and array.dtype == np.int64:  # Its sum could wrap around.
+        return _core.reduce(array.astype(np.float64), axes, _SUM, mean)
+    result = _core.reduce(array, axes, _SUM, False)
+    if dtype is not None:
+        result = result.astype(dtype)
+    if not mean:
+        return result
+    result = result / math.prod(array.shape[i] for i in axes)
+    return result if dtype is None else result.astype(dtype)
+
+
+def total(
+    array: Array,
+    axis: Shape | None,
+    dtype: DTypeLike | None,
+    out: object,
+    keepdims: bool,
+    *,
+    mean: bool,
+) -> Array:
+    if out is not None:  # np.sum and np.mean always pass it.
+        raise TypeError("sum and mean take no out. Pass their result to ck.copyto.")
     axes = _axes(array, axis)
-    if dtype is None and mean and array.dtype == np.int64:  # Its sum could wrap around.
-        dtype = np.float64
     if dtype is not None and dtype != array.dtype:
         array = array.astype(dtype)
     if array.dtype.kind == "f":
-        result = _core.reduce(array, axes, Fold.SUM, mean)
+        result = _core.reduce(array, axes, _SUM, mean)
     else:
-        result = _core.reduce(array, axes, Fold.SUM, False)
-        result = result if dtype is None else result.astype(dtype)
-        if mean:
-            result = result / math.prod(array.shape[i] for i in axes)
-            result = result if dtype is None else result.astype(dtype)
+        result = _total_of_integers(array, axes, dtype, mean)
     return _with_ones(result, array, axes) if keepdims else result
 
 

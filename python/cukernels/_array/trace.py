@@ -21,41 +21,58 @@ class Program(NamedTuple):
     gives_bools: bool
 
 
+class Node:
+    """An argument, a constant, or one operation on two earlier nodes."""
+
+    def __init__(
+        self,
+        op: Op = Op.COPY,
+        operands: tuple[Node, ...] = (),
+        *,
+        is_number: bool,
+        is_bool: bool = False,
+    ) -> None:
+        self.op, self.operands, self.is_number, self.is_bool = op, operands, is_number, is_bool
+
+
 class Trace:
     def __init__(self) -> None:
-        self.steps: dict[tuple[Op, int, int, bool], Value] = {}
+        self.steps: dict[tuple[Op, Node, Node, bool], Node] = {}
         # By their hex form, which tells -0 from 0, and by whether they are bools.
-        self.constants: dict[tuple[str, bool], Value] = {}
+        self.constants: dict[tuple[str, bool], Node] = {}
 
-    def value_of(self, operand: Any) -> Value:
+    def node_of(self, operand: Any) -> Node:
         if isinstance(operand, Value) and operand._trace is self:
-            return operand
+            return operand._node
+        if type(operand) is np.ndarray and operand.ndim == 0:  # Such as ck.sqrt(2).
+            operand = operand[()]
         if isinstance(operand, NUMBERS):
             is_bool = isinstance(operand, bool | np.bool_)
             key = float(operand).hex(), is_bool
-            return self.constants.setdefault(key, Value(self, is_bool=is_bool))
+            return self.constants.setdefault(key, Node(is_number=True, is_bool=is_bool))
         raise TypeError(
             f"a fused function computes one array from its arguments and numbers, but met "
             f"{type(operand).__name__}. Pass each array as an argument, and return one result."
         )
 
-    def operation(self, op: Op, *operands: object) -> Value:
+    def operation(self, op: Op, *operands: object) -> Node:
         if op is Op.POWER and (cheaper := cheaper_power(operands[1])) is not None:
-            base = self.value_of(operands[0])
-            return self._step(cheaper, base, base, is_bool=False)
-        values = list(map(self.value_of, operands))
-        a, b = values[0], values[-1]
+            base = self.node_of(operands[0])
+            return self._step(cheaper, base, base)
+        nodes = list(map(self.node_of, operands))
+        a, b = nodes[0], nodes[-1]
         if op is Op.WHERE:
-            x, y = self._step(Op.WHEN, a, values[1]), self._step(Op.UNLESS, a, b)
-            return self._step(Op.ADD, x, y, is_bool=values[1]._is_bool and b._is_bool)
-        on_bools = a._is_bool and b._is_bool
+            x, y = self._step(Op.WHEN, a, nodes[1]), self._step(Op.UNLESS, a, b)
+            return self._step(Op.ADD, x, y, is_bool=nodes[1].is_bool and b.is_bool)
+        on_bools = a.is_bool and b.is_bool
         if on_bools:
             check_for_bools(op)
             op = Op.MAXIMUM if op is Op.ADD else op
         return self._step(op, a, b, is_bool=op in COMPARISONS or (on_bools and op in _LOGICAL))
 
-    def _step(self, op: Op, a: Value, b: Value, *, is_bool: bool = False) -> Value:
-        step = self.steps.setdefault((op, id(a), id(b), is_bool), Value(self, (a, b), op, is_bool))
+    def _step(self, op: Op, a: Node, b: Node, *, is_bool: bool = False) -> Node:
+        new = Node(op, (a, b), is_number=a.is_number and b.is_number, is_bool=is_bool)
+        step = self.steps.setdefault((op, a, b, is_bool), new)
         _check_limit(len(self.steps), _core.MAX_INSTRUCTIONS, "operations")
         return step
 
@@ -68,33 +85,33 @@ def _check_limit(count: int, limit: int, what: str) -> None:
 def trace(function: Callable[..., Any], is_number: Sequence[bool]) -> Program:
     """Call `function` once, with stand-ins for arguments that are numbers or arrays."""
     recorded = Trace()
-    arguments = [Value(recorded) for _ in is_number]
-    result = recorded.value_of(function(*arguments))
-    if not result._operands:
-        result = recorded.operation(Op.COPY, result)
+    arguments = [Node(is_number=number) for number in is_number]
+    returned = function(*(Value(recorded, node) for node in arguments))
+    result = recorded.node_of(returned)
+    if not result.operands:
+        result = recorded.operation(Op.COPY, returned)
 
-    # Going backwards finds the steps that the result needs, and the last use of each value.
-    last_use: dict[int, Value] = {id(result): result}
+    # Going backwards finds the steps that the result needs, and the last use of each node.
+    last_use = {result: result}
     for step in reversed(recorded.steps.values()):
-        if id(step) in last_use:
-            for operand in step._operands:
-                last_use.setdefault(id(operand), step)
+        if step in last_use:
+            for operand in step.operands:
+                last_use.setdefault(operand, step)
 
-    arrays = [value for value, number in zip(arguments, is_number, strict=True) if not number]
-    numbers = [value for value, number in zip(arguments, is_number, strict=True) if number]
-    numbers += recorded.constants.values()
+    arrays = [node for node in arguments if not node.is_number]
+    numbers = [node for node in arguments if node.is_number] + list(recorded.constants.values())
     _check_limit(len(arrays), _core.MAX_INPUTS, "arrays")
     _check_limit(len(numbers), _core.MAX_CONSTANTS, "numbers")
-    slots = {id(value): slot for slot, value in enumerate(arrays)}
-    slots |= {id(value): _core.MAX_SLOTS + i for i, value in enumerate(numbers)}
-    taken = {slot for slot, value in enumerate(arrays) if id(value) in last_use}
+    slots = {node: slot for slot, node in enumerate(arrays)}
+    slots |= {node: _core.MAX_SLOTS + i for i, node in enumerate(numbers)}
+    taken = {slot for slot, node in enumerate(arrays) if node in last_use}
 
     code = bytearray()
-    for step in (step for step in recorded.steps.values() if id(step) in last_use):
-        taken -= {slots[id(x)] for x in step._operands if last_use[id(x)] is step}
-        slot = slots[id(step)] = min(set(range(len(taken) + 1)) - taken)
+    for step in (step for step in recorded.steps.values() if step in last_use):
+        taken -= {slots[x] for x in step.operands if last_use[x] is step}
+        slot = slots[step] = min(set(range(len(taken) + 1)) - taken)
         _check_limit(slot + 1, _core.MAX_SLOTS, "arrays and results in use at once")
         taken.add(slot)
-        code.extend([step._op, slot, *(slots[id(x)] for x in step._operands)])
+        code.extend([step.op, slot, *(slots[x] for x in step.operands)])
     constants = [float.fromhex(text) for text, _ in recorded.constants]
-    return Program(bytes(code), constants, result._is_bool)
+    return Program(bytes(code), constants, result.is_bool)

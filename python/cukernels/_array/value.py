@@ -10,7 +10,7 @@ import numpy as np
 from cukernels._array.operations import Op, Operators
 
 if TYPE_CHECKING:
-    from cukernels._array.trace import Trace
+    from cukernels._array.trace import Node, Trace
 
 _OUTSIDE = "Do that outside of it, and pass each array as an argument."
 _FUNCTIONS = "Use ck.where, maximum, minimum, relu, exp, log, sqrt or tanh, or do that outside."
@@ -42,17 +42,36 @@ def _refusal(what: str, fix: str = _OUTSIDE) -> Callable[..., NoReturn]:
 class Value(Operators):
     """Stands for an argument, or for something computed from the arguments."""
 
-    def __init__(
-        self,
-        trace: Trace,
-        operands: tuple[Value, ...] = (),
-        op: Op = Op.COPY,
-        is_bool: bool = False,
-    ) -> None:
-        self._trace, self._operands, self._op, self._is_bool = trace, operands, op, is_bool
+    def __init__(self, trace: Trace, node: Node) -> None:
+        self._trace, self._node = trace, node
 
     def _apply(self, op: Op, *operands: Any) -> Value:
-        return self._trace.operation(op, *operands)
+        return Value(self._trace, self._trace.operation(op, *operands))
+
+    def _alike(self) -> Value:
+        """The same value, which in-place operators on this one do not change."""
+        return Value(self._trace, self._node)
+
+    def _update(self, op: Op, other: object) -> Value:
+        """Every name of an array sees the change. A number's name is bound anew."""
+        target = self._alike() if self._node.is_number else self
+        target._node = self._trace.operation(op, self, other)
+        return target
+
+    def __iadd__(self, other: object) -> Value:
+        return self._update(Op.ADD, other)
+
+    def __isub__(self, other: object) -> Value:
+        return self._update(Op.SUBTRACT, other)
+
+    def __imul__(self, other: object) -> Value:
+        return self._update(Op.MULTIPLY, other)
+
+    def __itruediv__(self, other: object) -> Value:
+        return self._update(Op.DIVIDE, other)
+
+    def __ipow__(self, other: object) -> Value:
+        return self._update(Op.POWER, other)
 
     def __add__(self, other: object) -> Value:
         return self._apply(Op.ADD, self, other)
@@ -85,8 +104,7 @@ class Value(Operators):
         left = inputs[0]
         if ufunc not in _REFLECTED or method != "__call__" or options or isinstance(left, Value):
             _refuse(f"NumPy's ufunc {ufunc.__name__}", _FUNCTIONS)
-        # A scalar that is compared arrives as a 0-d array.
-        return getattr(self, _REFLECTED[ufunc])(left[()] if type(left) is np.ndarray else left)
+        return getattr(self, _REFLECTED[ufunc])(left)
 
     def __array_function__(self, function: Callable[..., Any], *_: object) -> NoReturn:
         _refuse(f"NumPy's {function.__name__}", _FUNCTIONS)

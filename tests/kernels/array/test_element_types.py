@@ -120,6 +120,9 @@ def test_functions_match_numpy(name):
     if x.dtype.kind == "f":
         assert_same(a**2, x * x)
         assert_same(a**0.5, np.sqrt(x))
+        # At the end of the range, a last bit decides whether a power overflows.
+        x = np.where(x == np.finfo(name).max, x.dtype.type(7), x)
+        a = ck.asarray(x)
         pairs += [(a**3, x**3), (1.5**a, 1.5**x), (a ** a[0], x ** x[0])]
     for result, expected in pairs:
         assert result.dtype == expected.dtype
@@ -132,6 +135,9 @@ def test_large_arrays_are_computed_in_pieces():
     assert_same(a * a[0] + a[::-1], x * x[0] + x[::-1])
     assert_same(a[:299] > a[:299].T, x[:299] > x[:299].T)
     assert_same(a.astype("f4"), x.astype("f4"))
+    pixels, a = x.reshape(-1, 7), a.reshape(-1, 7)
+    assert_same(a[:, :3] > a[0, 4:], pixels[:, :3] > pixels[0, 4:])
+    assert_same(a[:, ::2].copy(), pixels[:, ::2])
 
 
 def test_where_keeps_the_sign_of_zero_and_nothing_of_the_other_side():
@@ -141,6 +147,11 @@ def test_where_keeps_the_sign_of_zero_and_nothing_of_the_other_side():
         [np.nan, np.inf, 0.0, -0.0],
     )
     assert result.numpy().tobytes() == np.array([0.0, -0.0, 0.0, -0.0]).tobytes()
+
+
+def test_numpys_unsigned_sums_are_compared_with():
+    x = np.uint32([1, 2**32 - 1])
+    assert_same(ck.asarray(x) >= x.sum(dtype="u8") - np.uint64(1), [False, True])
 
 
 def test_host_data_alone_gives_numpy():

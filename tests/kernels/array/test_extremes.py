@@ -64,7 +64,7 @@ def test_means_of_integers_are_floats_that_do_not_wrap_around():
 def test_numpys_functions_still_give_numpys_results():
     a = ck.asarray([[1.0, 5.0], [3.0, 2.0]])
     assert np.max(a, axis=0, initial=4).tolist() == [4, 5]
-    assert {np.argmax(a), np.argmin(a), np.min(a)} == {0, 1}
+    assert {np.argmax(a), np.argmin(a), np.min(a=a)} == {0, 1}
 
 
 def test_a_position_is_along_one_axis():

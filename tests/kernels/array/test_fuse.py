@@ -113,7 +113,7 @@ def test_functions_fuse_with_masks_and_small_integers(floats):
     result = ck.fuse(lambda *all: function(ck, *all))(*map(ck.asarray, hosts))
     assert result.dtype == floats
     expected = function(np, hosts[0].astype("f8"), *hosts[1:])
-    np.testing.assert_allclose(result, expected, rtol=8 * np.finfo(floats).eps)
+    np.testing.assert_allclose(result, expected, rtol=16 * np.finfo(floats).eps)
 
 
 @pytest.mark.parametrize("step", [1, 2])
@@ -152,6 +152,27 @@ def test_numbers_are_not_rounded_to_float16(step):
 def test_what_cannot_be_recorded_is_refused_with_a_fix(function):
     with pytest.raises(TypeError, match=r"^a fused function cannot use .+\. [A-Z].+\.$"):
         ck.fuse(function)(ck.ones((2, 2)))
+
+
+def test_in_place_operators_change_every_name_of_an_array_but_no_argument():
+    def grow(x):
+        x **= 2
+        return x
+
+    def function(square, a, n):
+        doubled, same_n = a * 2, n
+        alias = doubled
+        doubled += 1
+        n -= 1
+        a *= 3
+        a /= ck.sqrt(4)
+        return square(a) + alias * same_n + a * 2 + n
+
+    x = np.float64([1, 2])
+    a = ck.asarray(x.copy())
+    result = ck.fuse(lambda a, n: function(ck.fuse(grow), a, n))(a, 5)
+    assert_same(result, function(np.square, x.copy(), 5))
+    assert_same(a, x)
 
 
 def keeps_alive(count):

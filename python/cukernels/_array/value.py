@@ -70,7 +70,7 @@ class Value(Operators):
     def __itruediv__(self, other: object) -> Value:
         return self._update(Op.DIVIDE, other)
 
-    def __ipow__(self, other: object) -> Value:
+    def __ipow__(self, other: Any) -> Value:
         return self._update(Op.POWER, other)
 
     def __add__(self, other: object) -> Value:

@@ -113,7 +113,7 @@ def _infer_integers(
             "integer triples require a vocabulary that gives ids to the rules' terms, such as "
             f"vocabulary={{{solver.terms[missing[-1]]!r}: 0}}."
         )
-    solver.warn_of_lookalikes(missing, unused)
+    solver.warn_of_lookalikes(missing, unused, unused)
     known = np.array(list(ids.values()), triples.dtype)
     count = int(max(known.max(initial=0), triples.max(initial=0))) + 1
     coded, originals = triples, None
@@ -190,10 +190,11 @@ def _infer_terms(triples: Any, solver: Solver, vocabulary: Mapping[Any, Any]) ->
             'rules\' terms, and values are yours, as in {"rdfs:subClassOf": "is_a"}.'
         )
     codes = _rule_codes(solver, renamed, numbering, graph)
-    predicates = set(flat[1::3]).difference(codes.values())
+    in_rules = set(codes.values())
     solver.warn_of_lookalikes(
         [key for key, code in codes.items() if code >= count and key not in renamed],
-        [key_of(numbering.terms[code]) for code in predicates],
+        [numbering.terms[code] for code in set(flat[1::3]) - in_rules],
+        [term for code, term in enumerate(numbering.terms) if code not in in_rules],
     )
 
     objects = np.fromiter(numbering.terms, object, len(numbering.terms))

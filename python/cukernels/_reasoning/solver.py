@@ -12,14 +12,14 @@ from cukernels import _core
 from cukernels._array.interop import from_host
 from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._messages import warn
-from cukernels._reasoning.rules import Rule, Triple, is_variable, variable_name, variables
-from cukernels._reasoning.terms import key_of, resembles
+from cukernels._reasoning.rules import Rule, is_variable, variable_name, variables
+from cukernels._reasoning.terms import key_of, lookalike
 
 Coded = NDArray[np.int32]
 CodedRule = list[list[int]]  # The head, and then the body.
 
 
-def terms_in(patterns: Iterable[Triple]) -> dict[Hashable, Any]:
+def terms_in(patterns: Iterable[Iterable[Hashable]]) -> dict[Hashable, Any]:
     """By their keys."""
     return {key_of(term): term for triple in patterns for term in triple if not is_variable(term)}
 
@@ -38,17 +38,19 @@ class Solver:
             self._has_warned = True
             warn(message)
 
-    def warn_of_lookalikes(self, absent: Iterable[Hashable], others: list[Hashable]) -> None:
-        """`absent` holds keys of the rules' terms that match nothing, and `others` the user's."""
-        sought = terms_in(pattern for rule in self.rules for pattern in rule.body)
-        for key in filter(sought.__contains__, absent):
-            for other in others:
-                if resembles(key, other):
-                    self.warn(
-                        f"the rules' term {key!r} matches nothing: {other!r} is another term. "
-                        "If they are meant as one, spell them alike, or map the rules' in "
-                        "vocabulary."
-                    )
+    def warn_of_lookalikes(
+        self, absent: list[Hashable], predicates: list[Any], others: list[Any]
+    ) -> None:
+        """`absent` holds the keys of those of the rules' terms that match nothing."""
+        body = [pattern for rule in self.rules for pattern in rule.body]
+        verbs = terms_in([pattern[1]] for pattern in body)
+        for key, term in terms_in(body).items():
+            candidates = predicates if key in verbs else others
+            if key in absent and (other := lookalike(term, candidates)) is not None:
+                self.warn(
+                    f"the rules' term {term!r} matches nothing: {other!r} is another term. If they "
+                    "are meant as one, spell them alike, or map the rules' in vocabulary."
+                )
 
     def solve(self, given: Coded, codes: Mapping[Hashable, int]) -> Coded:
         """Return the given triples and then the new. `codes` has the key of each of `terms`."""

@@ -4,7 +4,7 @@ import datetime
 import numbers
 import re
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -71,14 +71,32 @@ def spelled_like(iri: str, example: str) -> str:
     return iri.replace(NAMESPACES[prefix], f"{prefix}:")
 
 
-def resembles(key: Hashable, other: Hashable) -> bool:
-    """Whether two keys may be meant as one. Full IRIs of different sites are not."""
-    if type(key) is not str or type(other) is not str:
-        return False
-    if key == NAMESPACES["rdf"] + "type" and other == "a":
-        return True
-    one, two = (re.split("[:/#]+", text.lower().strip("<> ")) for text in (key, other))
-    return one[1:] == two[1:] if "://" in key and "://" in other else one[-1] == two[-1]
+def lookalike(term: Any, others: Iterable[Any]) -> Any:
+    """Return another term that may be meant as this one, or None."""
+    key = key_of(term)
+    if isinstance(term, numbers.Number):
+        return next((it for it in others if isinstance(it, numbers.Number) and it == term), None)
+    if type(key) is not str:
+        return None
+    parts = _parts(key)
+    for other in (it for it in others if isinstance(it, str)):
+        if other == "a" and key == NAMESPACES["rdf"] + "type":
+            return other
+        if parts[-1] not in other.lower():
+            continue
+        if type(text := key_of(other)) is not str:
+            is_alike = str(other) == key  # A literal.
+        elif "://" in key and "://" in text:
+            is_alike = _parts(text)[1:] == parts[1:]  # Two sites may use one name.
+        else:
+            is_alike = _parts(text)[-1] == parts[-1]
+        if is_alike:
+            return other
+    return None
+
+
+def _parts(name: str) -> list[str]:
+    return re.split("[:/#]+", name.lower().strip("<> "))
 
 
 class Numbering:

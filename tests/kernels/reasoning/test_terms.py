@@ -111,7 +111,7 @@ def test_a_variable_has_two_spellings():
     [
         ("is_a", None, "no rule matches"),
         ("subClassOf", None, "matches nothing: 'subClassOf' is another term"),
-        ("rdfs:subclassof", None, "#subclassof' is another term"),
+        ("rdfs:subclassof", None, ":subclassof' is another term"),
         (str(RDFS.subClassOf).replace("http", "https"), None, "'https:.* is another term"),
         ("a", None, "#type' matches nothing: 'a'"),
         ("is_a", {"rdfs:subClasOf": "is_a"}, "subClasOf' is in no rule"),
@@ -124,6 +124,14 @@ def test_what_matches_nothing_is_said_once(predicate, vocabulary, message):
     with pytest.warns(RuntimeWarning, match=message) as said:
         assert ck.infer(given, vocabulary=vocabulary) == given
     assert [warning.filename for warning in said] == [__file__]
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("ex:C", EX.C), ("C", Literal("C")), (1, 1.0)])
+def test_a_near_miss_is_said_although_other_rules_match(ours, theirs):
+    given = [(EX.A, RDFS.subClassOf, EX.B), (EX.x, RDF.type, EX.A), (EX.x, EX.p, theirs)]
+    rule = ck.Rule(("?x", EX.q, "?x"), ("?x", EX.p, ours))
+    with pytest.warns(RuntimeWarning, match=f"term {ours!r} matches nothing"):
+        assert ck.infer(given, [*ck.RDFS, rule])[3:] == [(EX.x, RDF.type, EX.B)]
 
 
 def test_integers_that_match_nothing_are_said_too():

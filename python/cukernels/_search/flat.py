@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from cukernels import _core
 from cukernels._array.array import Array
 from cukernels._array.inputs import device_for
-from cukernels._array.interop import from_host
+from cukernels._array.interop import from_host, is_host_data
 from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._dtypes import dtype_code
 from cukernels._search.arguments import as_metric, as_rows, as_stored_type
@@ -53,7 +53,8 @@ class FlatIndex(SearchIndex, _kind="flat"):
         rows = as_rows(vectors, "vectors")
         self._header = Header("flat", 0, rows.shape[1], *settings)
         own, is_mapped = as_new_ids(ids, len(rows)), isinstance(vectors, np.memmap)
-        place(lambda gpu: self._fill(gpu, rows, own, False, is_mapped), device_for(device, vectors))
+        where = device_for(device, ids if is_host_data(vectors) else vectors)
+        place(lambda gpu: self._fill(gpu, rows, own, False, is_mapped), where)
 
     def _fill(
         self, gpu: int | None, rows: Array, ids: Ids | None, prepared: bool, is_mapped: bool

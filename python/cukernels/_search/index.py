@@ -82,7 +82,7 @@ class SearchIndex:
         rows = as_rows(vectors, "vectors")
         own = as_new_ids(ids, len(rows))
         added: Any = np.empty(len(rows), np.int64)
-        if not is_host_data(vectors):
+        if not (is_host_data(vectors) and is_host_data(ids)):
             added = asarray(added, device=self.device)  # Had first, because that too can fail.
         first = self._add(rows, own, is_mapped=isinstance(vectors, np.memmap))
         copyto(added, np.arange(first, first + len(rows), dtype=np.int64) if own is None else own)

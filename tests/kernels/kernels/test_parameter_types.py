@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import cukernels as ck
-from array_reference import assert_same
+from array_reference import Producer, assert_same
 from cukernels._kernels.nvrtc import Nvrtc
 from cukernels._kernels.parameters import describe, split_declaration, types_in_ptx
 
@@ -120,6 +120,15 @@ def test_the_usual_reinterpretations_pass_in_silence(launch):
     launch("bits", np.int32(7), out)
     launch("plain", np.float32(5).tobytes(), ck._core.address(y))
     assert (out.item(), y.numpy()[0]) == (7, 5)
+
+
+def test_arrays_of_small_integers_are_arguments(launch):
+    out, small = ck.zeros(1, dtype="u4"), ck.zeros(4, dtype="u1")
+    launch("bits", 2**32 - 1, Producer(out))
+    launch("raw", small, small, small.astype("i1"), None, None, 1.0)
+    with pytest.warns(RuntimeWarning, match="array of uint8"):
+        launch("bits", 0x01010101, small)
+    assert (out.item(), small.numpy().tolist()) == (2**32 - 1, [1] * 4)
 
 
 @pytest.mark.linux

@@ -42,16 +42,6 @@ KERNEL halves(__half a, __nv_bfloat16 b, float* y) {
 SCALERS = ["mangled", "plain", "inner::nested", "generic<float, 1>"]
 
 
-@pytest.fixture(
-    params=[
-        pytest.param("cpu", marks=pytest.mark.posix),
-        pytest.param("cuda", marks=pytest.mark.gpu),
-    ]
-)
-def backend(request):
-    return request.param
-
-
 @pytest.fixture
 def launch(on):
     module = ck.compile(SOURCE)

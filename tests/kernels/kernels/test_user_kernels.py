@@ -47,16 +47,6 @@ __global__ void twin(float*) {}
 """
 
 
-@pytest.fixture(
-    params=[
-        pytest.param("cpu", marks=pytest.mark.posix),
-        pytest.param("cuda", marks=pytest.mark.gpu),
-    ]
-)
-def backend(request):
-    return request.param
-
-
 @pytest.fixture
 def module(on):
     return ck.compile(

@@ -29,6 +29,8 @@ def as_rows(value: Any, name: str, *, allow_one: bool = False) -> Array:
     """Return `value` where it is, with shape (n, d), or (d,) if that is allowed."""
     if isinstance(value, Array) or not (is_host_data(value) or gpu_of(value) is None):
         array = as_array(value)
+        if array.dtype == np.bool_:
+            raise TypeError(f"{name} must hold floats or integers, not bool. Convert to float32.")
     elif (host := _on_host(value, name)).dtype.kind in "fiu":
         # What overflows becomes infinity, which the native module refuses with its row.
         with np.errstate(over="ignore"):

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cukernels._arguments import as_index, as_numpy
-from cukernels._array.array import as_array
+from cukernels._arguments import as_index
+from cukernels._array.inputs import to_host
 from cukernels._array.interop import is_host_data
 
 Ids = NDArray[np.int64]
@@ -18,10 +18,10 @@ MAX_ID = (1 << 63) - 1
 def as_ids(value: Any) -> Ids:
     """Return a copy on the host, of any shape."""
     if not is_host_data(value):
-        value = as_array(value).numpy()
+        value = to_host(value, "ids")
     elif isinstance(value, Iterable) and not isinstance(value, Sequence | np.ndarray):
         value = list(value)  # NumPy takes a set, or a dictionary's keys, for one object.
-    ids = as_numpy(value, "ids")
+    ids = to_host(value, "ids")
     if ids.dtype.kind not in "iu":
         # NumPy also makes floats or objects of integers that share no type.
         given = np.asarray(value, object)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from cukernels import _core
-from cukernels._arguments import as_integer, as_numpy
+from cukernels._arguments import as_integer
 from cukernels._array.array import Array
-from cukernels._array.inputs import device_for
+from cukernels._array.inputs import device_for, to_host
 from cukernels._array.interop import from_host
 from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._messages import progress
@@ -105,9 +105,9 @@ class PQIndex(SearchIndex, _kind="pq"):
         codes = self._index.encode(as_matrix(rows))[:, : self._header.subspaces]
         return np.ascontiguousarray(codes[0] if rows.ndim == 1 else codes)
 
-    def decode(self, codes: ArrayLike) -> NDArray[np.float32]:
+    def decode(self, codes: Any) -> NDArray[np.float32]:
         """Return the vectors that codes stand for. For cosine, they are near length 1."""
-        codes, count = as_numpy(codes, "codes"), self._header.subspaces
+        codes, count = to_host(codes, "codes"), self._header.subspaces
         if codes.dtype.kind not in "iu":
             raise TypeError(f"codes must hold integers, as encode returns, not {codes.dtype}.")
         if codes.ndim not in (1, 2) or codes.shape[-1] != count:

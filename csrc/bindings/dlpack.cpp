@@ -128,25 +128,9 @@ Array from_capsule(PyObject* capsule, Backend& backend) {
                 strides, read_only, owner_needing_gil(managed, release<Managed>));
 }
 
-// What a capsule holds, without taking it over: its address, whether it holds bools, and its shape
-// and strides. The memory lasts as long as the capsule does.
-py::tuple peek(py::handle capsule) {
-  const bool versioned = PyCapsule_IsValid(capsule.ptr(), Versioned::kName);
-  void* const managed =
-      PyCapsule_GetPointer(capsule.ptr(), versioned ? Versioned::kName : Plain::kName);
-  if (!managed) throw py::error_already_set();
-  const Tensor& tensor =
-      versioned ? static_cast<Versioned*>(managed)->tensor : static_cast<Plain*>(managed)->tensor;
-  const Dims shape(tensor.shape, tensor.shape + tensor.rank);
-  return py::make_tuple(reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset,
-                        tensor.type_code == kBool && tensor.bits == 8, shape,
-                        strides_of(tensor, shape));
-}
-
 }  // namespace
 
 void bind_dlpack(py::module_& m) {
-  m.def("peek_dlpack", peek);
   m.def("to_dlpack",
         [](const Array& array, std::pair<int, int> device, bool versioned, bool is_copy) {
           const std::uint64_t flags = (array.read_only ? kReadOnly : 0) | (is_copy ? kIsCopy : 0);

@@ -13,6 +13,11 @@ using Host = py::array_t<T, py::array::c_style>;
 
 using OwnIds = std::optional<Host<Id>>;
 
+std::optional<Array> array_or_none(py::handle object) {
+  const Array* const array = array_in(object.ptr());
+  return array ? std::optional(*array) : std::nullopt;
+}
+
 // Rows of `code_bytes()` that work(rows, data) fills.
 template <class Work>
 Host<std::uint8_t> codes_from(const IndexRows& rows, size_t count, const Work& work) {
@@ -82,14 +87,13 @@ void bind_pq(py::module_& m, py::class_<SearchIndex>& index) {
            })
       .def("restore", [](SearchIndex& self, const Host<std::uint8_t>& codes, py::handle vectors,
                          const OwnIds& ids) {
-        const Array* const kept = array_in(vectors.ptr());
+        const std::optional<Array> kept = array_or_none(vectors);
         const size_t count = codes.shape(0);
         const std::uint8_t* const data = codes.data();
         const Id* const own = ids ? ids->data() : nullptr;
         without_gil([&] {
           self.extend(own, count, [&](IndexRows& rows, size_t start) {
-            static_cast<PqRows&>(rows).restore(start, count, data,
-                                               kept ? std::optional(*kept) : std::nullopt);
+            static_cast<PqRows&>(rows).restore(start, count, data, kept);
           });
         });
       });
@@ -107,12 +111,6 @@ void bind_search(py::module_& m) {
       .value("cosine", Metric::cosine)
       .value("dot", Metric::dot)
       .value("l2", Metric::l2);
-
-  py::class_<Mask>(m, "Mask", py::module_local())
-      .def(py::init([](Backend& backend, std::uintptr_t address, size_t size, py::handle owner) {
-        auto* const data = reinterpret_cast<std::uint8_t*>(address);
-        return Mask{backend.borrow(data, keep_alive(owner.ptr())), data, size};
-      }));
 
   bind_snapshot(m);
   py::class_<SearchIndex> index(m, "SearchIndex", py::module_local());
@@ -145,9 +143,9 @@ void bind_search(py::module_& m) {
            [](const SearchIndex& self, Backend& target) {
              return index_of([&] { return self.snapshot().copy(target); });
            })
-      .def("search", [](const SearchIndex& self, const Array& queries, size_t k,
-                        const std::optional<Mask>& mask) {
-        return unlocked([&] { return self.search(queries, k, mask); });
+      .def("search", [](const SearchIndex& self, const Array& queries, size_t k, py::handle mask) {
+        const std::optional<Array> allowed = array_or_none(mask);
+        return unlocked([&] { return self.search(queries, k, allowed); });
       });
 
   m.def("flat_index", [](Backend& backend, Metric metric, size_t dim, DType dtype) {

@@ -20,23 +20,21 @@ using std::to_string;
 constexpr size_t kRowsPerRemoved = 8;
 
 // The mask where a store on `backend` can read it, ordered before the current stream's next work.
-Mask within_reach(const Mask& mask, Backend& backend) {
-  Backend& holder = mask.storage->backend;
-  mask.storage->use(Access::read);
-  if (!holder.device || &holder == &backend) return mask;
-  const StoragePtr host = cpu::backend().allocate(mask.size, Memory::device);
-  static_cast<Gpu&>(holder).transfer(host->data, *host, mask.data, *mask.storage, mask.size);
-  current_stream(holder)->synchronize();
-  return {host, reinterpret_cast<const std::uint8_t*>(host->data), mask.size};
+Array within_reach(const Array& mask, Backend& backend) {
+  const bool is_near = !mask.backend().device || &mask.backend() == &backend;
+  const Array bools = is_near ? as_contiguous(mask) : copy(mask, cpu::backend(), mask.dtype);
+  bools.storage->use(Access::read);
+  return bools;
 }
 
 // Turns a mask of the rows that are left into one of all rows. Both arguments are on the host.
-Mask with_removed(const Mask& mask, const RowIds::View& view) {
-  const StoragePtr all = cpu::backend().allocate(view.rows, Memory::device);
-  auto* const out = reinterpret_cast<std::uint8_t*>(all->data);
-  const std::uint8_t *next = mask.data, *const live = view.mask();
+Array with_removed(const Array& mask, const RowIds::View& view) {
+  const Array all = empty(cpu::backend(), {static_cast<Index>(view.rows)}, mask.dtype);
+  const std::uint8_t* const live = view.mask();
+  const char* next = mask.data;
+  char* const out = all.data;
   for (size_t row = 0; row < view.rows; ++row) out[row] = live[row] ? *next++ : 0;
-  return {all, out, view.rows};
+  return all;
 }
 
 // The rows that are left without `dropped`, which is in order. The view is on the host.
@@ -190,15 +188,15 @@ bool SearchIndex::compact(const std::vector<Row>& dropped) {
 }
 
 std::pair<Array, Array> SearchIndex::search(const Array& queries, size_t k,
-                                            std::optional<Mask> mask) const {
+                                            std::optional<Array> mask) const {
   const NvtxRange range("cukernels.search");
   const std::shared_ptr<const IndexRows> held = rows();
   held->check_dim(queries, "queries");
   Backend &backend = held->backend(), &host = cpu::backend();
   const RowIds::View view = held->ids.view(mask ? host : backend);
   const size_t count = view.rows, left = count - view.removed;
-  if (mask && mask->size != left) {
-    throw std::invalid_argument("mask has " + to_string(mask->size) +
+  if (mask && static_cast<size_t>(mask->size()) != left) {
+    throw std::invalid_argument("mask has " + to_string(mask->size()) +
                                 " entries, but the index holds " + to_string(left) +
                                 " vectors. Pass one bool for each of index.ids.");
   }
@@ -206,7 +204,9 @@ std::pair<Array, Array> SearchIndex::search(const Array& queries, size_t k,
     mask = view.removed > 0 ? with_removed(within_reach(*mask, host), view)
                             : within_reach(*mask, backend);
   }
-  const Among among{count, mask ? mask->data : view.mask(), view.ascending};
+  const auto* const allowed =
+      mask ? reinterpret_cast<const std::uint8_t*>(mask->data) : view.mask();
+  const Among among{count, allowed, view.ascending};
 
   // Ids are on the host.
   const bool stays = queries.backend().device && view.numbered && held->streamed() == 0;

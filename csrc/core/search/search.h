@@ -8,13 +8,6 @@
 
 namespace ck {
 
-// One byte a vector, on any device; zero excludes it.
-struct Mask {
-  StoragePtr storage;
-  const std::uint8_t* data;
-  size_t size;
-};
-
 // Every score. It is on the CPU if both inputs are, and else on `backend`.
 Array cosine_similarity(Backend& backend, const Array& queries, const Array& vectors);
 
@@ -53,7 +46,8 @@ class SearchIndex {
   size_t remove(const Id* ids, size_t count);
 
   // Scores and ids, each queries x k: on the CPU if the queries are, and else on either device.
-  std::pair<Array, Array> search(const Array& queries, size_t k, std::optional<Mask> mask) const;
+  // `mask` has a bool for each vector, on any device.
+  std::pair<Array, Array> search(const Array& queries, size_t k, std::optional<Array> mask) const;
 
  private:
   bool compact(const std::vector<Row>& dropped);

@@ -93,16 +93,6 @@ def from_foreign(value: Any) -> _core.RegisteredArray:
     return _from_interface(value, native(gpu))
 
 
-def share_bools(value: Any, gpu: int) -> tuple[object, int, bool, tuple[int, ...], tuple[int, ...]]:
-    """The same for bools, which no Array holds: the owner, address, is-bool, shape and strides."""
-    if hasattr(value, "__dlpack__"):
-        capsule = _capsule(value, gpu)
-        return capsule, *_core.peek_dlpack(capsule)
-    interface = _interface(value, native(gpu))
-    is_bool, strides = np.dtype(interface["typestr"]) == np.bool_, interface.get("strides") or (1,)
-    return value, interface["data"][0], is_bool, interface["shape"], strides
-
-
 def _from_interface(value: Any, gpu: _core.Backend) -> _core.RegisteredArray:
     interface = _interface(value, gpu)
     dtype, shape, strides = (

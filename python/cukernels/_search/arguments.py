@@ -9,8 +9,8 @@ from numpy.typing import DTypeLike
 from cukernels import _core
 from cukernels._arguments import as_integer, as_numpy
 from cukernels._array.array import Array, as_array, asarray
-from cukernels._array.interop import gpu_of, is_host_data, share_bools, shared
-from cukernels._devices.placement import name_of, native
+from cukernels._array.interop import gpu_of, is_host_data, shared
+from cukernels._devices.placement import name_of
 
 
 def _on_host(value: Any, name: str) -> Any:
@@ -58,26 +58,16 @@ def result_like(given: Any, result: Array, gpu: int | None) -> Any:
     return result.numpy() if is_host_data(given) else asarray(result, device=name_of(gpu))
 
 
-def as_mask(value: Any) -> _core.Mask:
-    gpu = None if is_host_data(value) else gpu_of(value)
-    strides: tuple[int, ...]
-    if gpu is None:
-        owner = _on_host(value, "mask")
-        is_bool, shape, strides = owner.dtype == np.bool_, owner.shape, (1,)
-        owner = np.ascontiguousarray(owner)
-        address = owner.ctypes.data
-    else:
-        owner, address, is_bool, shape, strides = share_bools(value, gpu)
-    if not is_bool:
+def as_mask(value: Any) -> Array:
+    mask = as_numpy(value, "mask") if is_host_data(value) else as_array(value)
+    if mask.dtype != np.bool_:
         raise TypeError(
-            f"mask must hold one bool for each vector, not {getattr(value, 'dtype', 'numbers')}. "
+            f"mask must hold one bool for each vector, not {mask.dtype}. "
             "To allow a list of ids, pass np.isin(index.ids, ids)."
         )
-    if len(shape) != 1:
-        raise ValueError(f"mask must have shape (n,), one bool a vector, not {shape}.")
-    if shape[0] > 1 and strides[0] != 1:
-        raise ValueError("a mask on a GPU must be contiguous. Pass a copy of it.")
-    return _core.Mask(native(gpu), address, shape[0], owner)
+    if mask.ndim != 1:
+        raise ValueError(f"mask must have shape (n,), one bool a vector, not {mask.shape}.")
+    return as_array(mask)
 
 
 def as_k(value: SupportsIndex) -> int:

@@ -35,10 +35,8 @@ def test_a_bad_row_of_a_device_array_is_named(on, value):
         ck.FlatIndex(bad[:3]).search(ck.asarray(bad), 1)
 
 
-def bools_on_gpu(mask, **changes):
-    padded = np.pad(mask, (0, -len(mask) % 4)).view("i4")
-    whole = ck.asarray(padded, device="cuda")
-    return Interface(whole, **{"typestr": "|b1", "shape": mask.shape, **changes})
+def bools_on_gpu(mask):
+    return Interface(ck.asarray(mask, device="cuda"))
 
 
 @pytest.mark.gpu
@@ -51,8 +49,8 @@ def test_inputs_on_a_gpu_serve_an_index_on_either_device(backend):
     assert mask[ids.numpy()].all()
     with pytest.raises(TypeError, match="one bool for each vector"):
         index.search(vectors[0], 5, mask=ck.ones(101, device="cuda"))
-    with pytest.raises(ValueError, match="must be contiguous"):
-        index.search(vectors[0], 5, mask=bools_on_gpu(mask, strides=(0,)))
+    strided = ck.asarray(np.repeat(mask, 2), device="cuda")[::2]
+    np.testing.assert_array_equal(ids, index.search(vectors[0], 5, mask=strided)[1])
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@
 namespace ck {
 namespace {
 
-constexpr size_t kBatchFloats = size_t{4} << 20;
+constexpr size_t kBatchFloats = size_t{4} << 20, kManyFloats = size_t{128} << 10;
 
 constexpr const char* kFlawTexts[kFlaws] = {
     " holds NaN, infinity or a value too large for float32. Remove or replace it.",
@@ -40,6 +40,7 @@ void for_each_batch(const Array& rows, Backend& target, Staging how, const char*
   Backend& backend = rows.backend().device ? target : rows.backend();
   const Index step = std::min<Index>(batch_rows(how.width), rows.shape[0]);
   const Array room = room_for(backend, target, step, how);
+  how.bypass_cache = target.device && step * how.width >= kManyFloats;
   for (Index first = 0; first < rows.shape[0]; first += step) {
     if (first > 0) check_interrupt();
     Array batch = slice(rows, 0, first, step);

@@ -19,6 +19,8 @@ struct Staging {
   bool normalise;
   DType dtype;
   size_t width;
+  // A GPU fetches rows from memory several times as fast as from the caches of many cores.
+  bool bypass_cache = false;
 };
 
 // The first bad row above what is wrong with it, so that the least of several is the first.

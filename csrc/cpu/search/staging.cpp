@@ -4,6 +4,7 @@
 #include <cmath>
 #include <mutex>
 #include <numeric>
+#include <vector>
 
 #include "cpu/array/walk.h"
 #include "cpu/runtime/backend.h"
@@ -38,18 +39,38 @@ Fault stage_row(Rows rows, size_t index, Staging how, T* out) {
   return fault_of(how, index, length, largest);
 }
 
+template <class T>
+Fault stage_rows(Rows rows, size_t row, size_t end, Staging how, T* out) {
+  Fault fault = kNoFault;
+#ifdef CK_X86_KERNELS
+  constexpr size_t kStep = sizeof(__m128i) / sizeof(T);
+  if (how.bypass_cache && how.width % kStep == 0) {
+    std::vector<T> staged(how.width);
+    for (; row < end && fault == kNoFault; ++row) {
+      fault = stage_row(rows, row, how, staged.data());
+      for (size_t i = 0; i < how.width; i += kStep) {
+        _mm_stream_si128(reinterpret_cast<__m128i*>(out + row * how.width + i),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(&staged[i])));
+      }
+    }
+    _mm_sfence();
+  }
+#endif
+  for (; row < end && fault == kNoFault; ++row) {
+    fault = stage_row(rows, row, how, out + row * how.width);
+  }
+  return fault;
+}
+
 }  // namespace
 
 Fault Cpu::stage(Rows rows, Staging how, void* out) {
   std::mutex mutex;
   Fault first = kNoFault;
   for_each_piece(rows.rows, pieces(kTaskFloats, how.width), [&](Index row, Index end) {
-    Fault fault = kNoFault;
-    for (; row < end && fault == kNoFault; ++row) {
-      fault = how.dtype == DType::float16
-                  ? stage_row(rows, row, how, static_cast<Half*>(out) + row * how.width)
-                  : stage_row(rows, row, how, static_cast<float*>(out) + row * how.width);
-    }
+    const Fault fault = how.dtype == DType::float16
+                            ? stage_rows(rows, row, end, how, static_cast<Half*>(out))
+                            : stage_rows(rows, row, end, how, static_cast<float*>(out));
     const std::lock_guard lock(mutex);
     first = std::min(first, fault);
   });

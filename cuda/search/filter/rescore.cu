@@ -9,20 +9,20 @@
 namespace ck::cuda {
 namespace {
 
-constexpr unsigned kThreads = 256, kRows = 4, kBlockRows = kThreads / kWarp * kRows;
+constexpr unsigned kThreads = 256, kRows = 4;
 
-// A warp fills kRows places of a query's list.
+// A warp fills `turns` times kRows places of a query's list.
 template <class Four>
 __global__ void __launch_bounds__(kThreads)
-    rescore_kernel(Score kind, Rows queries, StoredRows rows, Candidates candidates,
+    rescore_kernel(Score kind, Rows queries, StoredRows rows, Candidates candidates, unsigned turns,
                    Matrix<Key> out) {
   const size_t query = blockIdx.y, width = queries.cols / 4;
-  const size_t first = size_t{blockIdx.x} * kBlockRows + threadIdx.x / kWarp * kRows;
+  const size_t first = (size_t{blockIdx.x} * kThreads + threadIdx.x) / kWarp * turns * kRows;
   const unsigned lane = threadIdx.x % kWarp;
 
   // Lane i answers for place i, and the others read row 0.
   const auto place = static_cast<unsigned>(first + lane);
-  const bool answers = lane < kRows && first + lane < out.cols;
+  const bool answers = lane < turns * kRows && first + lane < out.cols;
   const size_t at = query * candidates.keys.stride + place / candidates.span;
   const Key named = answers ? candidates.keys.data[at] : kNoKey;
   unsigned within = place % candidates.span;
@@ -36,13 +36,16 @@ __global__ void __launch_bounds__(kThreads)
   const auto id = static_cast<std::uint32_t>(counts ? row : 0);
 
   Key key = kNoKey;
-  if (__any_sync(kAllLanes, counts)) {
+  const unsigned counting = __ballot_sync(kAllLanes, counts);
+  for (unsigned start = 0; start < turns * kRows; start += kRows) {
+    if ((counting >> start) % (1 << kRows) == 0) continue;
     const auto* const values = reinterpret_cast<const float4*>(queries.data) + query * width;
     const Four* stored[kRows];
     float sums[kRows] = {};
 #pragma unroll
     for (unsigned r = 0; r < kRows; ++r) {
-      stored[r] = static_cast<const Four*>(rows.data) + __shfl_sync(kAllLanes, id, r) * width;
+      stored[r] =
+          static_cast<const Four*>(rows.data) + __shfl_sync(kAllLanes, id, start + r) * width;
     }
 #pragma unroll 2
     for (size_t col = lane; col < width; col += kWarp) {
@@ -58,7 +61,7 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
     for (unsigned r = 0; r < kRows; ++r) {
       const float sum = warp_sum(sums[r]);
-      if (lane == r && counts) key = make_key(kind, sum, id);
+      if (lane == start + r && counts) key = make_key(kind, sum, id);
     }
   }
   if (answers) out.data[query * out.stride + place] = key;
@@ -83,11 +86,15 @@ const Key* rescore(SearchWorkspace& workspace, Score kind, Rows queries, StoredR
   const Matrix<Key> lists{workspace.scratch<Key>(Scratch::candidates, queries.rows * places),
                           queries.rows, places};
   Key* const best = workspace.scratch<Key>(Scratch::rescored, queries.rows * k);
-  const dim3 blocks(static_cast<unsigned>(ceil_div(places, kBlockRows)),
+  // Most places are ruled out. Many queries fill the GPU with fewer blocks, of which fewer are
+  // idle.
+  const unsigned turns = candidates.span > 1 && queries.rows >= 256 ? kWarp / kRows : 1;
+  const dim3 blocks(static_cast<unsigned>(ceil_div(places, kThreads / kWarp * turns * kRows)),
                     static_cast<unsigned>(queries.rows));
   const auto kernel =
       rows.format.dtype == DType::float16 ? rescore_kernel<Half4> : rescore_kernel<float4>;
-  kernel<<<blocks, kThreads, 0, workspace.stream()>>>(kind, queries, rows, candidates, lists);
+  kernel<<<blocks, kThreads, 0, workspace.stream()>>>(kind, queries, rows, candidates, turns,
+                                                      lists);
   check(cudaGetLastError(), "launch the rescoring kernel");
   if (k <= kMaxSelect) {
     launch_merge({lists.data, queries.rows, places}, k, best, workspace.stream());

@@ -102,7 +102,8 @@ def _check_address(array: Array | None, parameter: Parameter) -> None:
         floats = (given.kind == "f") + (wanted.kind == "f")
         what = f"an array of {given}"
         fix = f"Pass an array of {wanted}, or declare the parameter void* if that is meant."
-        if floats == 2 and not parameter.is_vector:
+        # float64 is the default type, so it comes by accident. Narrower floats are often packed.
+        if floats == 2 and given == np.float64 and not parameter.is_vector:
             raise TypeError(f"{_mismatch(parameter, what)}. {fix}")
         if floats or given.itemsize != wanted.itemsize:
             _warn_of_bits(parameter, what, fix)

@@ -38,16 +38,25 @@ define-macros = ["CK_LAUNCH_ITEMS=16384"]
 nvcc-args = ["-D__CUDA_ARCH__=800"]   # as pretend.h says
 override = [{ sources = ["cuda/search/filter/coarse_scores_wgmma.cu"], archs = "90a" }]
 """
+HOST_SOURCES = [
+    "csrc/bindings/together.cpp",
+    "csrc/bindings/array_type.cpp",
+    "csrc/core/**/*.cpp",
+    "csrc/cpu/**/*.cpp",
+]
 
 
 def host_objects():
-    """csrc/ as `make install` compiled it. It sees no CUDA header, so it serves unchanged."""
+    """csrc/ as `make install` compiled it. It sees no CUDA header, so it serves unchanged.
+
+    There are none after an edit, or if that whole build came from the cache.
+    """
     objects = sorted(REPOSITORY.glob("build/cuwheel/*/cpu.o"))
     files = [path for path in (REPOSITORY / "csrc").rglob("*") if path.suffix in (".h", ".cpp")]
     included = (REPOSITORY / "csrc/bindings/together.cpp").read_text().count("#include")
     complete = len(objects) == sum(path.suffix == ".cpp" for path in files) - included
     if not complete or max(map(os.path.getmtime, files)) > min(map(os.path.getmtime, objects)):
-        sys.exit("build/cuwheel holds no current build of csrc/. Run `make install` first.")
+        return []
     # The emulated cuda/ takes the place of csrc/nocuda/no_device.cpp.
     return [str(path) for path in objects if not path.parent.name.startswith("no_device")]
 
@@ -65,6 +74,8 @@ def build(folder, build_type):
     project.append("cuda/runtime/runtime.h", '#include "pretend.h"')
     project.write("pyproject.toml", PYPROJECT)
     project.option(f"extra-objects = {json.dumps(objects, ensure_ascii=False)}")
+    if not objects:
+        project.option(f"sources = {json.dumps(HOST_SOURCES)}")
     claim = 'from cukernels import _core\n_core.__cuwheel__["backend"] = "cuda"'
     project.append("python/cukernels/__init__.py", claim)
     # More optimisation costs more time to compile than it saves in the tests.

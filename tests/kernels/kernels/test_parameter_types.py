@@ -56,9 +56,10 @@ def test_types_are_known_however_the_kernel_is_declared(launch):
         y = ck.ones(1, dtype="f4")
         launch(name, 3, y)
         assert_same(y, np.float32([3]))
-        for dtype in ("float64", "float16"):
-            with pytest.raises(TypeError, match=rf"1 of .* {dtype}, .* is float ?\*.* of float32"):
-                launch(name, 2.0, ck.ones(2, dtype=dtype))
+        with pytest.raises(TypeError, match=r"1 of .* float64, .* is float ?\*.* of float32"):
+            launch(name, 2.0, ck.ones(2))
+        with pytest.warns(RuntimeWarning, match=r"1 of .* float16, .* is float ?\*.* of float32"):
+            launch(name, 2.0, ck.ones(2, dtype="float16"))
 
 
 def test_python_numbers_take_the_parameters_type(launch):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import numbers
 import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -92,7 +93,13 @@ def _has_negatives(value: Any) -> bool:
 def compute(op: Op, *operands: Any) -> Any:
     """The result is where the arrays are. Host data alone gives a NumPy array."""
     values = list(map(_operand, operands))
-    if any(value is None for value in values):
+    if unusable := [x for x, value in zip(operands, values, strict=True) if value is None]:
+        # Python would go on to compare identities, and quietly find `a == Fraction(1)` false.
+        if op in COMPARISONS and isinstance(unusable[0], numbers.Number | list | tuple):
+            raise TypeError(
+                f"an Array cannot be compared with {unusable[0]!r:.60}. Convert that to floats, or "
+                "compare the array's numpy()."
+            )
         return NotImplemented
     if op is Op.WHERE and getattr(values[0], "dtype", None) != np.bool_:
         values[0] = values[0] != 0

@@ -12,7 +12,7 @@ from cukernels._arguments import as_numpy
 from cukernels._array.array import Array, as_array, asarray
 from cukernels._array.functions import relu
 from cukernels._array.interop import is_host_data
-from cukernels._array.trace import Program, trace
+from cukernels._array.trace import Kind, Program, trace
 from cukernels._array.value import Value
 from cukernels._devices.placement import name_of, place
 from cukernels._dtypes import dtype_code
@@ -20,13 +20,27 @@ from cukernels._dtypes import dtype_code
 __all__ = ["fuse", "relu"]  # Pickles name both here.
 
 _BOOL = dtype_code(np.bool_)
+_CONSTANTS = (int, float, bool)
+
+
+def _argument(value: Any) -> Any:
+    """A number, an ndarray or an Array."""
+    if type(value) is Array or type(value) in _CONSTANTS or isinstance(value, np.generic):
+        return value
+    return as_numpy(value, "an argument") if is_host_data(value) else as_array(value)
+
+
+def _kind(value: Any) -> Kind:
+    if type(value) in _CONSTANTS:
+        return True, True, False
+    return False, isinstance(value, np.generic), value.dtype.kind == "b"
 
 
 def _run(program: Program, numbers: list[float], inputs: Sequence[Any]) -> Array | NDArray[Any]:
     constants, result_type = numbers + program.constants, _BOOL if program.gives_bools else None
     if all(type(value) is Array for value in inputs):
         return _core.run_program(program.code, constants, tuple(inputs), None, result_type)
-    arrays = [as_numpy(x, "an argument") if is_host_data(x) else as_array(x) for x in inputs]
+    arrays = [x if isinstance(x, Array) else np.asarray(x) for x in inputs]
     dtype = np.result_type(*(array.dtype for array in arrays))
 
     def run_on(gpu: int | None) -> Array:
@@ -58,17 +72,15 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     def fused(*arguments: Any, **named: Any) -> Any:
         if named:
             raise TypeError(f"a fused function takes arguments by position: {', '.join(named)}.")
-        is_number = tuple([type(value) in (int, float, bool) for value in arguments])
         if Value in map(type, arguments):
             return function(*(x._alike() if type(x) is Value else x for x in arguments))
         if not arguments:
             raise TypeError("a fused function requires at least one argument.")
-        if not any(is_number):
-            return _run(program_for(is_number), [], arguments)
-        if all(is_number):
+        given = list(map(_argument, arguments))
+        inputs = [x for x in given if type(x) not in _CONSTANTS]
+        if not inputs:
             return fused(*map(np.float64, arguments))
-        numbers = [float(x) for x, number in zip(arguments, is_number, strict=True) if number]
-        inputs = [x for x, number in zip(arguments, is_number, strict=True) if not number]
-        return _run(program_for(is_number), numbers, inputs)
+        numbers = [float(x) for x in given if type(x) in _CONSTANTS]
+        return _run(program_for(tuple(map(_kind, given))), numbers, inputs)
 
     return fused

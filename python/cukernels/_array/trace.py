@@ -14,6 +14,10 @@ from cukernels._array.value import Value
 # These give a bool when their operands are bools.
 _LOGICAL = frozenset({Op.MAXIMUM, Op.MINIMUM, Op.MULTIPLY, Op.ABSOLUTE, Op.RELU, Op.COPY})
 
+# Of an argument: whether it is passed as a constant, whether it is a number (NumPy's are passed as
+# arrays, for their types), and whether it is a mask.
+Kind = tuple[bool, bool, bool]
+
 
 class Program(NamedTuple):
     code: bytes
@@ -66,7 +70,8 @@ class Trace:
             return self._step(Op.ADD, x, y, is_bool=nodes[1].is_bool and b.is_bool)
         on_bools = a.is_bool and b.is_bool
         if on_bools:
-            check_for_bools(op)
+            if a.operands or b.operands:  # Release 0.1.0 negates and subtracts masks as numbers.
+                check_for_bools(op)
             op = Op.MAXIMUM if op is Op.ADD else op
         return self._step(op, a, b, is_bool=op in COMPARISONS or (on_bools and op in _LOGICAL))
 
@@ -82,10 +87,10 @@ def _check_limit(count: int, limit: int, what: str) -> None:
         raise ValueError(f"a fused function may have at most {limit} {what}. Split it in two.")
 
 
-def trace(function: Callable[..., Any], is_number: Sequence[bool]) -> Program:
+def trace(function: Callable[..., Any], kinds: Sequence[Kind]) -> Program:
     """Call `function` once, with stand-ins for arguments that are numbers or arrays."""
     recorded = Trace()
-    arguments = [Node(is_number=number) for number in is_number]
+    arguments = [Node(is_number=number, is_bool=mask) for _, number, mask in kinds]
     returned = function(*(Value(recorded, node) for node in arguments))
     result = recorded.node_of(returned)
     if not result.operands:
@@ -98,8 +103,8 @@ def trace(function: Callable[..., Any], is_number: Sequence[bool]) -> Program:
             for operand in step.operands:
                 last_use.setdefault(operand, step)
 
-    arrays = [node for node in arguments if not node.is_number]
-    numbers = [node for node in arguments if node.is_number] + list(recorded.constants.values())
+    arrays = [node for node, (constant, _, _) in zip(arguments, kinds, strict=True) if not constant]
+    numbers = [node for node in arguments if node not in arrays] + list(recorded.constants.values())
     _check_limit(len(arrays), _core.MAX_INPUTS, "arrays")
     _check_limit(len(numbers), _core.MAX_CONSTANTS, "numbers")
     slots = {node: slot for slot, node in enumerate(arrays)}

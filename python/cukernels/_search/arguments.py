@@ -60,6 +60,8 @@ def result_like(given: Any, result: Array, gpu: int | None) -> Any:
 
 def as_mask(value: Any) -> Array:
     mask = as_numpy(value, "mask") if is_host_data(value) else as_array(value)
+    if not mask.size:  # The list for an empty index has no type.
+        mask = mask.astype(np.bool_)
     if mask.dtype != np.bool_:
         raise TypeError(
             f"mask must hold one bool for each vector, not {mask.dtype}. "

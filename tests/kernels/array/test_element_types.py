@@ -2,6 +2,8 @@
 
 import operator
 import pickle
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -185,3 +187,10 @@ def test_an_array_is_unequal_to_other_objects_and_has_no_hash():
 def test_wrong_calls_name_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("other", [1 + 0j, Fraction(1), Decimal(1), [1, 1 << 70]])
+@pytest.mark.parametrize("compare", [operator.eq, operator.ne, operator.contains])
+def test_numbers_that_no_array_holds_are_not_quietly_unequal(compare, other):
+    with pytest.raises(TypeError, match="cannot be compared with"):
+        compare(ck.asarray([1, 2]), other)

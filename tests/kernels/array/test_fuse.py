@@ -175,6 +175,33 @@ def test_in_place_operators_change_every_name_of_an_array_but_no_argument():
     assert_same(a, x)
 
 
+@pytest.mark.parametrize("number", [float, np.float64, np.float32])
+@pytest.mark.parametrize("x", [np.float64([1, 2]), 3.0])
+def test_in_place_operators_change_one_name_of_a_number(x, number):
+    def function(x, low, high):
+        span = high
+        span -= low
+        return (high - x) / span
+
+    arguments = x, number(1), number(5)
+    np.testing.assert_array_equal(ck.fuse(function)(*arguments), function(*arguments))
+
+
+@pytest.mark.parametrize("given", [ck.asarray, np.asarray, np.ndarray.tolist])
+def test_masks_that_are_arguments_are_bools(given):
+    x, m, n = np.float64([1, 2, 3, 4]), np.arange(4) < 2, np.arange(4) % 2 == 0
+    for function in (
+        lambda x, m, n: x * (m + n),
+        lambda x, m, n: m * n + (x < 2),
+        lambda x, m, n: x * (1 - m) + n,
+    ):
+        fused = ck.fuse(function)
+        assert_same(fused(ck.asarray(x), given(m), given(n)), function(x, m, n))
+        assert_same(fused(ck.asarray(x), m * 1.0, n * 1.0), function(x, m * 1.0, n * 1.0))
+    difference = ck.fuse(lambda x, m, n: x * (m - n))(ck.asarray(x), given(m), given(n))
+    assert_same(difference, np.float64([0, 2, -3, 0]))
+
+
 def keeps_alive(count):
     def function(a):
         values = [a * (i + 1) for i in range(count)]

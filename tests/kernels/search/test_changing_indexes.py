@@ -184,3 +184,12 @@ def test_searches_and_saves_beside_changes_see_whole_calls(backend, kind):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(on_own_stream, [change, look] * 25, ids[100:].reshape(50, 2)))
     np.testing.assert_array_equal(index.ids, ids[:100])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_emptied_index_takes_a_list_as_its_mask(backend, kind):
+    vectors = small_integers(0, 3, DIM)
+    index = KINDS[kind](vectors, metric="l2", device=backend)
+    index.remove(index.ids)
+    _, ids = index.search(vectors[0], 2, mask=[each > 1 for each in index.ids])
+    assert ids.tolist() == [-1, -1]

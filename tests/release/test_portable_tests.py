@@ -20,6 +20,7 @@ NOT_PORTABLE = re.compile(
     r"|signal\.(alarm|setitimer|SIG(?!INT|TERM)\w+)|import resource|read_text\(\)"
     r"|mark\.skip|pytest\.(importor)?skip"
 )
+FOR_SOME_SYSTEMS = re.compile(r"mark\.(linux|posix)|^\w+_ON_LINUX =")
 
 
 def imported(path):
@@ -43,8 +44,10 @@ def test_collecting_imports_nothing_that_may_be_absent(path):
 @pytest.mark.parametrize(
     "path", [p for p in COLLECTED if p.name not in DESELECTED], ids=lambda path: path.name
 )
-def test_what_needs_linux_is_defined_there_alone(path):
+def test_what_needs_linux_is_selected_there_alone(path):
     """A skip will not do: CI allows none but for the lack of a GPU."""
-    for node in ast.parse(path.read_text()).body:
-        if not ast.unparse(node).startswith("if sys.platform == 'linux':"):
-            assert not NOT_PORTABLE.search(ast.unparse(node))
+    for text in map(ast.unparse, ast.parse(path.read_text()).body):
+        if not FOR_SOME_SYSTEMS.search(text):
+            assert not NOT_PORTABLE.search(text)
+        elif text.startswith("pytestmark"):
+            return

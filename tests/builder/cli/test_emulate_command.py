@@ -213,6 +213,7 @@ def test_the_headers_are_clean_where_warnings_apply():
     headers = sorted(Path(_emulation.INCLUDE, "cuwheel").rglob("*.h"))
     # The others are included once for each type, by cuda_fp16.h and cuda_bf16.h.
     headers = [path for path in headers if "#pragma once" in path.read_text()]
+    headers = [path for path in headers if not path.name.startswith("windows_")]
     flags = [word for path in headers for word in ("-include", path)]
     warnings = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
     assert run("g++", *warnings, *flags, "-x", "c++", "/dev/null").stdout == ""

@@ -66,9 +66,9 @@ template <class T, class Use>
 CK_HOST_DEVICE void with_function(Op op, const Use& use) {
   switch (op) {
     case Op::maximum:
-      return use([](T a, T b) { return (a > b) | (a != a) ? a : b; });
+      return use([](T a, T b) { return ((a > b) | (a != a)) ? a : b; });
     case Op::minimum:
-      return use([](T a, T b) { return (a < b) | (a != a) ? a : b; });
+      return use([](T a, T b) { return ((a < b) | (a != a)) ? a : b; });
     case Op::less:
       return use([](T a, T b) { return a < b ? T{1} : T{0}; });
     case Op::less_equal:

@@ -32,7 +32,6 @@ def variables():
     return {"CUWHEEL_TARGET": "win_amd64", "XDG_DATA_HOME": DATA}
 
 
-@functools.cache
 def cukernels_wheel(tmp_path_factory):
     root = tmp_path_factory.mktemp("cukernels")
     for folder in ("builder/src", "csrc", "cuda", "python"):

@@ -129,7 +129,10 @@ def test_messages_are_those_of_the_full_text(heavy, source):
 
     # The trimmed text could not suggest `unused`.
     heavy.append(f"src/{source}", "static int wrong() { return at::unuzed(); }")
-    assert heavy.fail() == heavy.fail({"trim-headers": "off"})
+    # Either of nvcc's two front ends may fail first, and only one of them warns.
+    logs = [heavy.fail({"trim-headers": mode}) for mode in ("off", "auto")]
+    errors = [[line for line in log.splitlines() if "unuzed" in line] for log in logs]
+    assert errors[0] == errors[1] != []
 
 
 @pytest.mark.full

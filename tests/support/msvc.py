@@ -43,6 +43,13 @@ class Machine:
         defaults = {"PYTHONPATH": wine.BUILDER, "PATH": wine.PYTHON.with_name("Scripts")}
         return self.run(wine.PYTHON, *arguments, **defaults | options)
 
+    def in_prompt(self, line, **options):
+        """As typed into the x64 Native Tools Command Prompt."""
+        script = self.drive_d / "prompt.bat"
+        vcvars = wine.path(VC_2022 / "Auxiliary/Build/vcvars64.bat")
+        script.write_text(f'@echo off\r\ncall "{vcvars}"\r\n{line}\r\n', encoding="ascii")
+        return self.run("cmd", "/c", script, **options)
+
     def project(self, source, folder="project"):
         """A copy of one of the tests' projects on drive D:, which builds for sm_90."""
         root = Path(tempfile.mkdtemp(dir=self.drive_d), folder)

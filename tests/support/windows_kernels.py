@@ -69,7 +69,9 @@ class Kernels:
     """All those of a wheel, from one kind of image."""
 
     def __init__(self, wheel, kind):
-        self.images = [only(kind, each) for each in fat_binaries(wheel)]
+        # Code for sm_90a alone has no PTX, and the driver refuses a fat binary with no image.
+        kept = (only(kind, each) for each in fat_binaries(wheel))
+        self.images = [each for each in kept if each[16:]]
         self.by_name = {}
         for image in self.images:
             module = result(ctypes.c_void_p, "cuModuleLoadData", image)

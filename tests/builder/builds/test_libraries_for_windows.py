@@ -36,12 +36,6 @@ print(importlib.util.module_from_spec(spec).scale(2))
 """
 
 
-@pytest.fixture(scope="module")
-def machine(tmp_path_factory):
-    with msvc.machine(tmp_path_factory.mktemp("machine")) as machine:
-        yield machine
-
-
 @pytest.fixture
 def site(tmp_path):
     """With nvJPEG's wheel, which has no import library."""
@@ -70,7 +64,7 @@ def test_a_library_is_linked_from_its_dll(tiny, site, request, route):
     tiny.write("src/scale.cu", ASKS_NVJPEG)
     tiny.option('cuda-libraries = ["nvjpeg"]')
     if route == "msvc":
-        wheel = build_on(request.getfixturevalue("machine"), tiny, site)
+        wheel = build_on(request.getfixturevalue("with_msvc"), tiny, site)
     elif route == "cross":
         shutil.unpack_archive(pypi.download(NVJPEG), linux := site.with_name("linux"), "zip")
         wheel = tiny.build(PYTHONPATH=linux, **mingw.variables())
@@ -83,15 +77,15 @@ def test_a_library_is_linked_from_its_dll(tiny, site, request, route):
     assert wine.python("-c", CALL, cwd=wheel.site, PYTHONPATH=[wine.BUILDER, site]).stdout == "26\n"
 
 
-def test_device_code_in_a_static_library_is_linked(tiny, machine):
+def test_device_code_in_a_static_library_is_linked(tiny, with_msvc):
     (tiny.root / "prebuilt").mkdir()
     (tiny.root / "src/factor.cu").rename(tiny.root / "factor.cu")
     nvcc = f'"{wine.path(wine.TOOLKIT / "bin/nvcc.exe")}" --use-local-env -Xcompiler /MD'
-    machine.in_prompt(f"{nvcc} -dc -arch=sm_90 -Isrc factor.cu -o factor.obj", cwd=tiny.root)
+    with_msvc.in_prompt(f"{nvcc} -dc -arch=sm_90 -Isrc factor.cu -o factor.obj", cwd=tiny.root)
     librarian = msvc.CL_2022.with_name("lib.exe")
-    machine.run(librarian, "/out:prebuilt/factor.lib", "factor.obj", cwd=tiny.root)
+    with_msvc.run(librarian, "/out:prebuilt/factor.lib", "factor.obj", cwd=tiny.root)
     tiny.option('libraries = ["factor"]\nlibrary-dirs = ["prebuilt"]')
-    wheel = build_on(machine, tiny)
+    wheel = build_on(with_msvc, tiny)
     (module,) = wheel.site.rglob("cuda*.pyd")
     defined = re.findall(r"FUNC +GLOBAL +\w+ +\S+ +(_Z\w+)", wine.cuobjdump("-symbols", module))
     assert {"_Z12scale_kerneli", "_Z12times_factori"} <= set(defined)

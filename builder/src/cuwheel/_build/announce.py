@@ -29,6 +29,6 @@ def announce(toolchain: Toolchain) -> None:
 
 def announce_modes(contexts: Sequence[TargetContext]) -> None:
     recipes = [recipe for context in contexts for recipe in context.recipes.values()]
-    for context in [context for context in contexts if context.recipes][:1]:
-        for notice in context.device.notices(recipes, context.build.settings):
+    if with_cuda := next((context for context in contexts if context.recipes), None):
+        for notice in with_cuda.device.notices(recipes, with_cuda.build.settings):
             say(notice)

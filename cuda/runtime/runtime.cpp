@@ -108,6 +108,12 @@ bool finished(cudaError_t status) {
   return status == cudaSuccess;
 }
 
+bool is_pageable(const void* data) {
+  cudaPointerAttributes found;
+  check(cudaPointerGetAttributes(&found, data), "tell what kind of memory an array has");
+  return found.type == cudaMemoryTypeUnregistered;
+}
+
 bool usable() { return !forked_after_use && !exiting && fault == cudaSuccess; }
 
 // It does not wait for a kernel that never ends.

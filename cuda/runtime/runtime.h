@@ -16,6 +16,9 @@ void ignore(cudaError_t status);
 // Reads the answer of cudaStreamQuery or cudaEventQuery.
 bool finished(cudaError_t status);
 
+// Whether it is ordinary host memory, which kernels cannot reach. It is called inside a Scope.
+bool is_pageable(const void* data);
+
 // False after a fork, after a fault and during exit.
 bool usable();
 

@@ -1,8 +1,7 @@
 #include "cuda/runtime/upload.h"
 
-#include <cstring>
-
 #include "core/runtime/matrix.h"
+#include "core/runtime/past_cache.h"
 #include "core/runtime/thread_pool.h"
 
 namespace ck::cuda {
@@ -10,16 +9,10 @@ namespace {
 
 constexpr size_t kSlotBytes = size_t{8} << 20, kSlots = 2, kTaskBytes = size_t{128} << 10;
 
-bool is_pageable(const void* data) {
-  cudaPointerAttributes found;
-  check(cudaPointerGetAttributes(&found, data), "tell what kind of memory an array has");
-  return found.type == cudaMemoryTypeUnregistered;
-}
-
 void copy_with_threads(char* to, const char* from, size_t bytes) {
   parallel_for(ceil_div(bytes, kTaskBytes), [&](size_t task) {
     const size_t at = task * kTaskBytes;
-    std::memcpy(to + at, from + at, std::min(kTaskBytes, bytes - at));
+    copy_past_cache(to + at, from + at, std::min(kTaskBytes, bytes - at));
   });
 }
 

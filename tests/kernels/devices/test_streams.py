@@ -193,7 +193,7 @@ def test_search_does_not_wait_for_other_streams(slow_fill):
 
 @pytest.mark.parametrize("extra", [0, 5, 3 << 20])
 def test_a_large_upload_arrives_whole_and_may_be_overwritten_at_once(on, extra):
-    host = np.arange((4 << 20) + extra, dtype=np.int32)
+    host = np.arange(-1, (4 << 20) + extra, dtype=np.int32)[1:]  # Not aligned for vectors.
     with ck.Stream():
         array = ck.zeros(host.shape, dtype=host.dtype)
         ck.copyto(array, host)

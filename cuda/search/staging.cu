@@ -23,7 +23,7 @@ __global__ void stage_kernel(Items items, Rows rows, Staging how, void* out, Fau
     squares += __shfl_xor_sync(kAllLanes, squares, gap);
     largest = fmaxf(largest, __shfl_xor_sync(kAllLanes, largest, gap));
   }
-  const double length = sqrt(squares), scale = how.normalise && length > 0 ? 1 / length : 1;
+  const double length = sqrt(squares), scale = scale_of(how, length);
   const Fault fault = fault_of(how, index, length, largest);
   if (lane == 0 && fault != kNoFault) atomicMin(first_fault, fault);
   for (size_t i = lane; i < how.width; i += kWarp) {

@@ -218,6 +218,7 @@ std::pair<Array, Array> SearchIndex::search(const Array& queries, size_t k,
   fill(ids, &none);
   Staging how = held->staging(false);
   how.dtype = DType::float32;
+  how.is_query = true;
   for_each_batch(queries, backend, how, "queries", [&](size_t first, const Array& batch) {
     if (left == 0) return;
     const size_t given = batch.shape[0];

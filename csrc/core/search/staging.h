@@ -19,9 +19,16 @@ struct Staging {
   bool normalise;
   DType dtype;
   size_t width;
-  // A GPU fetches rows from memory several times as fast as from the caches of many cores.
-  bool bypass_cache = false;
+  bool is_query = false;
+  bool bypass_cache = false;  // See copy_past_cache().
 };
+
+// What a row's elements are multiplied by. A query is not kept, and gets a float32 if one is near:
+// the processor multiplies by that several times as fast.
+CK_HOST_DEVICE inline double scale_of(Staging how, double length) {
+  const double scale = how.normalise && length > 0 ? 1 / length : 1;
+  return how.is_query && scale > 1e-30 && scale < 1e30 ? static_cast<float>(scale) : scale;
+}
 
 // The first bad row above what is wrong with it, so that the least of several is the first.
 using Fault = unsigned long long;

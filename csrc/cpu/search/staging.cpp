@@ -1,11 +1,13 @@
 #include "core/search/staging.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <mutex>
 #include <numeric>
 #include <vector>
 
+#include "core/runtime/past_cache.h"
 #include "cpu/array/walk.h"
 #include "cpu/runtime/backend.h"
 
@@ -13,10 +15,11 @@ namespace ck::cpu {
 namespace {
 
 constexpr Index kTaskFloats = Index{64} << 10;
+constexpr size_t kCachedFloats = 4096;
 
 // In double, no float32 square overflows or vanishes. Separate sums let the loop vectorise.
 double length_of(const float* row, size_t dim) {
-  constexpr size_t kSums = 8;
+  constexpr size_t kSums = 16;
   double sums[kSums] = {};
   size_t i = 0;
   for (; i + kSums <= dim; i += kSums) {
@@ -33,33 +36,30 @@ Fault stage_row(Rows rows, size_t index, Staging how, T* out) {
   float largest = 0;  // It matters only in a row this long.
   for (size_t i = 0; length > 65504 && i < rows.cols; ++i)
     largest = std::max(largest, std::abs(row[i]));
-  const double scale = how.normalise && length > 0 ? 1 / length : 1;
-  for (size_t i = 0; i < rows.cols; ++i) out[i] = cast<T>(static_cast<float>(row[i] * scale));
+  const auto multiply = [&](auto by) {
+    for (size_t i = 0; i < rows.cols; ++i) out[i] = cast<T>(static_cast<float>(row[i] * by));
+  };
+  const double scale = scale_of(how, length);
+  const auto narrowed = static_cast<float>(std::min<double>(scale, FLT_MAX));
+  narrowed == scale ? multiply(narrowed) : multiply(scale);
   std::fill(out + rows.cols, out + how.width, T{});
   return fault_of(how, index, length, largest);
 }
 
 template <class T>
 Fault stage_rows(Rows rows, size_t row, size_t end, Staging how, T* out) {
-  Fault fault = kNoFault;
-#ifdef CK_X86_KERNELS
-  constexpr size_t kStep = sizeof(__m128i) / sizeof(T);
-  if (how.bypass_cache && how.width % kStep == 0) {
-    std::vector<T> staged(how.width);
-    for (; row < end && fault == kNoFault; ++row) {
-      fault = stage_row(rows, row, how, staged.data());
-      for (size_t i = 0; i < how.width; i += kStep) {
-        _mm_stream_si128(reinterpret_cast<__m128i*>(out + row * how.width + i),
-                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(&staged[i])));
-      }
+  const size_t step = ceil_div(kCachedFloats, how.width);
+  std::vector<T> cached(how.bypass_cache ? step * how.width : 0);
+  for (; row < end; row += step) {
+    const size_t count = std::min(step, end - row);
+    T* const to = how.bypass_cache ? cached.data() : out + row * how.width;
+    for (size_t i = 0; i < count; ++i) {
+      const Fault fault = stage_row(rows, row + i, how, to + i * how.width);
+      if (fault != kNoFault) return fault;
     }
-    _mm_sfence();
+    if (how.bypass_cache) copy_past_cache(out + row * how.width, to, count * how.width * sizeof(T));
   }
-#endif
-  for (; row < end && fault == kNoFault; ++row) {
-    fault = stage_row(rows, row, how, out + row * how.width);
-  }
-  return fault;
+  return kNoFault;
 }
 
 }  // namespace

@@ -18,11 +18,12 @@ from cukernels._dtypes import DEVICE_MEMORY, DTYPES, MEMORIES, dtype_code
 
 _CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED = 1, 2, 3, 13  # DLPack's types of device.
 _NO_WAIT, _LEGACY = -1, 1  # In both protocols, stream 0 is forbidden and 1 is the default stream.
+_NUMPY = np.ndarray | np.generic
 
 
 def is_host_data(value: object) -> bool:
     """NumPy's arrays, lists and numbers have no device. Other libraries' arrays have one."""
-    return isinstance(value, np.ndarray | np.generic) or not (
+    return isinstance(value, _NUMPY) or not (
         hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
     )
 
@@ -39,7 +40,7 @@ def from_host(value: Any, dtype: DTypeLike | None = None) -> _core.RegisteredArr
     if host.dtype != wanted or not host.flags.aligned:
         given, host = host, host.astype(wanted)
         # As in NumPy, an array's integers wrap around, and Python's must fit.
-        is_python = not isinstance(value, np.ndarray | np.generic)
+        is_python = not isinstance(value, _NUMPY)
         if is_python and {given.dtype.kind, wanted.kind} <= {"i", "u"} and (host != given).any():
             raise ValueError(f"{wanted} cannot hold {given[host != given][0]}. Pass a wider dtype.")
     return _core.from_numpy(host, code)

@@ -11,6 +11,10 @@ from cukernels._arguments import as_integer, as_numpy
 from cukernels._array.array import Array, as_array, asarray
 from cukernels._array.interop import gpu_of, is_host_data, shared
 from cukernels._devices.placement import name_of
+from cukernels._dtypes import dtype_code
+
+_FLOAT32 = np.dtype(np.float32)
+_FLOAT32_CODE = dtype_code(_FLOAT32)
 
 
 def _on_host(value: Any, name: str) -> Any:
@@ -27,7 +31,9 @@ def _on_host(value: Any, name: str) -> Any:
 
 def as_rows(value: Any, name: str, *, allow_one: bool = False) -> Array:
     """Return `value` where it is, with shape (n, d), or (d,) if that is allowed."""
-    if isinstance(value, Array) or not (is_host_data(value) or gpu_of(value) is None):
+    if type(value) is np.ndarray and value.dtype == _FLOAT32 and value.flags.aligned:
+        array: Array = _core.from_numpy(value, _FLOAT32_CODE)  # The usual case needs no more.
+    elif isinstance(value, Array) or not (is_host_data(value) or gpu_of(value) is None):
         array = as_array(value)
         if array.dtype == np.bool_:
             raise TypeError(f"{name} must hold floats or integers, not bool. Convert to float32.")

@@ -148,9 +148,10 @@ class SearchIndex:
         """
         rows = as_rows(queries, "queries", allow_one=True)
         allowed = None if mask is None else as_mask(mask)
-        found = self._index.search(as_matrix(rows), as_k(k), allowed)
-        scores, ids = (result_like(queries, result, self._gpu) for result in found)
-        return (scores.reshape(-1), ids.reshape(-1)) if rows.ndim == 1 else (scores, ids)
+        matrix = as_matrix(rows)
+        scores, ids = self._index.search(matrix, as_k(k), allowed)
+        scores, ids = result_like(queries, scores, self._gpu), result_like(queries, ids, self._gpu)
+        return (scores, ids) if matrix is rows else (scores.reshape(-1), ids.reshape(-1))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the index to one file, which `load_index` reads on any device.

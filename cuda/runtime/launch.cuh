@@ -35,6 +35,13 @@ __device__ T peek(const T* address) {
   return *static_cast<const volatile T*>(address);
 }
 
+constexpr unsigned kCacheLine = 128;
+
+// Starts to bring a line into the second-level cache.
+__device__ inline void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // The last of `count` ascending starts that is at most `item`. The first is 0.
 template <class T>
 __device__ unsigned owner_of(const T* starts, unsigned count, T item) {

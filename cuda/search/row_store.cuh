@@ -118,18 +118,17 @@ struct Selection {
   const std::uint8_t* mask;
 };
 
-// score(first_row, count, out) queues a chunk's scores. take(first_rank, keys) gets each part, as
-// contiguous rows in Scratch::best.
-template <class Scorer, class Take>
-void select(SearchWorkspace& workspace, const Selection& work, const Scorer& score,
-            const Take& take) {
-  constexpr size_t kSelectBlocks = 256;  // Enough to fill a large GPU.
+// score(first_row, count, scores) queues a chunk's scores.
+template <class Scorer>
+void select_into(SearchWorkspace& workspace, const Selection& work, const Scorer& score,
+                 Matrix<Key> out) {
   const size_t most = std::min(work.k, kMaxSelect);
   // Both steps of a selection take equally long at sqrt(rows / k) slices.
   const auto balanced = static_cast<size_t>(std::sqrt(static_cast<double>(work.chunk) / most));
   const size_t slices = std::clamp<size_t>(balanced, 1, ceil_div(kSelectBlocks, work.queries));
   float* const scores = workspace.scratch<float>(Scratch::scores, work.queries * work.chunk);
-  Key* const best = workspace.scratch<Key>(Scratch::best, work.queries * most);
+  Key* const best = work.k > kMaxSelect ? workspace.scratch<Key>(Scratch::best, work.queries * most)
+                                        : workspace.room_for(out);
   // A single list is the result, unless the next part has to read the last.
   const bool merges = slices > 1 || work.k > kMaxSelect;
   Key* const candidates =
@@ -146,17 +145,8 @@ void select(SearchWorkspace& workspace, const Selection& work, const Scorer& sco
     }
     if (merges)
       launch_merge({candidates, work.queries, slices * lists.k}, lists.k, best, workspace.stream());
-    take(found, Matrix<Key>{best, work.queries, lists.k});
+    workspace.deliver(out.col_slice(found, lists.k), best);
   }
-}
-
-// The same, delivered to `out`.
-template <class Scorer>
-void select_into(SearchWorkspace& workspace, const Selection& work, const Scorer& score,
-                 Matrix<Key> out) {
-  select(workspace, work, score, [&](size_t found, Matrix<Key> keys) {
-    workspace.download(out.col_slice(found, keys.cols), keys.data);
-  });
 }
 
 }  // namespace ck::cuda

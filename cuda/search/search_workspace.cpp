@@ -1,13 +1,21 @@
 #include "cuda/search/search_workspace.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
 namespace ck::cuda {
 
+// Host memory that kernels write.
+struct Mailbox {
+  std::uint8_t notes[SearchWorkspace::kNotes];
+  Key keys[16384];
+};
+
 struct WorkspaceState {
   std::mutex mutex;
-  void* notes = nullptr;
+  void* mailbox = nullptr;
   Buffer scratch[static_cast<size_t>(Scratch::kinds)];
 };
 
@@ -68,11 +76,27 @@ SearchWorkspace::~SearchWorkspace() {
 
 void SearchWorkspace::wait() { check(cudaStreamSynchronize(stream()), "finish its work"); }
 
-std::uint8_t* SearchWorkspace::notes() {
-  if (!state_.notes) {
-    check(cudaHostAlloc(&state_.notes, kNotes, cudaHostAllocMapped), "pin host memory");
+Mailbox& SearchWorkspace::mailbox() {
+  if (!state_.mailbox) {
+    check(cudaHostAlloc(&state_.mailbox, sizeof(Mailbox), cudaHostAllocMapped), "pin host memory");
   }
-  return static_cast<std::uint8_t*>(state_.notes);
+  return *static_cast<Mailbox*>(state_.mailbox);
+}
+
+std::uint8_t* SearchWorkspace::notes() { return mailbox().notes; }
+
+Key* SearchWorkspace::room_for(Matrix<Key> out) {
+  const size_t count = out.rows * out.cols;
+  const bool is_mailed = count <= std::size(mailbox().keys) && is_pageable(out.data);
+  return is_mailed ? mailbox().keys : scratch<Key>(Scratch::best, count);
+}
+
+void SearchWorkspace::deliver(Matrix<Key> out, const Key* keys) {
+  if (keys != mailbox().keys) return download(out, keys);
+  wait();
+  for (size_t row = 0; row < out.rows; ++row) {
+    std::copy_n(keys + row * out.cols, out.cols, out.row(row));
+  }
 }
 
 void* SearchWorkspace::scratch_bytes(Scratch kind, size_t bytes) {

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "core/runtime/matrix.h"
+#include "core/search/ranking.h"
 #include "cuda/runtime/backend.h"
 
 namespace ck::cuda {
@@ -35,6 +36,7 @@ class Buffer {
 // Working memory. All calls on a GPU share one buffer of each kind, kept from call to call.
 enum class Scratch { queries, scores, mask, candidates, best, rescored, tables, lengths, kinds };
 
+struct Mailbox;
 struct WorkspaceState;
 
 // Exclusive use of one GPU's working memory, on the thread's current stream.
@@ -56,6 +58,11 @@ class SearchWorkspace {
   // kNotes bytes that kernels write and the host reads after a wait, with no copy between.
   static constexpr size_t kNotes = 1024;
   std::uint8_t* notes();
+
+  // Where kernels write the contiguous keys that deliver() then takes to `out`. A few that go to
+  // the host are written straight to its memory. The rest are in Scratch::best.
+  Key* room_for(Matrix<Key> out);
+  void deliver(Matrix<Key> out, const Key* keys);
 
   // Queues a copy from the host or this GPU. `from` must last until the next wait.
   template <class T>
@@ -83,6 +90,7 @@ class SearchWorkspace {
 
  private:
   void* scratch_bytes(Scratch kind, size_t bytes);
+  Mailbox& mailbox();
 
   CudaGpu& gpu_;
   WorkspaceState& state_;

@@ -1,5 +1,5 @@
 // Selection in two steps: blocks keep shortlists from slices of a query's scores, then one block
-// merges them. Every pointer is to GPU memory.
+// merges them. Every pointer is to memory that kernels can reach.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -12,6 +12,8 @@ namespace ck::cuda {
 
 // The most keys that one selection finds.
 constexpr size_t kMaxSelect = 1024;
+
+constexpr size_t kSelectBlocks = 256;  // Enough to fill a large GPU.
 
 // queries x slices lists of k keys.
 struct Shortlists {

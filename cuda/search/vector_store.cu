@@ -2,7 +2,7 @@
 
 #include "core/runtime/nvtx.h"
 #include "cuda/search/filter/filter.cuh"
-#include "cuda/search/filter/rescore.cuh"
+#include "cuda/search/rescore.cuh"
 #include "cuda/search/row_store.cuh"
 #include "cuda/search/scores.cuh"
 
@@ -38,12 +38,13 @@ class Store final : public HeldRows<VectorStore> {
     for (size_t q = 0; q < queries.rows; q += group) {
       SearchWorkspace workspace(
           gpu_);  // Released between groups, so that other threads get a turn.
-      const Rows some = upload_queries(workspace, queries.row_slice(q, group));
+      const Rows some = queries.row_slice(q, group);
       const std::uint8_t* const allowed = upload_mask(workspace, mask, count);
       if (filters) {
         search_filtered(workspace, some, stored(count), allowed, out.row_slice(q, group));
       } else {
-        search_plain(workspace, some, stored(count), allowed, out.row_slice(q, group));
+        search_plain(workspace, upload_queries(workspace, some), stored(count), allowed,
+                     out.row_slice(q, group));
       }
     }
   }
@@ -53,9 +54,8 @@ class Store final : public HeldRows<VectorStore> {
     for (size_t q = 0; q < queries.rows; q += group) {
       SearchWorkspace workspace(gpu_);
       const Rows some = upload_queries(workspace, queries.row_slice(q, group));
-      workspace.download(out.row_slice(q, group),
-                         cuda::rescore(workspace, kind_, some, stored(kMaxRows),
-                                       {candidates.row_slice(q, group), 1, nullptr}, out.cols));
+      cuda::rescore(workspace, kind_, some, stored(kMaxRows), candidates.row_slice(q, group),
+                    out.row_slice(q, group));
     }
   }
 
@@ -104,13 +104,14 @@ class Store final : public HeldRows<VectorStore> {
     if (doubtful.empty()) return;
     const NvtxRange retry("cukernels.filter.again");
     // They move to the front of the uploaded queries, and are searched again together.
+    const Rows uploaded = upload_queries(workspace, queries);
     const Matrix<Key> again{workspace.scratch<Key>(Scratch::rescored, doubtful.size() * out.cols),
                             doubtful.size(), out.cols};
     for (size_t i = 0; i < doubtful.size(); ++i) {
       if (i == doubtful[i]) continue;
-      workspace.copy(const_cast<float*>(queries.row(i)), queries.row(doubtful[i]), queries.cols);
+      workspace.copy(const_cast<float*>(uploaded.row(i)), uploaded.row(doubtful[i]), queries.cols);
     }
-    search_plain(workspace, queries.row_slice(0, doubtful.size()), rows, mask, again);
+    search_plain(workspace, uploaded.row_slice(0, doubtful.size()), rows, mask, again);
     for (size_t i = 0; i < doubtful.size(); ++i)
       workspace.copy(out.row(doubtful[i]), again.row(i), out.cols);
     workspace.wait();

@@ -35,9 +35,17 @@ struct Ring {
   }
 };
 
+// A launch takes it round to 0 again. The SearchWorkspace allows one launch at a time.
+__device__ unsigned tiles_begun = 0;
+
 // Neighbouring tiles have the same rows, which therefore come from memory once.
 struct Tiles {
   unsigned cluster, across, count;
+
+  // Memory serves some blocks faster, so each takes what is left, unless it has a partner.
+  __device__ unsigned after(unsigned tile) const {
+    return gridDim.x + (cluster == 1 ? atomicInc(&tiles_begun, count - 1) : tile);
+  }
 };
 
 // Four lanes share two queries, and each has a quarter of every span. Each writes four spans of one
@@ -104,7 +112,12 @@ __device__ void fetch_tile(Ring<kGroups>& ring, const CoarsePass& pass, const Ti
       continue;
     }
     for (unsigned row = 0; row < kRows; row += kBoxRows) {
-      fetch_box(ring.rows() + row * kLineBytes, rows, column, first_row + row, ring.filled());
+      const unsigned to = ring.rows() + row * kLineBytes;
+      if (tiles.across == 1) {
+        fetch_box_once(to, rows, column, first_row + row, ring.filled());
+      } else {
+        fetch_box(to, rows, column, first_row + row, ring.filled());
+      }
     }
   }
 }
@@ -167,6 +180,7 @@ __global__ void __launch_bounds__((kGroups * kGroupWarps + 1) * kWarp, 1)
                         const __grid_constant__ TensorMap rows, const CoarsePass pass,
                         const Tiles tiles) {
   extern __shared__ uint4 stages[];
+  __shared__ unsigned tile_of[Ring<kGroups>::kStages];  // Set for the stage that begins a tile.
   const auto start = static_cast<unsigned>(__cvta_generic_to_shared(stages));
   Ring<kGroups> ring{(start + kAlignment - 1) / kAlignment * kAlignment};
   if (threadIdx.x == 0) {
@@ -183,13 +197,21 @@ __global__ void __launch_bounds__((kGroups * kGroupWarps + 1) * kWarp, 1)
   const auto first_query = [&](unsigned tile) { return tile % tiles.across * ring.kQueries; };
   const auto first_row = [&](unsigned tile) { return tile / tiles.across * kRows; };
   if (warp < ring.kWarps) {
-    for (unsigned tile = blockIdx.x; tile < tiles.count; tile += gridDim.x) {
+    for (;;) {
+      await_phase(ring.filled(), ring.parity);
+      const unsigned tile = __shfl_sync(kAllLanes, tile_of[ring.stage], 0);
+      if (tile >= tiles.count) break;
       score_tile(ring, pass, tiles, warp, first_query(tile), first_row(tile));
     }
   } else if (threadIdx.x % kWarp == 0) {
-    for (unsigned tile = blockIdx.x; tile < tiles.count; tile += gridDim.x) {
+    for (unsigned tile = blockIdx.x, next;; tile = next) {
+      await_phase(ring.emptied(), ring.parity ^ 1);
+      tile_of[ring.stage] = tile;
+      if (tile >= tiles.count) break;
+      next = tiles.after(tile);
       fetch_tile(ring, pass, tiles, queries, rows, first_query(tile), first_row(tile));
     }
+    arrive(ring.filled());  // An empty stage tells the others to stop.
   }
   // The other block may yet arrive at this one's barriers.
   __syncwarp();
@@ -199,6 +221,7 @@ __global__ void __launch_bounds__((kGroups * kGroupWarps + 1) * kWarp, 1)
 template <unsigned kGroups>
 void launch(const CoarsePass& pass, unsigned processors, cudaStream_t stream) {
   using Shape = Ring<kGroups>;
+  constexpr int kRingBytes = Shape::kStages * Shape::kStageBytes + 2 * kAlignment;
   const auto across = static_cast<unsigned>(ceil_div(pass.queries.count, Shape::kQueries));
   const auto down = static_cast<unsigned>(ceil_div(pass.rows.rows, kRows));
   const Tiles tiles{across % 2 == 0 && processors > 1 ? 2u : 1u, across, across * down};
@@ -213,12 +236,12 @@ void launch(const CoarsePass& pass, unsigned processors, cudaStream_t stream) {
   cudaLaunchConfig_t config{};
   config.gridDim = std::min(tiles.count, processors / tiles.cluster * tiles.cluster);
   config.blockDim = (Shape::kWarps + 1) * kWarp;
-  config.dynamicSmemBytes = Shape::kStages * Shape::kStageBytes + 2 * kAlignment;
+  config.dynamicSmemBytes = kRingBytes;
   config.stream = stream;
   config.attrs = &cluster;
   config.numAttrs = 1;
   const auto kernel = coarse_wgmma_kernel<kGroups>;
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, kSharedBytes),
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, kRingBytes),
         "reserve shared memory");
   check(cudaLaunchKernelEx(&config, kernel, queries, rows, pass, tiles),
         "launch the tensor-core kernel");

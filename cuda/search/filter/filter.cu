@@ -1,78 +1,86 @@
 #include "cuda/search/filter/filter.cuh"
 
 #include "cuda/search/filter/quarters.cuh"
-#include "cuda/search/filter/rescore.cuh"
+#include "cuda/search/filter/refine.cuh"
 #include "cuda/search/row_store.cuh"
 
 namespace ck::cuda {
 namespace {
 
-// A warp takes a query.
-__global__ void coarse_queries_kernel(Items items, Rows queries, CoarseQueries out) {
-  if (items.mine() >= items.end) return;
-  const size_t query = items.mine() / kWarp, lane = threadIdx.x % kWarp, fours = queries.cols / 4;
-  const auto* const from = reinterpret_cast<const float4*>(queries.data) + query * fours;
-  auto* const to = reinterpret_cast<Half4*>(out.data + query * out.width);
-  float sum = 0;
-#pragma unroll 4
-  for (size_t i = lane; i < fours; i += kWarp) sum = accumulate<Score::dot>(from[i], from[i], sum);
-  const float length = sqrtf(warp_sum(sum)), scale = length > kShortest ? 1 / length : 0;
-#pragma unroll 4
-  for (size_t i = lane; i < out.width / 4; i += kWarp) {
-    to[i] = narrow4(i < fours ? from[i] : float4{}, scale);
-  }
-  if (lane == 0) out.lengths[query] = length;
-}
+constexpr unsigned kThreads = 256;
 
-// The best spans of each query, in order.
-struct Chosen {
-  Score kind;
-  CoarseQueries queries;
-  float longest;
-  bool rounds_rows, has_notes;
-  Matrix<Key> spans;
+// The start of the rows, which the cache can take while queries are on their way.
+struct HeadStart {
+  static constexpr unsigned kBlocks = 64;
 
-  __device__ Key& span(size_t query, size_t rank) const {
-    return spans.data[query * spans.cols + rank];
-  }
+  const char* rows;
+  size_t bytes;
 
-  // The most that a coarse score differs from a float32 one. It covers rounding to
-  // float16, and adding up `width` terms twice, perhaps by truncation.
-  __device__ float error(size_t query) const {
-    const float length = queries.lengths[query], terms = queries.width + 64;
-    if (!(length > kShortest)) return INFINITY;
-    const float of_dot =
-        ((rounds_rows ? 0x1p-10f : 0x1p-11f) + terms * 0x1p-21f) * length * longest;
-    const float of_note = has_notes ? quarters::kError : 0;
-    if (kind == Score::dot) return of_dot + of_note * length * longest;
-    return 2 * of_dot + (terms * 0x1p-22f + of_note) * (length + longest) * (length + longest);
+  __device__ void fetch(size_t block) const {
+    for (size_t line = block * kThreads + threadIdx.x; line * kCacheLine < bytes;
+         line += kBlocks * kThreads) {
+      prefetch(rows + line * kCacheLine);
+    }
   }
 };
 
-// Each of the first k spans holds a row that beats all of a span two errors below them.
-__global__ void prune_kernel(Items items, Chosen chosen, size_t k, std::uint8_t* wanted) {
-  if (items.mine() >= items.end) return;
-  const size_t query = items.mine() / chosen.spans.cols;
-  Key& mine = chosen.spans.data[items.mine()];
-  const float threshold =
-      key_score(Score::dot, chosen.span(query, k - 1)) - 2 * chosen.error(query);
-  if (mine == kNoKey) return;
-  const float score = key_score(Score::dot, mine);
-  if (score < threshold) mine = kNoKey;
-  if (wanted) wanted[items.mine()] = quarters::reaching(score, threshold);
+// A block takes a query. It reads that once, since it may be across the bus, and leaves a copy.
+__global__ void __launch_bounds__(kThreads)
+    coarse_queries_kernel(Rows queries, float* copies, CoarseQueries out, HeadStart head) {
+  if (blockIdx.x >= out.count) return head.fetch(blockIdx.x - out.count);
+  __shared__ float sums[kThreads / kWarp];
+  const size_t query = blockIdx.x, fours = queries.cols / 4;
+  const auto* const from = reinterpret_cast<const float4*>(queries.data) + query * fours;
+  auto* const copy = reinterpret_cast<float4*>(copies) + query * fours;
+  float sum = 0;
+  for (size_t i = threadIdx.x; i < fours; i += kThreads) {
+    const float4 four = from[i];
+    copy[i] = four;
+    sum = accumulate<Score::dot>(four, four, sum);
+  }
+  sum = warp_sum(sum);
+  if (threadIdx.x % kWarp == 0) sums[threadIdx.x / kWarp] = sum;
+  __syncthreads();
+  sum = 0;
+  for (const float part : sums) sum += part;
+  const float length = sqrtf(sum), scale = length > kShortest ? 1 / length : 0;
+  auto* const to = reinterpret_cast<Half4*>(out.data + query * out.width);
+  for (size_t i = threadIdx.x; i < out.width / 4; i += kThreads) {
+    to[i] = narrow4(i < fours ? copy[i] : float4{}, scale);
+  }
+  if (threadIdx.x == 0) out.lengths[query] = length;
 }
 
-__global__ void verdict_kernel(Items items, Chosen chosen, Matrix<const Key> best,
-                               std::uint8_t* stands) {
-  if (items.mine() >= items.end) return;
-  const size_t query = items.mine();
-  const Key last_span = chosen.span(query, chosen.spans.cols - 1);
-  const Key worst = best.data[(query + 1) * best.cols - 1];
-  const float length = chosen.queries.lengths[query], bound = key_score(Score::dot, last_span);
-  float reached = key_score(chosen.kind, worst);
-  if (chosen.kind == Score::squared_l2) reached = length * length - reached;
-  const bool saw_all = last_span == kNoKey || bound == -INFINITY;
-  stands[query] = saw_all || (worst != kNoKey && reached > bound + chosen.error(query));
+// Also moves `queries` to Scratch::queries.
+CoarseQueries prepare(SearchWorkspace& workspace, Rows& queries, StoredRows rows) {
+  const size_t width = ceil_div(queries.cols, kDepth) * kDepth;
+  const CoarseQueries coarse{workspace.scratch<Half>(Scratch::tables, queries.rows * width),
+                             workspace.scratch<float>(Scratch::lengths, queries.rows),
+                             static_cast<unsigned>(queries.rows), static_cast<unsigned>(width)};
+  float* const copies = workspace.scratch<float>(Scratch::queries, queries.rows * queries.cols);
+  if (is_pageable(queries.data)) queries = upload_queries(workspace, queries);
+  const size_t cache = workspace.gpu().attribute(cudaDevAttrL2CacheSize);
+  const HeadStart head{static_cast<const char*>(rows.data),
+                       rows.rows * rows.format.bytes() > cache ? cache / 3 : 0};
+  coarse_queries_kernel<<<coarse.count + (head.bytes ? head.kBlocks : 0), kThreads, 0,
+                          workspace.stream()>>>(queries, copies, coarse, head);
+  check(cudaGetLastError(), "launch the kernel that prepares queries");
+  queries.data = copies;
+  return coarse;
+}
+
+void launch_coarse(SearchPath path, const CoarsePass& pass, CudaGpu& gpu) {
+#ifdef CUWHEEL_HAS_SM90A
+  if (path == SearchPath::wgmma) return launch_coarse_wgmma(pass, gpu);
+#endif
+  path == SearchPath::mma ? launch_coarse_mma(pass, gpu) : launch_coarse_wmma(pass, gpu);
+}
+
+// Several blocks share a query's work if that saves more than merging their lists costs.
+size_t slices_for(size_t queries, size_t bytes_scored_again) {
+  constexpr size_t kBlockBytes = size_t{256} << 10, kMost = 32;
+  return std::min(
+      {ceil_div(bytes_scored_again, kBlockBytes), ceil_div(kSelectBlocks, queries), kMost});
 }
 
 }  // namespace
@@ -80,20 +88,32 @@ __global__ void verdict_kernel(Items items, Chosen chosen, Matrix<const Key> bes
 std::vector<size_t> filtered_top_k(SearchWorkspace& workspace, Score kind, Rows queries,
                                    StoredRows rows, const RowNorms& norms, const std::uint8_t* mask,
                                    Matrix<Key> out) {
-  CudaGpu& gpu = workspace.gpu();
-  const size_t width = ceil_div(queries.cols, kDepth) * kDepth;
-  const CoarseQueries coarse{workspace.scratch<Half>(Scratch::tables, queries.rows * width),
-                             workspace.scratch<float>(Scratch::lengths, queries.rows),
-                             static_cast<unsigned>(queries.rows), static_cast<unsigned>(width)};
-  launch_items(gpu, "prepare queries", queries.rows * kWarp, width / kWarp, coarse_queries_kernel,
-               queries, coarse);
-
+  const CoarseQueries coarse = prepare(workspace, queries, rows);
   const bool is_half = rows.format.dtype == DType::float16;
   const SearchPath path =
-      std::min(search_path(gpu.ordinal), is_half ? SearchPath::wgmma : SearchPath::mma);
+      std::min(search_path(workspace.gpu().ordinal), is_half ? SearchPath::wgmma : SearchPath::mma);
   const bool has_notes = path == SearchPath::wgmma;
-  const auto score = [&](size_t first, size_t count, float* scores) {
-    const size_t row = first * kSpan;
+
+  constexpr size_t kTensorGain = 16;  // Over plain arithmetic.
+  const size_t spans = ceil_div(rows.rows, kSpan), k = out.cols;
+  const size_t chunk = Tiling(coarse.width * kSpan / kTensorGain).chunk(queries.rows, spans);
+  float* const scores = workspace.scratch<float>(Scratch::scores, queries.rows * chunk);
+  // Beyond this, the plain path is faster.
+  const auto most_spans = static_cast<unsigned>(
+      std::min<size_t>(2 * spans_for(k) + std::min<size_t>(spans / 8, 256), kMaxSpans));
+
+  const size_t slices =
+      slices_for(queries.rows, k * (has_notes ? quarters::kRows : kSpan) * rows.format.bytes());
+  Key* const best = workspace.room_for(out);
+  const Shortlists lists{
+      slices > 1 ? workspace.scratch<Key>(Scratch::candidates, queries.rows * slices * k) : best,
+      queries.rows, slices, k};
+  static_assert(Tiling::kMaxGroup <= SearchWorkspace::kNotes);
+  std::uint8_t* const is_doubtful = workspace.notes();
+  std::fill_n(is_doubtful, queries.rows, 0);
+
+  for (size_t first = 0; first < spans; first += chunk) {
+    const size_t row = first * kSpan, count = std::min(chunk, spans - first);
     const CoarsePass pass{kind,
                           coarse,
                           rows.slice(row, count * kSpan),
@@ -102,33 +122,16 @@ std::vector<size_t> filtered_top_k(SearchWorkspace& workspace, Score kind, Rows 
                           mask ? mask + row : nullptr,
                           scores,
                           static_cast<unsigned>(count)};
-#ifdef CUWHEEL_HAS_SM90A
-    if (path == SearchPath::wgmma) return launch_coarse_wgmma(pass, gpu);
-#endif
-    path == SearchPath::mma ? launch_coarse_mma(pass, gpu) : launch_coarse_wmma(pass, gpu);
-  };
-  constexpr size_t kTensorGain = 16;  // Over plain arithmetic.
-  const size_t spans = ceil_div(rows.rows, kSpan), listed = spans_for(out.cols);
-  const size_t chunk = Tiling(width * kSpan / kTensorGain).chunk(queries.rows, spans);
-  Chosen chosen{kind, coarse, norms.longest(), !is_half, has_notes, {nullptr, 0, 0}};
-  select(workspace, {Score::dot, queries.rows, spans, chunk, listed, nullptr}, score,
-         [&](size_t, Matrix<Key> keys) { chosen.spans = keys; });
-  auto* const wanted =
-      has_notes ? workspace.scratch<std::uint8_t>(Scratch::scores, queries.rows * listed) : nullptr;
-  launch_items(gpu, "rule out rows", queries.rows * listed, 1, prune_kernel, chosen, out.cols,
-               wanted);
-
-  const Candidates candidates{{chosen.spans.data, queries.rows, listed}, kSpan, mask, wanted};
-  const Key* const best = rescore(workspace, kind, queries, rows, candidates, out.cols);
-  static_assert(Tiling::kMaxGroup <= SearchWorkspace::kNotes);
-  std::uint8_t* const stands = workspace.notes();
-  launch_items(gpu, "check answers", queries.rows, 1, verdict_kernel, chosen,
-               Matrix<const Key>{best, queries.rows, out.cols}, stands);
-  workspace.download(out, best);
+    launch_coarse(path, pass, workspace.gpu());
+    launch_refine({pass, queries, row, norms.longest(), has_notes, most_spans, lists, is_doubtful},
+                  workspace.stream());
+  }
+  if (slices > 1) launch_merge({lists.keys, queries.rows, slices * k}, k, best, workspace.stream());
+  workspace.deliver(out, best);
 
   std::vector<size_t> doubtful;
   for (size_t q = 0; q < queries.rows; ++q) {
-    if (!stands[q]) doubtful.push_back(q);
+    if (is_doubtful[q]) doubtful.push_back(q);
   }
   return doubtful;
 }

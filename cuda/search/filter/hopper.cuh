@@ -61,6 +61,18 @@ __device__ inline void fetch_box(unsigned to, const TensorMap& map, unsigned col
       : "memory");
 }
 
+// The same, for what is read once. The cache drops it before anything else. Do not give the others
+// a policy: even evict_normal slows the kernel by a fifth.
+__device__ inline void fetch_box_once(unsigned to, const TensorMap& map, unsigned column,
+                                      unsigned row, unsigned barrier) {
+  asm volatile(
+      "{ .reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy;"
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], policy; }" ::"r"(to),
+      "l"(&map), "r"(column), "r"(row), "r"(barrier)
+      : "memory");
+}
+
 // The same, for both blocks of a cluster.
 __device__ inline void fetch_box_for_pair(unsigned to, const TensorMap& map, unsigned column,
                                           unsigned row, unsigned barrier) {

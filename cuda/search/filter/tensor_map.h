@@ -20,13 +20,13 @@ inline TensorMap tensor_map(Matrix<const Half> matrix, std::uint32_t box_rows) {
   static const Entry<TensorMap*, int, unsigned, const void*, Sizes, Sizes, Counts, Counts, int, int,
                      int, int>
       encode("cuTensorMapEncodeTiled");
-  constexpr int kFloat16 = 6, kNotInterleaved = 0, kSwizzle128 = 3, kFetch256 = 3,
+  constexpr int kFloat16 = 6, kNotInterleaved = 0, kSwizzle128 = 3, kFetch128 = 2,
                 kPadWithZeros = 0;
   const std::uint64_t shape[] = {matrix.cols, matrix.rows}, stride = matrix.stride * sizeof(Half);
   const std::uint32_t box[] = {128 / sizeof(Half), box_rows}, steps[] = {1, 1};
   TensorMap map;
   check(encode.call ? encode.call(&map, kFloat16, 2, matrix.data, shape, &stride, box, steps,
-                                  kNotInterleaved, kSwizzle128, kFetch256, kPadWithZeros)
+                                  kNotInterleaved, kSwizzle128, kFetch128, kPadWithZeros)
                     : cudaErrorInsufficientDriver,
         "describe a matrix to the copy engine");
   return map;

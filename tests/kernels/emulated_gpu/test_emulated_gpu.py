@@ -248,10 +248,12 @@ def test_the_filter_settles_ordinary_queries_and_passes_on_ties(lines, profiler,
             ck._core.use_search_path(path)
             index = ck.FlatIndex(rows, metric="{metric}", dtype=dtype)
             index.search(rows[:9] + 1, 10, mask=np.arange(40_000) % 7 > 0)
+        index.search(rows[:9], 10, mask=np.arange(40_000) % 9000 == 0)
+        ck.FlatIndex(np.sort(rows[:, :2], axis=0), metric="dot").search(abs(rows[:9, :2]), 100)
         ck.FlatIndex(np.ones((40_000, 8)), dtype="float16").search(rows[:9, :8], 1)
     """
     seen = [line for line in lines(body, NVTX_INJECTION64_PATH=profiler) if "filter" in line]
-    assert seen == ["push cukernels.filter"] * 4 + ["push cukernels.filter.again"]
+    assert seen == ["push cukernels.filter"] * 6 + ["push cukernels.filter.again"]
 
 
 def test_paths_that_would_take_quadratic_time_move_to_the_cpu(lines, profiler):

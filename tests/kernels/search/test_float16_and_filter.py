@@ -118,3 +118,26 @@ def test_the_best_rows_may_lie_side_by_side(device, metric, apart):
         vectors[rows] += 0.02 * normal(number, 3, 48)
     index = ck.FlatIndex(vectors, metric=metric, dtype="float16", device=device)
     check_search(index, vectors, queries, 3)
+
+
+@pytest.mark.parametrize(("dtype", "k"), [("float16", 130), ("float32", 600)])
+def test_every_row_of_the_best_groups_may_be_a_candidate(device, dtype, k):
+    """Sorted rows give a block more keys than it holds, and a large k shares them among blocks."""
+    vectors = np.stack(np.divmod(np.arange(24_000), 200), axis=1).astype("f4")
+    index = ck.FlatIndex(vectors, metric="dot", dtype=dtype, device=device)
+    check_search(index, vectors, np.float32([[200, 1], [-200, -1], [1, 200]]), k, exact=True)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("metric", "dtype"), [("dot", "float16"), ("l2", "float32")])
+def test_results_carry_over_from_one_chunk_of_rows_to_the_next(request, metric, dtype):
+    """Each query's best rows lie early, late or all over. The emulated GPU's chunks are small."""
+    is_emulated = request.config.getoption("--emulated-gpu")
+    count, batch = (20_000, 128) if is_emulated else (2_500_000, 1024)
+    vectors, queries = normal(0, count, 8), normal(1, batch, 8)
+    vectors[:, 0] += np.linspace(-4, 4, count, dtype="f4")
+    index = ck.FlatIndex(vectors, metric=metric, dtype=dtype, device="cuda")
+    scores, ids = index.search(queries, 5)
+    on_cpu = index.to("cpu").search(queries[::8], 5)
+    np.testing.assert_array_equal(ids[::8], on_cpu[1])
+    np.testing.assert_allclose(scores[::8], on_cpu[0], rtol=1e-5)

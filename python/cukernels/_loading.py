@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cukernels._devices.placement import DeviceLike
+from cukernels._devices.stream import nvtx_range
 from cukernels._search.flat import FlatIndex
 from cukernels._search.index import _restore, from_bytes
 from cukernels._search.pq import PQIndex
@@ -31,7 +32,8 @@ def load_index(path: str | os.PathLike[str], *, device: DeviceLike = None) -> Fl
     """
     name = os.fsdecode(path)
     try:
-        return cast(FlatIndex | PQIndex, from_bytes(_mapped(name), name, device))
+        with nvtx_range("cukernels.load_index"):
+            return cast(FlatIndex | PQIndex, from_bytes(_mapped(name), name, device))
     except BaseException as error:
         # The frames hold the map, and Windows lets nobody replace a file that is mapped.
         traceback.clear_frames(error.__traceback__)

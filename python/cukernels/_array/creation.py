@@ -6,6 +6,7 @@ from numpy.typing import DTypeLike
 from cukernels import _core
 from cukernels._arguments import Shape, as_shape
 from cukernels._array.array import Array
+from cukernels._array.inputs import as_scalar
 from cukernels._devices.placement import DeviceLike, native, place
 from cukernels._dtypes import Memory, dtype_code, memory_code
 
@@ -31,6 +32,7 @@ def full(
     memory: Memory = "device",
 ) -> Array:
     """Return an array filled with one number, by default in the type that NumPy gives it."""
+    fill_value = as_scalar(fill_value, "fill_value")
     if not isinstance(fill_value, int | float | np.integer | np.floating | np.bool_):
         raise TypeError(f"fill_value must be a real number, not {fill_value!r}.")
     try:

@@ -35,3 +35,9 @@ def to_host(value: Any, name: str) -> NDArray[Any]:
         return np.from_dlpack(value)  # It knows more types than an Array does.
     except (RuntimeError, BufferError):
         return as_array(value).numpy()  # Its errors name the fix.
+
+
+def as_scalar(value: Any, name: str) -> Any:
+    """Return the element of a 0-d array, such as `a.max()`. Anything else stays as it is."""
+    is_array = isinstance(value, np.ndarray) or not is_host_data(value)
+    return to_host(value, name)[()] if is_array and getattr(value, "shape", None) == () else value

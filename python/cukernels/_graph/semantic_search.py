@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cukernels._arguments import as_integer, as_numpy
 from cukernels._array.array import Array, as_array
+from cukernels._array.inputs import as_scalar
 from cukernels._array.interop import is_host_data, shared
 from cukernels._graph.arguments import as_sources, as_vector
 from cukernels._graph.graph import Graph, Ints, native_graph
@@ -74,9 +75,10 @@ def semantic_search(
     `embeddings` has a row for each node, and stays on its device. Only the rows of nodes that the
     walk meets are read. `return_predecessors` adds a third result, for `path`.
     """
-    if not isinstance(min_similarity, numbers.Real):
+    least = as_scalar(min_similarity, "min_similarity")
+    if not isinstance(least, float | numbers.Real):
         raise TypeError(f"min_similarity must be a number, not {min_similarity!r}.")
-    threshold = float(min(max(min_similarity, -2), 2))  # Beyond any cosine, and within a float.
+    threshold = float(min(max(least, -2), 2))  # Beyond any cosine, and within a float.
     if math.isnan(threshold):
         raise ValueError("min_similarity is NaN. Pass -1 to enter every node.")
     scores, nodes, predecessors = native_graph(graph).semantic_search(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cukernels._reasoning.terms import NAMESPACES
+from cukernels._reasoning.terms import NAMESPACES, key_of
 
 Triple = tuple[Hashable, Hashable, Hashable]
 
@@ -43,7 +43,7 @@ def as_triple(value: Any, name: str) -> Triple:
     return triple
 
 
-@dataclass(frozen=True, init=False, repr=False)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Rule:
     """Concludes the head wherever the patterns of the body all match.
 
@@ -78,6 +78,16 @@ class Rule:
                 f"the head's variable {min(unbound)} is not in the body, so nothing "
                 "gives it a value. Use it in a pattern of the body, or replace it with a term."
             )
+
+    def __eq__(self, other: object) -> bool:
+        """Terms that are merely equal, such as 1 and True, make different rules."""
+        if not isinstance(other, Rule):
+            return NotImplemented
+        mine, theirs = (self.head, self.body), (other.head, other.body)
+        return mine == theirs and key_of(mine) == key_of(theirs)
+
+    def __hash__(self) -> int:
+        return hash((self.head, self.body))
 
     def __repr__(self) -> str:
         return f"Rule{(self.head, *self.body)!r}"

@@ -21,6 +21,7 @@ from cukernels._devices.placement import (
     place,
     resolve,
 )
+from cukernels._devices.stream import nvtx_range
 from cukernels._messages import warn
 from cukernels._search.arguments import as_k, as_mask, as_matrix, as_rows, result_like
 from cukernels._search.file import Header, Sections, read, replacing, write
@@ -119,7 +120,8 @@ class SearchIndex:
             ValueError: An id is not in the index. The message names it.
         """
         wanted = as_ids(ids)
-        vectors = self._vectors(self._index.pick(wanted.reshape(-1)))
+        with nvtx_range("cukernels.reconstruct"):
+            vectors = self._vectors(self._index.pick(wanted.reshape(-1)))
         vectors = vectors.astype(np.float32, order="C").reshape(*wanted.shape, self.dim)
         return vectors if is_host_data(ids) else asarray(vectors, device=self.device)
 
@@ -132,7 +134,8 @@ class SearchIndex:
         if gpu == self._gpu:
             return self
         other = object.__new__(type(self))
-        vars(other).update(vars(self), _gpu=gpu, _index=self._index.copy(native(gpu)))
+        with nvtx_range("cukernels.to"):
+            vars(other).update(vars(self), _gpu=gpu, _index=self._index.copy(native(gpu)))
         other._warn_if_streamed()
         return other
 
@@ -158,7 +161,7 @@ class SearchIndex:
 
         A file that is there is replaced only once the new one is whole.
         """
-        with replacing(path) as file:
+        with nvtx_range("cukernels.save"), replacing(path) as file:
             self._write(file)
 
     def _write(self, file: io.BufferedIOBase) -> None:

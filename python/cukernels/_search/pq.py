@@ -13,6 +13,7 @@ from cukernels._array.array import Array
 from cukernels._array.inputs import device_for, to_host
 from cukernels._array.interop import from_host, is_host_data
 from cukernels._devices.placement import DeviceLike, native, place
+from cukernels._devices.stream import nvtx_range
 from cukernels._messages import progress
 from cukernels._search.arguments import as_matrix, as_metric, as_rows
 from cukernels._search.file import CENTROIDS, Header, Sections
@@ -103,7 +104,8 @@ class PQIndex(SearchIndex, _kind="pq"):
     def encode(self, vectors: Any) -> NDArray[np.uint8]:
         """Return the (n, subspaces) codes of (n, d) vectors, or one code for one vector."""
         rows = as_rows(vectors, "vectors", allow_one=True)
-        codes = self._index.encode(as_matrix(rows))[:, : self._header.subspaces]
+        with nvtx_range("cukernels.encode"):
+            codes = self._index.encode(as_matrix(rows))[:, : self._header.subspaces]
         return np.ascontiguousarray(codes[0] if rows.ndim == 1 else codes)
 
     def decode(self, codes: Any) -> NDArray[np.float32]:

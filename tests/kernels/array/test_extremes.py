@@ -70,3 +70,10 @@ def test_numpys_functions_still_give_numpys_results():
 def test_a_position_is_along_one_axis():
     with pytest.raises(TypeError, match="axis must be an integer"):
         ck.ones((2, 2)).argmax((0, 1))
+
+
+def test_an_extreme_fills_an_array_of_its_type():
+    x = np.int16([3, 9, 4])
+    assert_same(ck.full(2, ck.asarray(x).max()), np.full(2, x.max()))
+    with pytest.raises(TypeError, match="fill_value must be a real number"):
+        ck.full(2, ck.asarray(x)[:1])

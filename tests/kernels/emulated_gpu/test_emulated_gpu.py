@@ -290,6 +290,18 @@ def test_a_profiler_sees_our_ranges_and_the_users(lines, profiler):
     assert seen == ["push mine", "push cukernels.sum", "pop", "pop"]
 
 
+def test_a_profiler_sees_each_call_on_an_index(lines, profiler, tmp_path):
+    body = f"""
+        index = ck.PQIndex(np.eye(256, 2), subspaces=1, device="cpu")
+        index.encode([1, 0]), index.reconstruct(0), index.to("cuda"), index.remove(1)
+        index.save({str(tmp_path / "index")!r})
+        ck.load_index({str(tmp_path / "index")!r})
+    """
+    calls = ["train", "add", "encode", "reconstruct", "to", "remove", "save", "load_index"]
+    seen = lines(body, NVTX_INJECTION64_PATH=profiler)
+    assert {f"push cukernels.{call}" for call in calls} <= set(seen)
+
+
 @pytest.mark.parametrize("old", [False, True])
 def test_modules_load_and_launch_through_the_driver(lines, tmp_path, old):
     options = ["-isystem", headers("cuda_runtime"), "-DOLD_DRIVER" if old else "-UOLD_DRIVER"]

@@ -40,7 +40,8 @@ def test_the_walk_stops_at_unlike_nodes_but_always_holds_its_sources(on):
     assert_equal((scores, nodes), (np.float32([1, 0.6, 0, -1]), [3, 2, 0, 1]))
     assert (scores.dtype, nodes.dtype) == (np.float32, np.int64)
     assert_array_equal(search(max_hops=2)[1], [2, 0, 1, -1])
-    assert_array_equal(search(min_similarity=0)[1], [0, -1, -1, -1])
+    for zero in (0, np.array(0.0), ck.zeros(3)[0]):
+        assert_array_equal(search(min_similarity=zero)[1], [0, -1, -1, -1])
     assert_array_equal(search(sources=1, min_similarity=0.6, max_hops=2**62)[1], [3, 2, 1, -1])
     assert_array_equal(ck.path(search(return_predecessors=True)[2], 3), [0, 1, 2, 3])
 

@@ -91,6 +91,7 @@ def test_terms_that_are_merely_equal_stay_apart():
 def test_equal_terms_of_rules_stay_apart():
     rules = [ck.Rule(("?x", "is", repr(n)), ("?x", "has", n)) for n in (1, 1.0, True)]
     assert ck.infer([("a", "has", 1.0)], rules)[1:] == [("a", "is", "1.0")]
+    assert len({ck.Rule(("?x", "is", n), ("?x", "has", n)) for n in (1, 1.0, True, 1)}) == 3
 
 
 @pytest.mark.parametrize(

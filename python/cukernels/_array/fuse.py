@@ -32,7 +32,7 @@ def _argument(value: Any) -> Any:
 
 def _kind(value: Any) -> Kind:
     if type(value) in _CONSTANTS:
-        return True, True, False
+        return True, True, type(value) is bool
     return False, isinstance(value, np.generic), value.dtype.kind == "b"
 
 

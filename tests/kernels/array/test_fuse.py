@@ -238,3 +238,19 @@ def test_the_limits_can_be_reached():
 def test_what_cannot_be_fused_is_named(function, count, error, message):
     with pytest.raises(error, match=message):
         ck.fuse(function)(*[ck.ones(2)] * count)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, m, a, b: x * (m + a),
+        lambda x, m, a, b: (x > 1) * a,
+        lambda x, m, a, b: x * (a + b) - (a - b),
+        lambda x, m, a, b: x * (a + np.True_) + x * (a + True),
+        lambda x, m, a, b: x * ((a > 0) + (b > 0)),
+    ],
+)
+def test_a_python_bool_is_a_mask_beside_arrays_and_a_number_beside_its_own_kind(on, function):
+    x, m = np.array([1.0, 2.0]), np.array([True, False])
+    fused = ck.fuse(function)(ck.asarray(x), ck.asarray(m), True, True)
+    assert_same(fused, function(x, m, True, True))

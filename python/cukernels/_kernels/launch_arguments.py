@@ -86,10 +86,12 @@ def _check_scalar(value: Any, parameter: Parameter) -> None:
         wanted = np.dtype(np.uintp if parameter.is_pointer else parameter.dtype)
         if (kind == "f") != (wanted.kind == "f"):
             fix = f"Pass np.{wanted}, or bytes if that is meant."
-            _warn_of_bits(parameter, f"a {type(value).__name__}", fix)
+            _warn_of_bits(parameter, f"of type {type(value).__name__}", fix)
 
 
 def _check_address(array: Array | None, parameter: Parameter) -> None:
+    if array is not None and _core.read_only(array) and parameter.may_be_written:
+        warn(f"{_mismatch(parameter, 'read-only')}. Declare it const, or pass a copy.")
     wanted = parameter.dtype
     if wanted is None:
         return

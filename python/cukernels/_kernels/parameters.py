@@ -24,6 +24,12 @@ class Parameter(NamedTuple):
     dtype: np.dtype[Any] | None = None  # Its own, or its target's. None if any may be right.
     is_vector: bool = False  # Such as float4*, through which kernels also move other types.
 
+    @property
+    def may_be_written(self) -> bool:
+        return self.is_pointer and "const" not in re.findall(
+            r"\w+", self.declared.rpartition("*")[0]
+        )
+
 
 def split_declaration(declaration: str) -> tuple[str, list[str] | None]:
     """From "void f<int>(int*, float)" to "void f<int>" and its types; None for a bare name."""

@@ -33,6 +33,7 @@ template __global__ void generic<float, 1>(float, float*);
 
 template <class, class> struct Box { float value; };
 KERNEL bits(unsigned value, unsigned* out) { *out = value; }
+KERNEL pair(const float*, float* const) {}
 KERNEL wide(double, long long, bool) {}
 KERNEL raw(void*, const unsigned char*, Box<int, int>*, float4*, __half2*, Box<int, int>) {}
 KERNEL halves(__half a, __nv_bfloat16 b, float* y) {
@@ -103,6 +104,18 @@ def test_what_may_be_meant_runs_with_a_warning(launch):
     ]:
         with pytest.warns(RuntimeWarning, match=message):
             launch(*arguments)
+
+
+def test_a_read_only_array_belongs_to_a_const_pointer(on, launch):
+    y = ck.ones(1, dtype="f4")
+    fixed = np.frombuffer(bytes(4), "f4")
+    if on != "cpu":
+        interface = y.__cuda_array_interface__
+        interface["data"] = interface["data"][0], True
+        fixed = SimpleNamespace(__cuda_array_interface__=interface)
+    launch("pair", fixed, y)
+    with pytest.warns(RuntimeWarning, match="argument 1 of pair is read-only.*Declare it const"):
+        launch("pair", y, fixed)
 
 
 def test_the_usual_reinterpretations_pass_in_silence(launch):

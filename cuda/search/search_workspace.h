@@ -34,7 +34,7 @@ class Buffer {
 };
 
 // Working memory. All calls on a GPU share one buffer of each kind, kept from call to call.
-enum class Scratch { queries, scores, mask, candidates, best, rescored, tables, lengths, kinds };
+enum class Scratch { queries, scores, mask, candidates, best, keys, tables, lengths, kinds };
 
 struct Mailbox;
 struct WorkspaceState;

@@ -50,11 +50,15 @@ class Store final : public HeldRows<VectorStore> {
   }
 
   void rescore(Rows queries, Matrix<const Key> candidates, Matrix<Key> out) const override {
-    const size_t group = rescore_group(candidates.cols);
+    constexpr size_t kMaxKeys = size_t{2} << 20;
+    const size_t group =
+        std::min(rescore_group(candidates.cols), ceil_div(kMaxKeys, candidates.cols));
     for (size_t q = 0; q < queries.rows; q += group) {
       SearchWorkspace workspace(gpu_);
       const Rows some = upload_queries(workspace, queries.row_slice(q, group));
-      cuda::rescore(workspace, kind_, some, stored(kMaxRows), candidates.row_slice(q, group),
+      Key* const named = workspace.scratch<Key>(Scratch::keys, some.rows * candidates.cols);
+      workspace.copy(named, candidates.row(q), some.rows * candidates.cols);
+      cuda::rescore(workspace, kind_, some, stored(kMaxRows), {named, some.rows, candidates.cols},
                     out.row_slice(q, group));
     }
   }
@@ -62,10 +66,10 @@ class Store final : public HeldRows<VectorStore> {
  private:
   StoredRows stored(size_t count) const { return {row(0), count, format_}; }
 
-  // Bounds the keys that rescoring writes, and the rows that it reads.
+  // Bounds the elements that one launch scores again.
   size_t rescore_group(size_t candidates) const {
-    const size_t keys = std::min(size_t{2} << 20, (size_t{1} << 32) / format_.width);
-    return std::clamp<size_t>(keys / candidates, 1, Tiling::kMaxGroup);
+    const size_t rows = (size_t{1} << 32) / format_.width;
+    return std::clamp<size_t>(rows / candidates, 1, Tiling::kMaxGroup);
   }
 
   bool should_filter(size_t queries, size_t count, size_t k) const {
@@ -105,7 +109,7 @@ class Store final : public HeldRows<VectorStore> {
     const NvtxRange retry("cukernels.filter.again");
     // They move to the front of the uploaded queries, and are searched again together.
     const Rows uploaded = upload_queries(workspace, queries);
-    const Matrix<Key> again{workspace.scratch<Key>(Scratch::rescored, doubtful.size() * out.cols),
+    const Matrix<Key> again{workspace.scratch<Key>(Scratch::keys, doubtful.size() * out.cols),
                             doubtful.size(), out.cols};
     for (size_t i = 0; i < doubtful.size(); ++i) {
       if (i == doubtful[i]) continue;

@@ -90,24 +90,29 @@ void FlatRows::top_k(const Array& queries, const Among& among, Matrix<Key> out) 
 void FlatRows::top_k_by_row(Rows queries, size_t count, const std::uint8_t* mask,
                             Matrix<Key> out) const {
   const size_t resident = segments_.empty() ? count : std::min(count, segments_[0].first);
-  if (resident > 0) store_->top_k(queries, resident, mask, out.col_slice(0, resident));
-  if (resident == count) return;
+  if (resident == count) return store_->top_k(queries, count, mask, out);
 
-  const std::lock_guard lock(window_->mutex);
-  std::vector<Key> found, merged;
-  for_each_streamed(resident, count, window_->rows, [&](size_t first, const Array& rows) {
-    const size_t held = rows.shape[0], k = std::min(out.cols, held);
+  // The parts may take paths that round differently. Scored again, copies of a vector tie.
+  std::vector<Key> named, found, merged;
+  const auto merge_part = [&](const VectorStore& store, size_t first, size_t held) {
+    const size_t k = std::min(out.cols, held);
+    named.assign(queries.rows * k, kNoKey);
     found.assign(queries.rows * k, kNoKey);
     merged.resize(out.cols + k);
-    window_->store->write(0, held, rows.data);
-    window_->store->top_k(queries, held, mask ? mask + first : nullptr,
-                          {found.data(), queries.rows, k});
+    store.top_k(queries, held, mask ? mask + first : nullptr, {named.data(), queries.rows, k});
+    store.rescore(queries, {named.data(), queries.rows, k}, {found.data(), queries.rows, k});
     for (Key& key : found) key += key == kNoKey ? 0 : first;
     for (size_t q = 0; q < queries.rows; ++q) {
       const Key* const some = found.data() + q * k;
       std::merge(out.row(q), out.row(q) + out.cols, some, some + k, merged.begin());
       std::copy_n(merged.begin(), out.cols, out.row(q));
     }
+  };
+  if (resident > 0) merge_part(*store_, 0, resident);
+  const std::lock_guard lock(window_->mutex);
+  for_each_streamed(resident, count, window_->rows, [&](size_t first, const Array& rows) {
+    window_->store->write(0, rows.shape[0], rows.data);
+    merge_part(*window_->store, first, rows.shape[0]);
   });
 }
 

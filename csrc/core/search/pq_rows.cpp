@@ -84,23 +84,20 @@ void PqRows::top_k(const Array& queries, const Among& among, Matrix<Key> out) co
   constexpr size_t kMaxCandidates = size_t{1} << 20;
   const size_t wanted = std::min(among.count, rerank_ * out.cols);
   const size_t group = std::min(out.rows, ceil_div(kMaxCandidates, wanted));
-  const Pooled<Key> room(backend_, group * wanted);
+  const Pooled<Key> room(backend_, among.ascending ? group * wanted : 0);
   for (size_t first = 0; first < out.rows; first += group) {
     const Array some = slice(queries, 0, first, group);
     const Rows rows = matrix_of<const float>(some);
-    const Matrix<const Key> candidates{room.data(), rows.rows, wanted};
     if (among.ascending) {
       room.fill_words(~0u);
       top_k_of_codes(some, among, {room.data(), rows.rows, wanted});
-      vectors_->rescore(rows, candidates, out.row_slice(first, group));
+      vectors_->rescore(rows, {room.data(), rows.rows, wanted}, out.row_slice(first, group));
       continue;
     }
-    std::vector<Key> keys(rows.rows * wanted, kNoKey);
+    std::vector<Key> named(rows.rows * wanted, kNoKey), keys(named.size(), kNoKey);
     const Matrix<Key> on_host{keys.data(), rows.rows, wanted};
-    top_k_of_codes(some, among, on_host);
-    Pooled<Key>(keys.data(), keys.size()).copy_to(room);
-    std::fill(keys.begin(), keys.end(), kNoKey);
-    vectors_->rescore(rows, candidates, on_host);
+    top_k_of_codes(some, among, {named.data(), rows.rows, wanted});
+    vectors_->rescore(rows, {named.data(), rows.rows, wanted}, on_host);
     for (size_t q = 0; q < rows.rows; ++q) {
       ids.take_best(on_host.row(q), wanted, out.row(first + q), out.cols);
     }

@@ -51,8 +51,8 @@ class VectorStore : public RowStore {
   // Scores each query against the first `out.cols` rows.
   virtual void scores(Rows queries, Matrix<float> out) const = 0;
 
-  // As top_k(), among the rows that a query's keys name. `candidates` is contiguous, on the store's
-  // device, and at least as wide as `out`.
+  // As top_k(), among the rows that a query's keys name. `candidates` is contiguous, and at least
+  // as wide as `out`. A row's score does not depend on the other rows or queries.
   virtual void rescore(Rows queries, Matrix<const Key> candidates, Matrix<Key> out) const = 0;
 };
 

@@ -114,6 +114,22 @@ def test_a_streamed_index_can_lose_vectors_until_it_fits(small_gpu, is_mapped, t
 
 
 @pytest.mark.gpu
+@pytest.mark.parametrize("stored", ["float32", "float16"])
+def test_copies_tie_between_rows_that_fit_and_rows_that_stream(small_gpu, stored):
+    """The first part is large enough for the filter, and the second is not."""
+    vectors = normal(0, 8192, 64)
+    pool = small_gpu.pool
+    pool.limit = None
+    index = ck.FlatIndex(vectors, dtype=stored)
+    pool.limit = pool.used_bytes() + (600 << 10)
+    with pytest.warns(RuntimeWarning, match="streams"):
+        index.add(vectors[:32])
+    scores, ids = index.search(vectors[:32] + 0.1 * vectors[32:64], 2)
+    np.testing.assert_array_equal(scores[:, 0], scores[:, 1])
+    assert ids.tolist() == [[row, 8192 + row] for row in range(32)]
+
+
+@pytest.mark.gpu
 def test_a_mask_on_a_gpu_skips_removed_vectors(backend):
     vectors, mask = small_integers(0, 101, 8), np.arange(99) % 3 == 1
     index = ck.FlatIndex(vectors, metric="dot", device=backend)

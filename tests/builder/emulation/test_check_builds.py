@@ -120,6 +120,7 @@ def test_a_librarys_launch_takes_host_memory_and_returns_the_report(program):
     assert "race on global memory in kernel own_bytes" in lines[1]
 
 
+@pytest.mark.full
 def test_a_project_is_checked_and_needs_no_sanitizer_library(tiny):
     tiny.replace("pyproject.toml", 'cpu-sources = ["src/cpu.cpp"]', 'cpu = "emulate"')
     tiny.replace("src/scale.cu", "{ result =", "{ (&result)[x / 100] =")

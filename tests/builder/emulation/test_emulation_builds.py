@@ -168,6 +168,7 @@ __device__ int times_factor(int x) { return sum * x; }
     assert project.build().python(SCALE) == str(21 * (100 - 1 - 8 + 27))
 
 
+@pytest.mark.full
 def test_the_cache_follows_sources_headers_and_the_emulation_itself(copy_project, tmp_path):
     project = emulating(copy_project("tiny", 'it\'s a "földer"'))
     builder = shutil.copytree(REPOSITORY / "builder/src", tmp_path / "a b/site-packages")

@@ -11,7 +11,6 @@ namespace {
 constexpr unsigned kThreads = 256, kRows = 4;
 
 // A warp fills kRows places of a query's list.
-template <class Four>
 __global__ void __launch_bounds__(kThreads)
     rescore_kernel(Score kind, Rows queries, StoredRows rows, Matrix<const Key> candidates,
                    Key* out) {
@@ -20,7 +19,7 @@ __global__ void __launch_bounds__(kThreads)
   const bool answers = lane < kRows && place < candidates.cols;
   const Key named = answers ? candidates.data[query * candidates.stride + place] : kNoKey;
   const std::uint32_t row = named != kNoKey ? key_id(named) : 0;
-  const float score = score_rows<Four, kRows>(kind, queries.data + query * queries.cols, rows, row);
+  const float score = score_rows<kRows>(kind, queries.data + query * queries.cols, rows, row);
   if (answers) {
     out[query * candidates.cols + place] = named != kNoKey ? make_key(kind, score, row) : named;
   }
@@ -46,9 +45,8 @@ void rescore(SearchWorkspace& workspace, Score kind, Rows queries, StoredRows ro
   Key* const best = workspace.room_for(out);
   const dim3 blocks(static_cast<unsigned>(ceil_div(places, kThreads / kWarp * kRows)),
                     static_cast<unsigned>(queries.rows));
-  const auto kernel =
-      rows.format.dtype == DType::float16 ? rescore_kernel<Half4> : rescore_kernel<float4>;
-  kernel<<<blocks, kThreads, 0, workspace.stream()>>>(kind, queries, rows, candidates, lists);
+  rescore_kernel<<<blocks, kThreads, 0, workspace.stream()>>>(kind, queries, rows, candidates,
+                                                              lists);
   check(cudaGetLastError(), "launch the rescoring kernel");
   if (out.cols <= kMaxSelect) {
     launch_merge({lists, queries.rows, places}, out.cols, best, workspace.stream());

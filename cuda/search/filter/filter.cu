@@ -98,7 +98,7 @@ std::vector<size_t> filtered_top_k(SearchWorkspace& workspace, Score kind, Rows 
   const size_t spans = ceil_div(rows.rows, kSpan), k = out.cols;
   const size_t chunk = Tiling(coarse.width * kSpan / kTensorGain).chunk(queries.rows, spans);
   float* const scores = workspace.scratch<float>(Scratch::scores, queries.rows * chunk);
-  // Beyond this, the plain path is faster.
+  // Enough for close scores, and still a small part of the rows.
   const auto most_spans = static_cast<unsigned>(
       std::min<size_t>(2 * spans_for(k) + std::min<size_t>(spans / 8, 256), kMaxSpans));
 

@@ -84,7 +84,7 @@ __device__ float kth_best(const float (&sets)[kSets], float best, unsigned k) {
   return fmaxf(key_score(Score::dot, Key{bound} << 32), -INFINITY);  // Not NaN.
 }
 
-// The spans that a block scores again, each above a bit for each quarter that counts.
+// The spans that a block scores again. The low bits of an entry say which quarters count.
 struct SpanList {
   unsigned entries[kMaxSpans];
   unsigned count;
@@ -111,7 +111,6 @@ struct SpanList {
 };
 
 // Scores the listed rows, and keeps those that beat `limit`. A warp takes a quarter at a time.
-template <class Four>
 __device__ void score_listed(const Refinement& work, const SpanList& list, Key limit,
                              BlockTopK& top) {
   constexpr unsigned kRound = BlockTopK::kCapacity / 2 / quarters::kRows;
@@ -125,8 +124,8 @@ __device__ void score_listed(const Refinement& work, const SpanList& list, Key l
       const bool counts =
           lane < quarters::kRows && row < pass.rows.rows && (!pass.mask || pass.mask[row]);
       if (!__any_sync(kAllLanes, counts)) continue;
-      const float score = score_rows<Four, quarters::kRows>(
-          pass.kind, query, pass.rows, counts ? static_cast<unsigned>(row) : 0);
+      const float score = score_rows<quarters::kRows>(pass.kind, query, pass.rows,
+                                                      counts ? static_cast<unsigned>(row) : 0);
       const Key key = make_key(pass.kind, score, static_cast<unsigned>(work.first_row + row));
       if (counts && key < limit && key < top.threshold) is_full |= top.push(key);
     }
@@ -134,7 +133,6 @@ __device__ void score_listed(const Refinement& work, const SpanList& list, Key l
   }
 }
 
-template <class Four>
 __global__ void __launch_bounds__(kThreads, 1) refine_kernel(const Refinement work) {
   __shared__ BlockTopK top;
   __shared__ SpanList list;
@@ -168,7 +166,7 @@ __global__ void __launch_bounds__(kThreads, 1) refine_kernel(const Refinement wo
   __syncthreads();
 
   if (list.count <= work.most_spans) {
-    score_listed<Four>(work, list, make_key(pass.kind, flip(floor), ~0u), top);
+    score_listed(work, list, make_key(pass.kind, flip(floor), ~0u), top);
   } else if (threadIdx.x == 0) {
     work.doubtful[query] = 1;
   }
@@ -180,9 +178,7 @@ __global__ void __launch_bounds__(kThreads, 1) refine_kernel(const Refinement wo
 void launch_refine(const Refinement& work, cudaStream_t stream) {
   const dim3 blocks(static_cast<unsigned>(work.lists.slices),
                     static_cast<unsigned>(work.lists.queries));
-  const auto kernel =
-      work.pass.rows.format.dtype == DType::float16 ? refine_kernel<Half4> : refine_kernel<float4>;
-  kernel<<<blocks, kThreads, 0, stream>>>(work);
+  refine_kernel<<<blocks, kThreads, 0, stream>>>(work);
   check(cudaGetLastError(), "launch the kernel that scores spans again");
 }
 

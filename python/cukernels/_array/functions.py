@@ -11,7 +11,7 @@ from cukernels._array.value import Value
 def _apply(op: Op, *operands: Any) -> Any:
     for operand in operands:
         if isinstance(operand, Value):
-            return operand._apply(op, *operands)
+            return operand._call(op, *operands)
     result = compute(op, *operands)
     if result is NotImplemented:
         given = ", ".join(type(operand).__name__ for operand in operands)

@@ -35,17 +35,16 @@ class Node:
         *,
         is_number: bool,
         is_bool: bool = False,
-        is_python: bool = False,
     ) -> None:
         self.op, self.operands, self.is_number, self.is_bool = op, operands, is_number, is_bool
-        self.is_python = is_python  # Python adds two of its own bools as numbers.
+        self.has_comparison: bool = op in COMPARISONS or any(x.has_comparison for x in operands)
 
 
 class Trace:
     def __init__(self) -> None:
         self.steps: dict[tuple[Op, Node, Node, bool], Node] = {}
-        # By their hex form, which tells -0 from 0, and for bools by their type.
-        self.constants: dict[tuple[str, type | None], Node] = {}
+        # By their hex form, which tells -0 from 0, and by whether they are bools.
+        self.constants: dict[tuple[str, bool], Node] = {}
 
     def node_of(self, operand: Any) -> Node:
         if isinstance(operand, Value) and operand._trace is self:
@@ -54,15 +53,15 @@ class Trace:
             operand = operand[()]
         if isinstance(operand, NUMBERS):
             is_bool = isinstance(operand, bool | np.bool_)
-            new = Node(is_number=True, is_bool=is_bool, is_python=type(operand) is not np.bool_)
-            key = float(operand).hex(), type(operand) if is_bool else None
-            return self.constants.setdefault(key, new)
+            new = Node(is_number=True, is_bool=is_bool)
+            return self.constants.setdefault((float(operand).hex(), is_bool), new)
         raise TypeError(
             f"a fused function computes one array from its arguments and numbers, but met "
             f"{type(operand).__name__}. Pass each array as an argument, and return one result."
         )
 
-    def operation(self, op: Op, *operands: object) -> Node:
+    def operation(self, op: Op, *operands: object, in_python: bool = False) -> Node:
+        """`in_python` means Python's own arithmetic, in which bools are numbers."""
         if op is Op.POWER and (cheaper := cheaper_power(operands[1])) is not None:
             base = self.node_of(operands[0])
             return self._step(cheaper, base, base)
@@ -71,16 +70,16 @@ class Trace:
         if op is Op.WHERE:
             x, y = self._step(Op.WHEN, a, nodes[1]), self._step(Op.UNLESS, a, b)
             return self._step(Op.ADD, x, y, is_bool=nodes[1].is_bool and b.is_bool)
-        on_bools = a.is_bool and b.is_bool and not (a.is_python and b.is_python)
+        on_bools = a.is_bool and b.is_bool and not in_python
         if on_bools:
-            if a.operands or b.operands:  # Release 0.1.0 negates and subtracts masks as numbers.
+            # Release 0.1.0, which has no comparisons, negates and subtracts masks as numbers.
+            if a.has_comparison or b.has_comparison:
                 check_for_bools(op)
             op = Op.MAXIMUM if op is Op.ADD else op
         return self._step(op, a, b, is_bool=op in COMPARISONS or (on_bools and op in _LOGICAL))
 
     def _step(self, op: Op, a: Node, b: Node, *, is_bool: bool = False) -> Node:
-        is_number, is_python = a.is_number and b.is_number, a.is_python and b.is_python
-        new = Node(op, (a, b), is_number=is_number, is_bool=is_bool, is_python=is_python)
+        new = Node(op, (a, b), is_number=a.is_number and b.is_number, is_bool=is_bool)
         step = self.steps.setdefault((op, a, b, is_bool), new)
         _check_limit(len(self.steps), _core.MAX_INSTRUCTIONS, "operations")
         return step
@@ -94,10 +93,12 @@ def _check_limit(count: int, limit: int, what: str) -> None:
 def trace(function: Callable[..., Any], kinds: Sequence[Kind]) -> Program:
     """Call `function` once, with stand-ins for arguments that are numbers or arrays."""
     recorded = Trace()
-    arguments = [
-        Node(is_number=number, is_bool=mask, is_python=constant) for constant, number, mask in kinds
+    arguments = [Node(is_number=number, is_bool=mask) for _, number, mask in kinds]
+    values = [
+        Value(recorded, node, is_python=constant)
+        for node, (constant, _, _) in zip(arguments, kinds, strict=True)
     ]
-    returned = function(*(Value(recorded, node) for node in arguments))
+    returned = function(*values)
     result = recorded.node_of(returned)
     if not result.operands:
         result = recorded.operation(Op.COPY, returned)

@@ -39,24 +39,40 @@ def _refusal(what: str, fix: str = _OUTSIDE) -> Callable[..., NoReturn]:
     return lambda *_, **__: _refuse(what, fix)
 
 
+def _is_python(operand: object) -> bool:
+    """Whether it would be one of Python's own numbers, if the function were not fused."""
+    if isinstance(operand, Value):
+        return operand._is_python
+    return not isinstance(operand, np.generic | np.ndarray)
+
+
 class Value(Operators):
     """Stands for an argument, or for something computed from the arguments."""
 
-    def __init__(self, trace: Trace, node: Node) -> None:
-        self._trace, self._node = trace, node
+    def __init__(self, trace: Trace, node: Node, *, is_python: bool = False) -> None:
+        self._trace, self._node, self._is_python = trace, node, is_python
 
     def _apply(self, op: Op, *operands: Any) -> Value:
+        """Record an operator."""
+        in_python = all(map(_is_python, operands))
+        node = self._trace.operation(op, *operands, in_python=in_python)
+        return Value(self._trace, node, is_python=in_python)
+
+    def _call(self, op: Op, *operands: Any) -> Value:
+        """Record one of cukernels' functions, which treat any number as an array."""
         return Value(self._trace, self._trace.operation(op, *operands))
 
     def _alike(self) -> Value:
         """The same value, which in-place operators on this one do not change."""
-        return Value(self._trace, self._node)
+        return Value(self._trace, self._node, is_python=self._is_python)
 
     def _update(self, op: Op, other: object) -> Value:
         """Every name of an array sees the change. A number's name is bound anew."""
-        target = self._alike() if self._node.is_number else self
-        target._node = self._trace.operation(op, self, other)
-        return target
+        result = self._apply(op, self, other)
+        if self._node.is_number:
+            return result
+        self._node = result._node
+        return self
 
     def __iadd__(self, other: object) -> Value:
         return self._update(Op.ADD, other)

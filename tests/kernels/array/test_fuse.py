@@ -1,6 +1,7 @@
 """ck.fuse, against the same expression in NumPy."""
 
 import copy
+import itertools
 import math
 import operator
 
@@ -254,3 +255,19 @@ def test_a_python_bool_is_a_mask_beside_arrays_and_a_number_beside_its_own_kind(
     x, m = np.array([1.0, 2.0]), np.array([True, False])
     fused = ck.fuse(function)(ck.asarray(x), ck.asarray(m), True, True)
     assert_same(fused, function(x, m, True, True))
+
+
+def test_any_two_bools_combine_as_they_do_unfused():
+    bools = ["m", "a", "t", "True", "np.True_", "x > 1", "c > 0", "c > np.float64(1)", "abs(a)"]
+    bools += ["ck.sqrt(c) > 1", "ck.maximum(a, a)", "ck.relu(a)", "ck.where(c, True, False)"]
+    x, m = ck.asarray([1.0, 2.0]), ck.asarray(np.array([True, False]))
+    given = x, m, True, np.True_, 4.0
+    for left, sign, right in itertools.product(bools, "+*", bools):
+        text = f"x * ((({left}) {sign} ({right})) + m)"
+        function = eval(f"lambda x, m, a, t, c: {text}")
+        assert np.array_equal(ck.fuse(function)(*given).numpy(), function(*given).numpy()), text
+
+
+def test_masks_that_no_comparison_made_are_subtracted_as_in_the_first_release():
+    x, m, n = np.array([1.0, 2.0]), np.array([True, True]), np.array([True, False])
+    assert ck.fuse(lambda x, m, n: x * (m - m * n) + -(m * n))(x, m, n).tolist() == [-1, 2]

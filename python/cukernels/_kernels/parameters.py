@@ -26,9 +26,9 @@ class Parameter(NamedTuple):
 
     @property
     def may_be_written(self) -> bool:
-        return self.is_pointer and "const" not in re.findall(
-            r"\w+", self.declared.rpartition("*")[0]
-        )
+        """A const counts unless it is a template's argument's, or an inner pointer's target's."""
+        outside_templates = re.sub(r"<.*>", " ", self.declared)
+        return self.is_pointer and not re.search(r"\bconst\b[^*]*\*[^*]*$", outside_templates)
 
 
 def split_declaration(declaration: str) -> tuple[str, list[str] | None]:

@@ -34,6 +34,9 @@ template __global__ void generic<float, 1>(float, float*);
 template <class, class> struct Box { float value; };
 KERNEL bits(unsigned value, unsigned* out) { *out = value; }
 KERNEL pair(const float*, float* const) {}
+KERNEL pointers(float* const*, const float**) {}
+KERNEL boxes(const Box<int*, int*>*, Box<const int, int>*) {}
+KERNEL untyped(const void*, void*) {}
 KERNEL wide(double, long long, bool) {}
 KERNEL raw(void*, const unsigned char*, Box<int, int>*, float4*, __half2*, Box<int, int>) {}
 KERNEL halves(__half a, __nv_bfloat16 b, float* y) {
@@ -113,9 +116,10 @@ def test_a_read_only_array_belongs_to_a_const_pointer(on, launch):
         interface = y.__cuda_array_interface__
         interface["data"] = interface["data"][0], True
         fixed = SimpleNamespace(__cuda_array_interface__=interface)
-    launch("pair", fixed, y)
-    with pytest.warns(RuntimeWarning, match="argument 1 of pair is read-only.*Declare it const"):
-        launch("pair", y, fixed)
+    for name in ("pair", "pointers", "boxes", "untyped"):
+        launch(name, fixed, y)
+        with pytest.warns(RuntimeWarning, match=f"1 of {name} is read-only.*Declare it const"):
+            launch(name, y, fixed)
 
 
 def test_the_usual_reinterpretations_pass_in_silence(launch):
